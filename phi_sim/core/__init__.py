@@ -1,0 +1,65 @@
+"""Tensors, dtypes, metas, devices, and the registries of hand-written functions."""
+
+from .device import device_guard, get_device, kernel_keys, set_device
+from .dtypes import (
+    ALL_DTYPES,
+    COMPLEX_DTYPES,
+    FLOAT_DTYPES,
+    INEXACT_DTYPES,
+    INTEGER_DTYPES,
+    NUMBER_DTYPES,
+    Array,
+    DType,
+    bfloat16,
+    promote_types,
+)
+from .errors import (
+    GradientError,
+    MissingImplementationError,
+    OutputTooLargeError,
+    UnsupportedDTypeError,
+)
+from .meta import UNKNOWN, NestedArray, TensorMeta
+from .registry import (
+    KernelKey,
+    get_infer_meta,
+    get_kernel,
+    register_infer_meta,
+    register_kernel,
+)
+from .tables import temporary_registrations
+from .tensor import Tensor, to_tensor
+from .trace import trace
+
+__all__ = [
+    "ALL_DTYPES",
+    "COMPLEX_DTYPES",
+    "FLOAT_DTYPES",
+    "INEXACT_DTYPES",
+    "INTEGER_DTYPES",
+    "NUMBER_DTYPES",
+    "UNKNOWN",
+    "Array",
+    "DType",
+    "GradientError",
+    "KernelKey",
+    "MissingImplementationError",
+    "NestedArray",
+    "OutputTooLargeError",
+    "Tensor",
+    "TensorMeta",
+    "UnsupportedDTypeError",
+    "bfloat16",
+    "device_guard",
+    "get_device",
+    "get_infer_meta",
+    "get_kernel",
+    "kernel_keys",
+    "promote_types",
+    "register_infer_meta",
+    "register_kernel",
+    "set_device",
+    "temporary_registrations",
+    "to_tensor",
+    "trace",
+]

@@ -1,0 +1,78 @@
+"""Users' arrays, lists and numbers, as arrays of a supported dtype."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from .dtypes import SUPPORTED, Array, DType, as_dtype, category, promote_weakly
+
+NUMBERS = (bool, int, float, complex)
+_SINGLE = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}
+
+
+def show(value: object) -> str:
+    """A value for an error message: short, and with its type."""
+    if isinstance(value, np.ndarray):
+        return f"an array of {value.dtype}{list(value.shape)}"
+    if value is None:
+        return "None"
+    return f"{reprlib.repr(value)} ({type(value).__name__})"
+
+
+def read_array(data: Any, what: str) -> Array:
+    """`data` as NumPy reads it, in native byte order; a copy only where it must be."""
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(
+            f"{what} is ragged, which needs nested_tensor; got {show(data)}"
+        ) from error
+    if array.dtype in SUPPORTED:
+        return array
+    if array.dtype.kind in "iufc":
+        return array.astype(as_dtype(array.dtype, f"the dtype of {what}"))
+    if type(data) is int:
+        raise ValueError(f"{what} does not fit in 64 bits; got {show(data)}")
+    raise TypeError(
+        f"{what} must be a tensor, an array or nested lists of numbers;"
+        f" got {show(data)}"
+    )
+
+
+def as_array(data: Any, what: str, beside: DType | None = None) -> Array:
+    """`data` as an array. Arrays keep their dtype.
+
+    Python floats are float32, as in Paddle, unless they stand `beside` a tensor: then
+    they promote weakly, as in NumPy 2, and so does an int that fits.
+    """
+    if type(data) is int and beside is not None and category(beside) > 1:
+        data = float(data)  # which may be beyond 64 bits
+    array = read_array(data, what)
+    if not _is_literal(data):
+        return array
+    if beside is None or (array.ndim and array.dtype not in _SINGLE):
+        return convert(array, np.dtype(_SINGLE.get(array.dtype, array.dtype)))
+    weak = convert(array, promote_weakly(beside, array.dtype))
+    return array if category(weak.dtype) == 1 and weak.item() != data else weak
+
+
+def convert(array: Array, dtype: DType) -> Array:
+    """`array` in `dtype`: itself if it has it. Complex to real drops the imaginary."""
+    if array.dtype == dtype:
+        return array
+    if array.dtype.kind == "c" and dtype.kind not in "cb":
+        array = array.real
+    with np.errstate(over="ignore", invalid="ignore"):
+        return array.astype(dtype)
+
+
+def _is_literal(data: Any) -> bool:
+    """Whether `data` is a Python number, or lists that begin with one."""
+    while isinstance(data, (list, tuple)):
+        if not data:
+            return True
+        data = data[0]
+    return type(data) in NUMBERS

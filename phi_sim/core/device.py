@@ -1,0 +1,116 @@
+"""The current device, and the back ends that installed packages provide."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from .registry import ANY, CPU, KernelKey, kernels
+
+ENTRY_POINT_GROUP = "phi_sim.backends"
+
+
+class Device(NamedTuple):
+    name: str
+    backend: str
+    strict: bool
+
+
+_default = Device(CPU, CPU, strict=False)
+guarded_device: ContextVar[Device | None] = ContextVar("device", default=None)
+
+_tried: set[tuple[str, str]] = set()
+_failures: dict[str, Exception] = {}
+_loading = threading.RLock()
+
+
+def current_device() -> Device:
+    return guarded_device.get() or _default
+
+
+def get_device() -> str:
+    """The name of the device that ops run on."""
+    return current_device().name
+
+
+def set_device(device: str, *, strict: bool = False) -> None:
+    """Choose the device of all threads, by its back end: "cpu", "npu", "npu:0".
+
+    An op with no kernel there runs its CPU kernel, or fails if `strict`.
+    """
+    global _default
+    _default = find_device(device, strict)
+
+
+@contextmanager
+def device_guard(device: str, *, strict: bool | None = None) -> Iterator[None]:
+    """Choose the device inside a `with` block, for this thread alone."""
+    if strict is None:
+        strict = current_device().strict
+    token = guarded_device.set(find_device(device, strict))
+    try:
+        yield
+    finally:
+        guarded_device.reset(token)
+
+
+def find_device(name: str, strict: bool) -> Device:
+    if not isinstance(name, str):
+        raise TypeError(f'device must be a name such as "cpu"; got {name!r}')
+    backend, colon, index = name.lower().partition(":")
+    if colon and not index.isdecimal():
+        raise ValueError(f'device must be "BACKEND" or "BACKEND:INDEX"; got {name!r}')
+    if backend != CPU and (not _tried or backend not in _backends()):
+        _load_backends()
+    if backend in _failures:
+        raise RuntimeError(
+            f"back end {backend!r} failed to load: {_failures[backend]!r}"
+        ) from _failures[backend]
+    if backend not in _backends():
+        raise ValueError(
+            f"device {name!r} has no kernels; the back ends are"
+            f" {', '.join(sorted(_backends()))}. A package adds one through the"
+            f" entry-point group {ENTRY_POINT_GROUP!r}"
+        )
+    return Device(name.lower(), backend, strict)
+
+
+def kernel_keys() -> dict[str, list[KernelKey]]:
+    """The keys of each registered kernel, those of installed back ends included."""
+    _load_backends()
+    keys: dict[str, list[KernelKey]] = {}
+    for name, key in kernels.entries:
+        if not name.startswith("_"):
+            keys.setdefault(name, []).append(key)
+    return dict(sorted(keys.items()))
+
+
+def _backends() -> set[str]:
+    return {CPU, *(key.backend for _, key in kernels.entries)} - {ANY}
+
+
+def _load_backends() -> None:
+    """Import each entry point once, and call it if it names a function."""
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    with _loading:
+        for entry in entry_points(group=ENTRY_POINT_GROUP):
+            if (entry.name, entry.value) in _tried:
+                continue
+            _tried.add((entry.name, entry.value))
+            try:
+                loaded = entry.load()
+                if callable(loaded):
+                    loaded()
+            except Exception as error:  # one vendor's fault must not stop the others
+                _failures[entry.name.lower()] = error
+                warnings.warn(
+                    f"back end {entry.name!r} ({entry.value}) failed to load:"
+                    f" {error!r}",
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
