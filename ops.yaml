@@ -281,8 +281,7 @@
   args : (IntArray shape, Scalar value, DataType dtype = DataType::FLOAT32)
   output : Tensor(out)
   infer_meta :
-    func : CreateInferMeta
-    param : [shape, dtype]
+    func : FullInferMeta
   kernel :
     func : full
     data_type : dtype

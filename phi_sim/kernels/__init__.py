@@ -1,0 +1,14 @@
+"""The CPU kernels of the built-in ops."""
+
+from . import (  # noqa: F401
+    arithmetic,
+    equal,
+    manipulation,
+    nested,
+    padding,
+    reduction,
+    tile,
+)
+from .threads import get_num_threads, set_num_threads
+
+__all__ = ["get_num_threads", "set_num_threads"]

@@ -1,0 +1,54 @@
+"""tile is a broadcast, and its gradient a sum, once each axis is split in two."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from phi_sim.core import ALL_DTYPES, Array, TensorMeta, register_kernel
+from phi_sim.core.meta import Shape
+from phi_sim.infermeta.tile import align
+
+from .copying import copy_into
+from .summing import sum_to
+
+
+class _Plan(NamedTuple):
+    out_shape: Shape
+    split_out: Shape  # each axis as (copies, size), less the ones
+    split_x: Shape  # the same, with 1 for the copies
+
+
+@lru_cache(maxsize=1024)
+def _plan(shape: Shape, repeat_times: Shape) -> _Plan:
+    axes = list(zip(*align(shape, repeat_times), strict=True))
+    halves = [
+        half
+        for size, copies in axes
+        for half in ((copies, 1), (size, size))
+        if half[0] != 1
+    ]
+    return _Plan(
+        tuple(size * copies for size, copies in axes),
+        tuple(in_out for in_out, _ in halves),
+        tuple(in_x for _, in_x in halves),
+    )
+
+
+@register_kernel("tile", ALL_DTYPES)
+def tile(x: Array, repeat_times: Shape) -> Array:
+    out_shape, split_out, split_x = _plan(x.shape, repeat_times)
+    out = np.empty(out_shape, x.dtype)
+    if out.size:
+        copy_into(out.reshape(split_out), x.reshape(split_x))
+    return out
+
+
+@register_kernel("tile_grad", ALL_DTYPES)
+def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
+    if not out_grad.size:
+        return np.zeros(x.shape, out_grad.dtype)
+    _, split_out, split_x = _plan(x.shape, repeat_times)
+    return sum_to(out_grad.reshape(split_out), split_x).reshape(x.shape)
