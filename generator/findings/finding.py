@@ -1,0 +1,84 @@
+"""One mistake, and where it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from .catalog import RULES
+
+Severity: TypeAlias = Literal["error", "warning"]
+
+_LONGEST_MESSAGE = 600
+
+
+class Location(NamedTuple):
+    """Lines and columns count from 1, in characters."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+    width: int = 1
+    source: str = ""  # the text of the line
+
+    @property
+    def location(self) -> Location:
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+class Located(Protocol):
+    @property
+    def location(self) -> Location: ...
+
+
+class Finding(NamedTuple):
+    location: Location
+    code: str
+    severity: Severity
+    message: str
+    other: Location | None = None  # the second place, where two disagree
+    other_label: str = ""
+
+
+def finding(
+    code: str,
+    at: Located,
+    message: str,
+    other: Located | None = None,
+    other_label: str = "",
+    *,
+    harmless: bool = False,
+) -> Finding:
+    """A `harmless` case of an error cannot reach the output, and is only a warning."""
+    if len(message) > _LONGEST_MESSAGE:
+        half = _LONGEST_MESSAGE // 2
+        message = f"{message[:half]}...{message[-half:]}"
+    warns = harmless or RULES[code].is_warning
+    return Finding(
+        at.location,
+        code,
+        "warning" if warns else "error",
+        message,
+        None if other is None else other.location,
+        other_label,
+    )
+
+
+def settle(findings: Iterable[Finding], ignore: Collection[str] = ()) -> list[Finding]:
+    """Sorted, less the ignored, the repeated, and what a wrong character caused."""
+    unique: dict[tuple[Location, str], Finding] = {}
+    for each in findings:
+        unique.setdefault((each.location, each.code), each)
+    garbled = {at[:2] for at, code in unique if code == "full-width-punctuation"}
+    kept = [
+        each
+        for (at, code), each in unique.items()
+        if code not in ignore and not (code in _ECHOES and at[:2] in garbled)
+    ]
+    return sorted(kept, key=lambda each: (each.location, each.code))
+
+
+_ECHOES = ("invalid-name", "malformed-value", "unknown-key", "wrong-shape")

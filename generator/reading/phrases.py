@@ -1,0 +1,160 @@
+"""The grammars of the short values: calls, kernels, choices, pairs and renames."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from generator.findings import did_you_mean, finding, nearest
+
+from .constants import NAMED, Constant, Symbol, constant
+from .source import Text
+from .tokens import Cursor, Malformed
+from .types import FOREIGN_TYPES, TENSOR_KINDS
+
+
+class Term(NamedTuple):
+    """An argument's name, `name.dtype()`, or a constant."""
+
+    text: Text
+    name: Text | None = None
+    is_dtype: bool = False
+    value: Constant | None = None
+
+
+class Call(NamedTuple):
+    name: Text
+    terms: tuple[Term, ...]
+
+
+class KernelFunc(NamedTuple):
+    name: Text
+    input_kinds: tuple[Text, ...] | None = None
+    output_kinds: tuple[Text, ...] = ()
+
+
+class Choice(NamedTuple):
+    """`a > b` takes the first that is set; `a, b` takes both into account."""
+
+    terms: tuple[Term, ...]
+    is_ordered: bool = False
+    to_complex: bool = False
+
+
+class Rename(NamedTuple):
+    name: Text
+    legacy: Text | None
+
+
+def term(cursor: Cursor) -> Term:
+    start = cursor.index
+    if cursor.word.isidentifier() and cursor.word not in NAMED:
+        name = cursor.name()
+        if cursor.accept("."):
+            for word in ("dtype", "(", ")"):
+                cursor.expect(word)
+            return Term(cursor.since(start), name, is_dtype=True)
+        if cursor.accept("("):  # CPUPlace()
+            cursor.expect(")")
+            return Term(cursor.since(start), value=Symbol(name, is_call=True))
+        return Term(name, name)
+    value = constant(cursor)
+    return Term(cursor.since(start), value=value)
+
+
+def call(cursor: Cursor) -> Call:
+    name = cursor.name("an op's name")
+    cursor.expect("(")
+    return Call(name, cursor.separated(term, ")"))
+
+
+def kernel_funcs(cursor: Cursor) -> tuple[KernelFunc, ...]:
+    funcs = []
+    while True:
+        name = cursor.name("a kernel's name")
+        if cursor.accept("{"):
+            inputs = cursor.separated(_kind, "->")
+            funcs.append(KernelFunc(name, inputs, cursor.separated(_kind, "}")))
+            cursor.accept(",")  # a closing brace is separation enough
+        else:
+            funcs.append(KernelFunc(name))
+            if cursor.word:
+                cursor.expect(",", "`,` or `{`")
+        if not cursor.word:
+            return tuple(funcs)
+
+
+def _kind(cursor: Cursor) -> Text:
+    kind = cursor.name("a tensor kind")
+    if kind in TENSOR_KINDS:
+        return kind
+    hint = did_you_mean(kind, TENSOR_KINDS) or f"; known: {', '.join(TENSOR_KINDS)}"
+    message = f"unknown tensor kind `{kind}`{hint}"
+    cursor.findings.append(finding("unknown-type", kind, message))
+    return kind.piece(nearest(kind, TENSOR_KINDS) or kind)
+
+
+def choice(cursor: Cursor) -> Choice:
+    if cursor.text.replace(" ", "").startswith("complex("):
+        return Choice(call(cursor).terms, to_complex=True)
+    terms = [term(cursor)]
+    separator = ">" if cursor.word == ">" else ","
+    while cursor.accept(separator):
+        terms.append(term(cursor))
+    return Choice(tuple(terms), is_ordered=separator == ">")
+
+
+def pair(cursor: Cursor) -> tuple[Text, Text]:
+    cursor.expect("(")
+    source = cursor.name("an input's name")
+    cursor.expect("->")
+    target = cursor.name("an output's name")
+    cursor.expect(")")
+    return source, target
+
+
+def rename(cursor: Cursor) -> Rename:
+    name = cursor.name("an op's name")
+    legacy = None
+    if cursor.accept("("):
+        legacy = cursor.name("the op's legacy name")
+        cursor.expect(")")
+    return Rename(name, legacy)
+
+
+def word(cursor: Cursor) -> Text:
+    """A legacy name or a version. Neither need be an identifier."""
+    start = cursor.index
+    if cursor.word == ",":
+        raise cursor.unexpected("a name")
+    while cursor.word not in ("", ","):
+        cursor.advance()
+    text = cursor.since(start) if cursor.index > start else cursor.here()
+    if not re.fullmatch(r"[\w@.+-]{1,200}", text, re.ASCII):
+        message = f"`{text}` is no name: use ASCII letters, digits and `_@.+-`"
+        raise Malformed(text, message, "invalid-name")
+    return text
+
+
+def qualified_name(cursor: Cursor) -> Text:
+    name = cursor.here()
+    if "::" in name and name.isascii():
+        cursor.advance()
+        return name
+    return cursor.name()
+
+
+def one_of(known: Collection[str]) -> Callable[[Cursor], Text]:
+    """The grammar of one C++ type among those `known`."""
+
+    def grammar(cursor: Cursor) -> Text:
+        name = qualified_name(cursor)
+        if name not in known:
+            meant = FOREIGN_TYPES.get(name, name).replace("str", "std::string")
+            hint = f"; did you mean `{meant}`?" if meant in known else ""
+            hint = hint or did_you_mean(name, known) or f"; known: {', '.join(known)}"
+            raise Malformed(name, f"unknown type `{name}`{hint}", "unknown-type")
+        return name
+
+    return grammar

@@ -1,0 +1,174 @@
+"""The grammar of `args`, `output` and `forward`. Printing a result gives its input."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from generator.findings import finding, nearest
+
+from .constants import constant
+from .source import Text
+from .tokens import Cursor, Malformed
+from .types import FOREIGN_TYPES, TYPES, Misfit, Type, Value, fit, is_loose
+
+_SIZE_OPERATORS = frozenset("+-*/%<>=!?:.,()[]&|")
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class Default(NamedTuple):
+    text: Text  # as written, in C++
+    value: Value
+
+
+class Argument(NamedTuple):
+    name: Text
+    type: Type
+    default: Default | None = None
+    size: Text | None = None  # a C++ expression for the length of an output list
+    is_guess: bool = False  # its type or default was a mistake, already reported
+
+    def __str__(self) -> str:
+        default = f" = {self.default.text}" if self.default else ""
+        return f"{self.type} {self.name}{default}"
+
+    def as_output(self) -> str:
+        return f"{self.type}({self.name})" + (f"{{{self.size}}}" if self.size else "")
+
+
+class Prototype(NamedTuple):
+    """A grad op's `forward` line."""
+
+    name: Text
+    args: tuple[Argument, ...]
+    outputs: tuple[Argument, ...]
+
+    def __str__(self) -> str:
+        outputs = ", ".join(each.as_output() for each in self.outputs)
+        return f"{self.name} ({', '.join(map(str, self.args))}) -> {outputs}"
+
+
+def arguments(cursor: Cursor) -> tuple[Argument, ...]:
+    cursor.expect("(")
+    return cursor.separated(_argument, ")")
+
+
+def outputs(cursor: Cursor) -> tuple[Argument, ...]:
+    return cursor.separated(output)
+
+
+def prototype(cursor: Cursor) -> Prototype:
+    name = cursor.name("an op's name")
+    args = arguments(cursor)
+    cursor.expect("->")
+    return Prototype(name, args, outputs(cursor))
+
+
+def extra_attribute(cursor: Cursor) -> Argument:
+    type, is_guess = _type(cursor)
+    name = cursor.here()
+    if name.startswith("@") and name.isascii():  # the framework's own attributes
+        cursor.advance()
+    else:
+        cursor.name("the attribute's name")
+    if type.is_tensor:
+        message = f"the extra attribute `{name}` cannot be a `{type}`"
+        raise Malformed(name, message, "unknown-type")
+    if cursor.word != "=":
+        raise cursor.unexpected("`=` and a default")
+    return _with_default(cursor, name, type, is_guess)
+
+
+def output(cursor: Cursor) -> Argument:
+    start = cursor.index
+    type, is_guess = _type(cursor)
+    written = cursor.since(start)
+    if not type.is_tensor:
+        message = f"an output is a `Tensor` or a `Tensor[]`, not `{written}`"
+        raise Malformed(written, message, "unknown-type")
+    name = written.piece("out")
+    if cursor.accept("("):
+        name = cursor.name("the output's name")
+        cursor.expect(")")
+    size = _size(cursor) if cursor.accept("{") else None
+    if size and not type.is_list:
+        raise Malformed(size, f"`{name}` is no `Tensor[]`, so it has no size `{size}`")
+    return Argument(name, type, size=size, is_guess=is_guess)
+
+
+def _size(cursor: Cursor) -> Text:
+    """It goes into C++ as it is, so it may hold only names, numbers and operators."""
+    start = cursor.index
+    closers = ["}"]
+    while closers != [cursor.word] or cursor.index == start:
+        word = cursor.word
+        is_plain = word.isascii() and word.replace("_", "a").isalnum()
+        if not (is_plain or word in _SIZE_OPERATORS):
+            raise cursor.unexpected(f"a size, or `{closers[-1]}`")
+        if word in _CLOSERS:
+            closers.append(_CLOSERS[word])
+        elif word in _CLOSERS.values() and word != closers.pop():
+            raise cursor.unexpected("a matching bracket")
+        cursor.advance()
+    size = cursor.since(start)
+    cursor.advance()
+    return size
+
+
+def _argument(cursor: Cursor) -> Argument:
+    type, is_guess = _type(cursor)
+    name = cursor.name("the argument's name")
+    if cursor.word != "=":
+        return Argument(name, type, None, None, is_guess)
+    return _with_default(cursor, name, type, is_guess)
+
+
+def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Argument:
+    cursor.expect("=")
+    start = cursor.index
+    try:
+        value = constant(cursor)
+    except Malformed as error:
+        error.message = f"the default of `{name}`: {error.message}"
+        raise
+    text = cursor.since(start)
+    if is_guess:
+        return Argument(name, type, Default(text, None), is_guess=True)
+    try:
+        if type.is_tensor:
+            raise Misfit("a tensor has no default; list it under `optional`")
+        default = Default(text, fit(value, type))
+    except Misfit as misfit:
+        why = f": {misfit}" if str(misfit) else ""
+        message = f"the default `{text}` does not fit `{type} {name}`{why}"
+        cursor.findings.append(finding("bad-default", text, message))
+        return Argument(name, type, Default(text, None), is_guess=True)
+    if is_loose(value, type):
+        message = f"the default `{text}` of `{type} {name}` is of another type"
+        cursor.findings.append(finding("loose-default", text, message))
+    return Argument(name, type, default)
+
+
+def _type(cursor: Cursor) -> tuple[Type, bool]:
+    """The type, and whether it is a guess at an unknown one."""
+    start = cursor.index
+    if not cursor.word[:1].isalpha():
+        raise cursor.unexpected("a type")
+    name = base = cursor.advance()
+    if name == "Scalar" and cursor.accept("("):
+        name = f"Scalar({cursor.name('a type')})"
+        cursor.expect(")")
+    if cursor.accept("["):
+        cursor.expect("]")
+        name += "[]"
+    if name in TYPES:
+        return TYPES[name], False
+    written = cursor.since(start)
+    if cursor.word in (",", ")", "=") and name == base:
+        raise Malformed(written, f"`{name}` needs a type before it, as in `int {name}`")
+    guess = name.replace(base, FOREIGN_TYPES.get(base, base))
+    if guess not in TYPES and not (guess := nearest(name, TYPES) or ""):
+        message = f"unknown type `{name}`; the types are {', '.join(TYPES)}"
+        raise Malformed(written, message, "unknown-type")
+    message = f"unknown type `{name}`; did you mean `{guess}`?"
+    cursor.findings.append(finding("unknown-type", written, message))
+    return TYPES[guess], True

@@ -1,0 +1,123 @@
+"""A file's text, and strings that remember where in it they stand."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from generator.findings import Finding, Location, finding
+
+MAX_FILE_BYTES = 8 * 2**20
+
+# UTF-32's marks begin with UTF-16's, so they come first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+class SourceFile:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+
+    @cached_property
+    def _lines(self) -> tuple[list[int], list[str]]:
+        starts = [0, *(each.end() for each in re.finditer("\n", self.text))]
+        return starts, self.text.split("\n")
+
+    def locate(self, index: int, width: int = 1) -> Location:
+        starts, lines = self._lines
+        line = bisect_right(starts, index)
+        column, source = index - starts[line - 1], lines[line - 1]
+        width = max(1, min(width, len(source) - column))
+        return Location(self.path, line, column + 1, width, source)
+
+
+class Text(str):
+    """A YAML scalar or a piece of one. Its place is worked out only when asked for."""
+
+    __slots__ = ("_offset", "_scalar")
+    _scalar: tuple[SourceFile, int, int, str]  # its span in the file, and its value
+    _offset: int
+
+    @staticmethod
+    def scalar(value: str, file: SourceFile, start: int, end: int) -> Text:
+        text = Text(value)
+        text._scalar = (file, start, end, value)
+        text._offset = 0
+        return text
+
+    def piece(self, value: str, offset: int = 0) -> Text:
+        """`value`, standing where this text's character at `offset` does."""
+        text = Text(value)
+        text._scalar = self._scalar
+        text._offset = self._offset + offset
+        return text
+
+    @property
+    def location(self) -> Location:
+        # Quotes, escapes and folded lines make a value differ from its source, but
+        # the nth use of a character in one is nearly always the nth in the other.
+        file, start, end, value = self._scalar
+        offset = min(self._offset, len(value) - 1)
+        index = start
+        if offset >= 0:
+            character = value[offset]
+            pieces = file.text[start:end].split(
+                character, value.count(character, 0, offset) + 1
+            )
+            index = end - len(pieces[-1]) - 1 if len(pieces) > 1 else start
+        return file.locate(index, len(self))
+
+
+def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None:
+    """The file's text with LF line ends, or None if it is no text that we can trust."""
+    if len(data) > MAX_FILE_BYTES:
+        message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+        findings.append(finding("limit-exceeded", Location(path), message))
+        return None
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        index = len(_normal(data[: error.start].decode(encoding, "replace")))
+        shown = SourceFile(path, _normal(data.decode(encoding, "replace")))
+        message = (
+            f"byte 0x{data[error.start]:02x} is not valid {encoding.upper()}: the file"
+            " is in a legacy encoding, such as GBK or Windows-1252; save it as UTF-8"
+        )
+        findings.append(finding("file-encoding", shown.locate(index), message))
+        return None
+    file = SourceFile(path, _normal(text))
+    if _CONTROL.search(file.text):  # YAML refuses them even in a comment
+        blank = _COMMENT_LINE.sub(lambda m: _CONTROL.sub(" ", m[0]), file.text)
+        file = SourceFile(path, blank)
+        if control := _CONTROL.search(blank):
+            message = f"control character U+{ord(control[0]):04X} cannot stand in YAML"
+            at = file.locate(control.start())
+            findings.append(finding("file-encoding", at, message))
+            return None
+    return file
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # With no mark, YAML tells UTF-16 by the zero beside its first, ASCII character.
+    if len(data) >= 2 and data[:2].count(0) == 1:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def _normal(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Joining files leaves their byte order marks at the starts of lines.
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")

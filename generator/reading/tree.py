@@ -1,0 +1,228 @@
+"""YAML as lists, mappings and located text.
+
+The tree is built from the parser's events, so that no scalar is ever converted (`no`
+stays a name), and depth and aliases are bounded before they cost anything.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+import yaml
+
+from generator.findings import Finding, Location, finding
+
+from .lookalikes import lookalike_finding, lookalikes
+from .source import SourceFile, Text
+
+MAX_DEPTH = 32
+MAX_ALIASED_CHARACTERS = 4 * 2**20
+
+_NODE_WEIGHT = (
+    8  # what a node counts for beside its characters, so that `[]` is not free
+)
+_PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
+_ENTRY_START = re.compile(r"^(?=-[ \t\n])", re.MULTILINE)
+_ENTRY_NAME = re.compile(r"\b(?:backward_)?op\W+(\w+)")
+
+
+class Items(list["Node"]):
+    __slots__ = ("start",)
+    start: Text
+
+
+class Pairs(dict[Text, "Node"]):
+    __slots__ = ("start",)
+    start: Text
+
+
+Node: TypeAlias = Text | Items | Pairs
+
+
+def start_of(node: Node) -> Text:
+    return node if isinstance(node, Text) else node.start
+
+
+class Tree(NamedTuple):
+    documents: list[Node]
+    lost: list[str] | None  # the ops of unparsed entries; None if they are unknown
+
+
+class _Refused(Exception):
+    def __init__(self, code: str, at: Text, message: str) -> None:
+        self.finding = finding(code, at, message)
+
+
+def parse(file: SourceFile, findings: list[Finding]) -> Tree:
+    builder = _Builder(file, findings)
+    try:
+        try:
+            return Tree(builder.documents(0, len(file.text)), [])
+        except yaml.MarkedYAMLError as error:
+            first = _syntax_finding(file, 0, error)
+        return _parse_by_entry(builder, first)
+    except _Refused as refusal:
+        findings.append(refusal.finding)
+        return Tree([], None)
+
+
+def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
+    """Parse each entry alone, so that one slip does not hide the rest of the file."""
+    file = builder.file
+    starts = sorted({0, *(each.start() for each in _ENTRY_START.finditer(file.text))})
+    documents: list[Node] = []
+    lost: list[str] = []
+    errors = []
+    for start, end in zip(starts, [*starts[1:], len(file.text)], strict=True):
+        try:
+            documents += builder.documents(start, end)
+        except yaml.MarkedYAMLError as error:
+            errors.append(_syntax_finding(file, start, error))
+            lost += _ENTRY_NAME.findall(file.text, start, end)
+            if re.search(r"&\w", file.text[start:end]):
+                break  # what follows may need the anchor that was lost
+    else:
+        builder.findings.extend(errors or [first])
+        return Tree(documents, lost if len(lost) >= len(errors) else None)
+    builder.findings.extend(errors)
+    return Tree(documents, None)
+
+
+class _Builder:
+    def __init__(self, file: SourceFile, findings: list[Finding]) -> None:
+        self.file = file
+        self.findings = findings
+        self._anchors: dict[str, tuple[Node, int]] = {}
+        self._weight = 0
+        self._aliased = 0
+
+    def documents(self, start: int, end: int) -> list[Node]:
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        self._next = loader(self.file.text[start:end]).get_event
+        self._base = start
+        documents = []
+        while type(event := self._next()) is not yaml.StreamEndEvent:
+            if type(event) is yaml.DocumentStartEvent:
+                documents.append(self._node(self._next(), 0))
+        return documents
+
+    def _text(self, event: Any, value: str) -> Text:
+        start, end = event.start_mark.index, event.end_mark.index
+        return Text.scalar(value, self.file, self._base + start, self._base + end)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event)
+        before = self._weight
+        self._weight += _NODE_WEIGHT
+        node: Node
+        if kind is yaml.ScalarEvent:
+            is_null = event.value == "~" and not event.style
+            node = self._text(event, "" if is_null else event.value)
+            self._weight += len(node)
+        elif depth == MAX_DEPTH:
+            message = f"values are nested more than {MAX_DEPTH} deep"
+            raise _Refused("limit-exceeded", self._text(event, ""), message)
+        else:
+            is_list = kind is yaml.SequenceStartEvent
+            node = self._items(depth + 1) if is_list else self._pairs(depth + 1)
+            node.start = self._text(event, "")
+        if event.anchor:
+            self._anchors[event.anchor] = (node, self._weight - before)
+        if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
+            message = f"the tag `{event.tag}` means nothing in a spec"
+            self.findings.append(finding("yaml-syntax", self._text(event, ""), message))
+        return node
+
+    def _items(self, depth: int) -> Items:
+        items = Items()
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            items.append(self._node(event, depth))
+        return items
+
+    def _pairs(self, depth: int) -> Pairs:
+        pairs = Pairs()
+        merged: list[Node] = []
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            key = self._node(event, depth)
+            value = self._node(self._next(), depth)
+            if not isinstance(key, Text):
+                message = "a key must be a word, not a list or a mapping"
+                self.findings.append(finding("wrong-shape", key.start, message))
+            elif key == "<<":
+                merged += value if isinstance(value, Items) else [value]
+            elif key in pairs:
+                first = next(each for each in pairs if each == key)
+                message = f"the key `{key}` is given twice"
+                self.findings.append(
+                    finding("duplicate-key", key, message, first, "first given here")
+                )
+                pairs[key] = _joined(pairs[key], value)
+            else:
+                pairs[key] = value
+        for source in merged:
+            if isinstance(source, Pairs):
+                pairs.update({k: v for k, v in source.items() if k not in pairs})
+            else:
+                message = "`<<` merges a mapping or a list of mappings"
+                self.findings.append(finding("wrong-shape", start_of(source), message))
+        return pairs
+
+    def _alias(self, event: Any) -> Node:
+        at = self._text(event, f"*{event.anchor}")
+        if event.anchor not in self._anchors:
+            message = f"`{at}` names no anchor that ends before it"
+            raise _Refused("yaml-syntax", at, message)
+        node, weight = self._anchors[event.anchor]
+        self._weight += weight
+        self._aliased += weight
+        if self._aliased > MAX_ALIASED_CHARACTERS:
+            limit = MAX_ALIASED_CHARACTERS // 2**20
+            message = f"with `{at}`, the file's aliases expand to more than {limit} MiB"
+            raise _Refused("limit-exceeded", at, message)
+        return node
+
+
+def _joined(first: Node, second: Node) -> Node:
+    """What a repeated key most likely means, so that the rest of it is checked."""
+    if not (isinstance(first, Pairs) and isinstance(second, Pairs)):
+        return first
+    joined = Pairs({**second, **first})
+    joined.start = first.start
+    return joined
+
+
+def _syntax_finding(
+    file: SourceFile, base: int, error: yaml.MarkedYAMLError
+) -> Finding:
+    last = len(file.text.rstrip())
+    problem, context = (
+        file.locate(min(base + mark.index, last)) if mark else None
+        for mark in (error.problem_mark, error.context_mark)
+    )
+    at = problem or context or Location(file.path)
+    for line in _suspect_lines(file, base + getattr(error.problem_mark, "index", 0)):
+        if tab := re.match(r"[ -]*\t", line.source):
+            message = "this line is indented with a tab; YAML takes only spaces"
+            return finding("tab-indentation", line._replace(column=tab.end()), message)
+        for index, meant in lookalikes(line.source):
+            place = line._replace(column=index + 1)
+            return lookalike_finding(place, line.source[index], meant)
+    message = f"invalid YAML: {error.problem}"
+    if context and re.search("simple key|quoted scalar|flow", error.context or ""):
+        # The parser notices these on a later line than the one to mend.
+        at, message = context, f"{message}, {error.context} that starts here"
+    elif re.search("expected (key|'-'|<block end>)|not allowed", message):
+        message += "; check the indentation, and the ` : ` after each key"
+    return finding("yaml-syntax", at, f"{message}: `{at.source.strip()[:60]}`")
+
+
+def _suspect_lines(file: SourceFile, index: int) -> Iterator[Location]:
+    """The line where the parser stopped, then the line before it."""
+    start = file.text.rfind("\n", 0, index) + 1
+    yield file.locate(start)
+    if start:
+        yield file.locate(file.text.rfind("\n", 0, start - 1) + 1)
