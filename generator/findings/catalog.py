@@ -31,7 +31,7 @@ RULES = {
     "full-width-punctuation": _essential("A character only looks like ASCII."),
     # Keys and values
     "unknown-key": Rule("A key is not in the dialect."),
-    "misspelt-key": _warning("A key has a misspelling that Paddle's own files have."),
+    "ignored-value": _warning("A value has no effect, here or in Paddle."),
     "misplaced-key": Rule("A key stands at the wrong depth or in the wrong file."),
     "duplicate-key": Rule("A key is given twice."),
     "missing-key": _essential("A required key is absent."),

@@ -124,7 +124,7 @@ _EXTRA = Record(
         "inputs": Key(_WORDS, "The inputs that inference does not need."),
         "outputs": Key(_WORDS, "The outputs that inference does not need."),
     },
-    bare_list="attrs",
+    tolerates_list=True,
 )
 COMPAT = Record(
     {

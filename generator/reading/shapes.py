@@ -189,19 +189,23 @@ class Record(Shape):
         keys: Mapping[str, Key],
         *,
         misspellings: Mapping[str, str] | None = None,
-        bare_list: str | None = None,
+        tolerates_list: bool = False,
     ) -> None:
         self.keys = keys
         self._misspellings = misspellings or {}
-        self._bare_list = bare_list  # the key that a list in place of the mapping fills
+        self._tolerates_list = tolerates_list
         self._required = [name for name, key in keys.items() if key.required]
 
     def read(self, node: Node, key: Text, reading: Reading) -> Any:
         pairs: Mapping[Text, Node]
         if isinstance(node, Pairs):
             pairs = node
-        elif self._bare_list and isinstance(node, Items):
-            pairs = {key.piece(self._bare_list): node}
+        elif self._tolerates_list and isinstance(node, Items):
+            message = (
+                f"`{key}` takes the keys {', '.join(self.keys)}; a list is ignored"
+            )
+            reading.findings.append(finding("ignored-value", key, message))
+            pairs = {}
         elif node == "" and not self._required:
             pairs = {}
         else:
@@ -229,10 +233,9 @@ class Record(Shape):
         if name in self.keys:
             return name
         if name in self._misspellings:
-            meant = self._misspellings[name]
-            message = f"`{name}` is read as `{meant}`; Paddle's generator ignores it"
-            reading.findings.append(finding("misspelt-key", name, message))
-            return meant
+            message = f"`{name}` is ignored; did you mean `{self._misspellings[name]}`?"
+            reading.findings.append(finding("ignored-value", name, message))
+            return None
         guess, home = nearest(name, self.keys), reading.homes(name)
         if home and not (guess and guess.rstrip("s") == name.rstrip("s")):
             reading.drop("misplaced-key", name, f"`{name}` belongs {home}")
@@ -255,8 +258,8 @@ class Record(Shape):
             "required": self._required,
             "additionalProperties": False,
         }
-        if self._bare_list:
-            return {"anyOf": [schema, self.keys[self._bare_list].shape.schema()]}
+        if self._tolerates_list:
+            return {"anyOf": [schema, {"type": "array", "deprecated": True}]}
         return schema
 
     def records(self) -> Iterator[Record]:

@@ -41,6 +41,10 @@ class Spec:
     is_3x: bool = False
     findings: list[Finding] = field(default_factory=list)
 
+    @property
+    def entries(self) -> list[Entry]:
+        return self.ops + self.compat + self.history
+
 
 def plain(name: str) -> str:
     """An op's name without the trailing `_` that marks in-place use."""

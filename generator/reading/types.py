@@ -15,7 +15,7 @@ Value: TypeAlias = "bool | int | float | str | tuple[Value, ...] | None"
 
 class Type(NamedTuple):
     name: str
-    element: str  # a key of STORED, or Tensor
+    element: str
     is_list: bool = False
     kind: str = "PLAIN"  # as phi_sim's AttrKind
 
@@ -27,16 +27,6 @@ class Type(NamedTuple):
         return self.name
 
 
-# How a proto stores each element type. A list adds an S.
-STORED = {
-    "bool": "BOOLEAN",
-    "int": "INT",
-    "int64_t": "LONG",
-    "float": "FLOAT",
-    "double": "FLOAT64",
-    "str": "STRING",
-    "Scalar": "SCALAR",
-}
 _PLAIN = ("Tensor", "bool", "int", "int64_t", "float", "double", "str")
 TYPES = {
     type.name: type

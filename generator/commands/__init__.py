@@ -1,0 +1,75 @@
+"""Argument parsing and exit codes. 0: fine. 1: errors, drift, a break. 2: wrong usage."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from generator.errors import OpgenError
+from generator.findings.formats import printable
+
+# Each has a module here with `add_arguments(parser)` and `run(args) -> int`. Only the
+# one that is asked for is imported, which keeps start-up short.
+COMMANDS = {
+    "generate": "write the code for a spec",
+    "check": "report every mistake in a spec",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # any locale can print any name
+            stream.reconfigure(errors="backslashreplace")
+    args = _parser(words).parse_args(words)
+    # A spec is many small objects in no cycle; looking for cycles costs a fifth.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        code: int = args.run(args)
+        sys.stdout.flush()
+        return code
+    except OpgenError as error:
+        return _fail(str(error), error.exit_code)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}", 1)
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _fail(message: str, code: int) -> int:
+    print(f"opgen: error: {printable(message)}", file=sys.stderr)
+    return code
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="opgen", description="Generate, check and review ops declared in YAML."
+    )
+    if "--version" in words:
+        from importlib.metadata import version  # slow to import
+
+        installed = f"opgen {version('opgen')}"
+    else:
+        installed = ""
+    parser.add_argument("--version", action="version", version=installed)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description)
+        if name in words[:1]:
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

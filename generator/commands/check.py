@@ -1,0 +1,34 @@
+"""`opgen check`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from generator.findings import formats
+from generator.pipeline import analyse
+
+from .shared import add_spec, add_strict, configured, fails, wants_colour
+
+_FOR_MACHINES = {
+    "json": formats.as_json,
+    "github": formats.as_github,
+    "sarif": formats.as_sarif,
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_spec(parser)
+    add_strict(parser)
+    parser.add_argument("--format", choices=["text", *_FOR_MACHINES], default="text")
+
+
+def run(args: argparse.Namespace) -> int:
+    config = configured(args)
+    findings = analyse(config).findings
+    if args.format in _FOR_MACHINES:
+        sys.stdout.write(_FOR_MACHINES[args.format](findings))
+    else:
+        sys.stdout.write(formats.as_text(findings, colour=wants_colour(sys.stdout)))
+        print(formats.tally(findings))
+    return int(fails(findings, config.strict))

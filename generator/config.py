@@ -1,0 +1,135 @@
+"""Settings from `[tool.opgen]` and `[tool.black]` in a pyproject.toml."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import UsageError
+from .findings import RULES, did_you_mean
+
+PYPROJECT = "pyproject.toml"
+TARGETS = ("python", "cpp")
+
+_MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
+# Each key's type, and the pattern that its text must match.
+_KEYS: dict[str, tuple[type, str, str]] = {
+    "spec": (str, r"[^\0]+", "a path"),
+    "output": (str, r"[^\0]+", "a path"),
+    "target": (str, "|".join(TARGETS), " or ".join(map(repr, TARGETS))),
+    "strict": (bool, "", "true or false"),
+    "ignore": (list, ".*", "a list of rule names"),
+    "modules": (list, _MODULE, "a list of module names"),
+    "samples": (list, _MODULE, "a list of module names"),
+    "versions": (list, r"[\w.+-]+", "a list of version names, oldest first"),
+    "framework-version": (str, ".+", "a version name"),
+    "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    spec: Path
+    output: Path
+    target: str = "python"
+    strict: bool = False
+    ignore: tuple[str, ...] = ()
+    modules: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()
+    framework_version: str | None = None
+    cpp_includes: tuple[str, ...] = ()
+
+
+def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
+    """The settings for the folder SPEC, or for the project that we stand in."""
+    folder = Path(spec or ".")
+    path, table = next(_tables(folder, "opgen"), (folder / PYPROJECT, {}))
+    values = _checked(table, path)
+    own_spec = _shortest(path.parent / values.pop("spec", "."))
+    if spec is None and not any(Path(f"ops.{e}").exists() for e in ("yaml", "yml")):
+        folder = own_spec if table else folder
+    output = values.pop("output", None)
+    if folder.resolve() != own_spec.resolve():
+        # Another spec inside the project shares its rules, but not its files.
+        output = None
+        values = {k: v for k, v in values.items() if k not in ("modules", "samples")}
+    output = _shortest(path.parent / output) if output else folder / "generated"
+    return Config(folder, output, **values)
+
+
+def black_settings(*folders: Path) -> Mapping[str, Any]:
+    """The `[tool.black]` that applies in the first of these folders to have one."""
+    tables = (table for folder in folders for _, table in _tables(folder, "black"))
+    return {key.replace("-", "_"): value for key, value in next(tables, {}).items()}
+
+
+def _tables(folder: Path, tool: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """The tool's table in each pyproject.toml from here up to the repository's root."""
+    start = folder.resolve()
+    for each in (start, *start.parents):
+        path = _shortest(each / PYPROJECT)
+        if os.path.isfile(path):
+            tools = _read(path).get("tool")
+            if isinstance(tools, dict) and tool in tools:
+                if not isinstance(tools[tool], dict):
+                    raise UsageError(f"{path}: tool.{tool} must be a table")
+                yield path, tools[tool]
+        if os.path.exists(each / ".git"):
+            return
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8, which TOML requires") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+
+
+def _checked(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    def refuse(problem: str) -> UsageError:
+        return UsageError(f"{path}: [tool.opgen] {problem}")
+
+    flat = dict(table)
+    if isinstance(flat.get("cpp"), dict):
+        flat |= {f"cpp.{key}": value for key, value in flat.pop("cpp").items()}
+    values = {}
+    for written, value in flat.items():
+        key = written.replace("_", "-")
+        if key not in _KEYS:
+            hint = did_you_mean(key, _KEYS) or f"; the keys are {', '.join(_KEYS)}"
+            raise refuse(f"has no key `{written}`{hint}")
+        kind, pattern, wanted = _KEYS[key]
+        texts = value if isinstance(value, list) else [value] * (kind is str)
+        if not isinstance(value, kind) or not all(
+            isinstance(text, str) and re.fullmatch(pattern, text) for text in texts
+        ):
+            raise refuse(f"`{key}` must be {wanted}, not {value!r}")
+        values[re.sub("[-.]", "_", key)] = tuple(value) if kind is list else value
+    for rule in values.get("ignore", ()):
+        if rule not in RULES:
+            raise refuse(f"`ignore`: no rule is `{rule}`{did_you_mean(rule, RULES)}")
+        if RULES[rule].is_essential:
+            raise refuse(f"`ignore`: `{rule}` stays on, as no output past it is right")
+    versions = values.get("versions", ())
+    if len(set(versions)) < len(versions):
+        raise refuse("`versions` has a version twice")
+    return values
+
+
+def _shortest(path: Path) -> Path:
+    """The path as messages should show it: relative, if it lies under the cwd."""
+    path = Path(os.path.abspath(path))
+    here = Path.cwd()
+    return path.relative_to(here) if path.is_relative_to(here) else path

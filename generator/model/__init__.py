@@ -1,0 +1,1 @@
+"""Ops with their legacy names, attribute forms and grad wiring resolved."""

@@ -1,0 +1,157 @@
+"""An op's inputs, attributes and outputs under their registered names and forms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+
+from generator.reading.constants import Symbol
+from generator.reading.phrases import Term
+from generator.reading.signatures import Argument
+from generator.reading.source import Text
+from generator.reading.spec import Entry
+from generator.reading.types import TYPES, Misfit, Value, fit
+
+from .compat import Compat, Form
+from .ops import Attr, Literal, Operand, Var
+
+GRAD = "_grad"
+
+
+class Arguments:
+    """Resolves the names that an entry's keys mention. Unknown ones are left out."""
+
+    def __init__(self, entry: Entry, compat: Compat, *, renamed: bool) -> None:
+        self._entry = entry
+        self._compat = compat
+        self._renames: Mapping[str, Text] = compat.renames if renamed else {}
+        args = entry.fields["args"]
+        self.parameters = tuple(
+            self._var(arg) if arg.type.is_tensor else self._attr(arg) for arg in args
+        )
+        self.inputs = tuple(p for p in self.parameters if isinstance(p, Var))
+        self.attrs = tuple(p for p in self.parameters if isinstance(p, Attr))
+        self.outputs = tuple(self._var(arg, True) for arg in entry.fields["output"])
+        self._parameters: dict[str, Var | Attr] = {}
+        self._outputs: dict[str, Var] = {}
+        for each in self.parameters:
+            self._parameters[each.name] = each
+        for each in self.outputs:
+            self._outputs[each.name] = each
+        # Paddle compares names after renaming, but a name as declared comes first.
+        self._parameters.update((p.declared.name, p) for p in self.parameters)
+        self._outputs.update((p.declared.name, p) for p in self.outputs)
+
+    def parameter(self, name: Text) -> Var | Attr | None:
+        known = self._parameters
+        return known.get(name) or known.get(self._renames.get(name, name))
+
+    def output(self, name: Text) -> Var | None:
+        return self._outputs.get(name)
+
+    def tensors(self, names: Iterable[Text]) -> tuple[Var, ...]:
+        found = dict.fromkeys(map(self.parameter, names))
+        return tuple(each for each in found if isinstance(each, Var))
+
+    def operands(self, terms: Iterable[Term]) -> tuple[Operand, ...]:
+        found = (
+            self.parameter(term.name) if term.name else _literal(term) for term in terms
+        )
+        return tuple(each for each in found if each)
+
+    def _var(self, arg: Argument, is_output: bool = False) -> Var:
+        fields, name = self._entry.fields, self._slot(arg.name)
+        extras = () if self._entry.is_grad else self._compat.extra_vars
+        return Var(
+            name,
+            arg,
+            arg.type.is_list,
+            arg.name in fields.get("optional", ()),
+            is_output and arg.name in fields.get("intermediate", ()),
+            arg.name in extras or name in extras,
+        )
+
+    def _slot(self, name: Text) -> Text:
+        slot = self._renames.get(name)
+        if not self._entry.is_grad:
+            return slot or name
+        if slot is None and name.endswith(GRAD):
+            base = name.removesuffix(GRAD)
+            legacy = self._renames.get(base) or name.piece(base)
+            return legacy.piece(f"{legacy}@GRAD")
+        slot = slot or name
+        return slot.piece(slot[: -len(GRAD)] + "@GRAD") if slot.endswith(GRAD) else slot
+
+    def _attr(self, arg: Argument) -> Attr:
+        name = self._renames.get(arg.name, arg.name)
+        if arg.type.kind not in ("SCALAR", "INT_ARRAY"):
+            return plain_attr(arg, name)
+        form = self._compat.forms.get(arg.name)
+        element = stored_element(arg, form)
+        default = arg.default and as_stored(
+            arg.default.text, arg.default.value, element
+        )
+        supports = bool(form and form.get("support_tensor"))
+        carriers = tuple(
+            Var(slot, arg, duplicable, dispensable=True, carries=name)
+            for slot, duplicable in zip(_slots(arg, form), (False, True))
+            if slot
+        )
+        return Attr(name, arg, element, default, supports, carriers)
+
+
+def plain_attr(arg: Argument, name: Text | None = None) -> Attr:
+    default = arg.default and Literal(arg.default.text, arg.default.value)
+    return Attr(name or arg.name, arg, arg.type.element, default)
+
+
+def stored_element(arg: Argument, form: Form | None) -> str:
+    given: str | None = form.get("data_type") if form else None
+    if arg.type.kind == "INT_ARRAY":
+        return "int" if given == "int" else "int64_t"
+    element = given or arg.type.element
+    return {"Scalar": "float", "std::string": "str"}.get(element, element)
+
+
+def as_stored(text: str, value: Value, element: str) -> Literal:
+    """A constant as the proto's type holds it."""
+    if value is None or isinstance(value, (str, tuple)) or element == "Scalar":
+        return Literal(text, value)
+    if element == "str":
+        return Literal(text, text.strip('"'))
+    if element in ("float", "double") or not math.isfinite(value):
+        return Literal(text, float(value))
+    return Literal(text, bool(value) if element == "bool" else int(value))
+
+
+def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
+    """The names of the input that gives the attribute whole, and of the list."""
+    name, stem = arg.name, pascal_case(arg.name)
+    whole, pieces = name.piece(f"{stem}Tensor"), name.piece(f"{stem}TensorList")
+    if arg.type.kind == "SCALAR":
+        form = form or {}
+        by_default = None if form.get("support_tensor") else whole
+        return form.get("tensor_name", by_default), None
+    if form is None:
+        return whole, pieces
+    return form.get("tensor_name"), form.get("tensors_name")
+
+
+def pascal_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+
+
+def _literal(term: Term) -> Literal | None:
+    if not isinstance(term.value, Symbol):
+        return Literal(term.text, term.value if _is_flat(term.value) else None)  # type: ignore[arg-type]
+    for type in ("DataType", "DataLayout", "Place"):
+        try:
+            return Literal(term.text, fit(term.value, TYPES[type]), TYPES[type].kind)
+        except Misfit:
+            continue
+    return None
+
+
+def _is_flat(value: object) -> bool:
+    items = value if isinstance(value, tuple) else (value,)
+    return all(isinstance(each, (int, float, str)) for each in items)

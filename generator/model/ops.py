@@ -1,0 +1,228 @@
+"""The frozen model. It knows no target, and every name in it is a registered one.
+
+Names that come from the spec are `Text`, so a finding or a diff can point at them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from itertools import zip_longest
+from typing import TypeAlias
+
+from generator.reading.signatures import Argument
+from generator.reading.source import Text
+from generator.reading.spec import Entry
+from generator.reading.types import Value
+
+from .compat import Compat
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    text: str  # in C++
+    value: Value
+    kind: str = "PLAIN"  # that of its type, if it is an enumerator
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    """An input or an output."""
+
+    name: Text
+    declared: Argument  # of the attribute, for an input that carries one
+    duplicable: bool = False
+    dispensable: bool = False
+    intermediate: bool = False
+    extra: bool = False
+    carries: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attr:
+    name: Text
+    declared: Argument
+    element: str  # the type that the proto stores, or a list of which it stores
+    default: Literal | None
+    support_tensor: bool = False
+    carriers: tuple[Var, ...] = ()  # the inputs that stand for it, by falling priority
+
+    @property
+    def kind(self) -> str:
+        return self.declared.type.kind
+
+    @property
+    def is_list(self) -> bool:
+        return self.declared.type.is_list
+
+    @property
+    def stored(self) -> str:
+        """The type in the proto, such as INTS."""
+        return _STORED[self.element] + "S" * self.is_list
+
+
+_STORED = {
+    "bool": "BOOLEAN",
+    "int": "INT",
+    "int64_t": "LONG",
+    "float": "FLOAT",
+    "double": "FLOAT64",
+    "str": "STRING",
+    "Scalar": "SCALAR",
+}
+
+Operand: TypeAlias = Var | Attr | Literal
+
+
+@dataclass(frozen=True, slots=True)
+class InferMeta:
+    func: Text
+    params: tuple[Operand, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """A kernel, and the kind that each input must have. No kinds means dense."""
+
+    func: Text
+    kinds: tuple[tuple[Var, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Kernel:
+    variants: tuple[Variant, ...]
+    inputs: tuple[Var, ...]
+    attrs: tuple[Attr, ...]
+    data_type: tuple[Operand, ...] = ()  # each of the three: candidates, in order
+    backend: tuple[Operand, ...] = ()
+    layout: tuple[Operand, ...] = ()
+    to_complex: bool = False
+    promote: tuple[Var, ...] = ()
+    force_backend: Attr | None = None
+    key_function: str | None = None  # hand-written C++ that gives the whole key
+    skip_transform: tuple[Var, ...] = ()
+    support_trans_dtype: tuple[Var, ...] = ()
+    manual_signature: bool = False
+
+
+class Source(Enum):
+    """What of the forward op a grad op's slot holds."""
+
+    INPUT = "input"
+    OUTPUT = "output"
+    OUTPUT_GRAD = "output_grad"
+    INPUT_GRAD = "input_grad"
+
+
+@dataclass(frozen=True, slots=True)
+class Wire:
+    slot: Var
+    source: Source
+    of: Var
+    keep_empty: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DTypeOf:
+    source: Source
+    of: Var
+
+
+@dataclass(frozen=True, slots=True)
+class Wiring:
+    """How one use of an op becomes its grad op, which has the type `type`."""
+
+    type: str
+    inputs: tuple[Wire, ...]
+    outputs: tuple[Wire, ...]
+    copies_attrs: bool
+    attrs: tuple[tuple[Attr, Attr | Literal | DTypeOf], ...]  # set after the copy
+
+
+@dataclass(frozen=True, slots=True)
+class Delegation:
+    """A forward op's `invoke`: what it passes for each argument of `target`."""
+
+    target: Op
+    arguments: tuple[tuple[Var | Attr, Operand | DTypeOf], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class VarType:
+    output: Var
+    like: Var
+    selected_rows_if: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    kind: str  # such as add_attr
+    subject: str
+    comment: str
+    default: Text | None
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    note: str
+    actions: tuple[Action, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Op:
+    name: str  # in the YAML, without a trailing `_`
+    type: Text
+    entry: Entry
+    compat: Compat
+    parameters: tuple[Var | Attr, ...]  # in the order of `args`
+    inputs: tuple[Var, ...]
+    attrs: tuple[Attr, ...]
+    outputs: tuple[Var, ...]
+    extra_attrs: tuple[Attr, ...]
+    infer_meta: InferMeta | None
+    kernel: Kernel | None  # an op without one is not registered
+    inplace: tuple[tuple[Var, Var], ...]
+    view: tuple[tuple[Var, Var], ...]
+    no_need_buffer: tuple[Var, ...]
+    var_types: tuple[VarType, ...]
+    checkpoints: tuple[Checkpoint, ...]
+    delegation: Delegation | None = None
+    wiring: Wiring | None = None  # of a grad op, from the op before it in its chain
+
+    @property
+    def proto_inputs(self) -> tuple[Var, ...]:
+        """The tensor arguments, then the inputs that carry attributes."""
+        carriers = (each for attr in self.attrs for each in attr.carriers)
+        return (*self.inputs, *carriers)
+
+    @property
+    def doc(self) -> str:
+        return " ".join(self.entry.fields.get("doc", "").split())
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chain:
+    """A forward op and its grad ops, in order. An unclaimed grad op starts one too."""
+
+    ops: tuple[Op, ...]
+
+    @property
+    def head(self) -> Op:
+        return self.ops[0]
+
+    def registered(self) -> Iterator[tuple[Op, Op | None]]:
+        """Each op that is registered, with its grad op."""
+        pairs = zip_longest(self.ops, self.ops[1:])
+        return ((op, grad) for op, grad in pairs if op.kernel)
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    chains: tuple[Chain, ...]  # sorted by type
+    hand_written: tuple[Compat, ...]  # compat entries of ops that the spec lacks
+    is_3x: bool
+
+    @property
+    def ops(self) -> Iterator[Op]:
+        return (op for chain in self.chains for op in chain.ops)

@@ -1,0 +1,49 @@
+"""Finding ops by name, and the part of a model that some ops need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from generator.errors import UsageError
+from generator.findings import did_you_mean
+from generator.reading.spec import plain
+
+from .ops import Chain, Model, Op
+
+
+def find_chain(model: Model, name: str) -> Chain:
+    """The chain of the op that has this name in the YAML, or this registered type."""
+    chains = _by_name(model)
+    if plain(name) not in chains:
+        raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
+    return chains[plain(name)]
+
+
+def only(model: Model, names: Iterable[str]) -> Model:
+    """Just these ops, with their grad ops and what those invoke."""
+    by_type = {chain.head.type: chain for chain in model.chains}
+    waiting = [find_chain(model, name) for name in names]
+    kept: set[Chain] = set()
+    while waiting:
+        if (chain := waiting.pop()) not in kept:
+            kept.add(chain)
+            waiting += [by_type[t] for op in chain.ops if (t := _runs(op)) in by_type]
+    chains = tuple(chain for chain in model.chains if chain in kept)
+    return replace(model, chains=chains, hand_written=())
+
+
+def _runs(op: Op) -> str | None:
+    if op.delegation:
+        return op.delegation.target.type
+    return op.wiring.type if op.wiring else None
+
+
+def _by_name(model: Model) -> dict[str, Chain]:
+    """Later names win: a dense op's YAML name, then a type, then a sparse op's name."""
+    ops = [(op, chain) for chain in model.chains for op in chain.ops]
+    return {
+        **{op.name: chain for op, chain in ops if op.entry.set == "sparse"},
+        **{op.type: chain for op, chain in ops},
+        **{op.name: chain for op, chain in ops if op.entry.set != "sparse"},
+    }

@@ -1,0 +1,2 @@
+def check(scope, model):
+    return []

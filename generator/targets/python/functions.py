@@ -1,0 +1,176 @@
+"""The Python functions of a forward op: their parameters, results and docstrings."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Var
+from generator.reading.types import ENUMERATORS
+
+from . import names
+from .syntax import Code, call, enumerator, literal
+
+_ALIASES = {
+    "SCALAR": "ScalarLike",
+    "INT_ARRAY": "IntArrayLike",
+    "DATA_TYPE": "DTypeLike",
+    "PLACE": "PlaceLike",
+    "DATA_LAYOUT": "LayoutLike",
+}
+_ELEMENTS = {"int64_t": "int", "double": "float", "Scalar": "ScalarLike"}
+# By whether an output is a list, and whether it is optional.
+_RESULTS = {
+    (False, False): ("tensor", "Tensor"),
+    (False, True): ("optional", "Tensor | None"),
+    (True, False): ("tensors", "list[Tensor]"),
+    (True, True): ("optional_tensors", "list[Tensor] | None"),
+}
+_DOC_WIDTH = 84
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    name: str
+    parameters: list[str]
+    returns: str
+    doc: list[str]
+    call: str
+    local: str  # holds the outputs
+    result: str  # empty if nothing is returned
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)}) -> {self.returns}"
+
+
+def of(op: Op) -> list[Function]:
+    """The op's function, and its in-place twin if it declares `inplace`."""
+    if op.entry.is_grad or not (op.kernel or op.delegation):
+        return []
+    return [_function(op, False), *([_function(op, True)] if op.inplace else [])]
+
+
+def _function(op: Op, in_place: bool) -> Function:
+    chosen = names.parameters(op)
+    local = "outputs"
+    while local in chosen.values():
+        local += "_"
+    slots = op.delegation.target.outputs if op.delegation else op.outputs
+    returned = [
+        (slot, *_RESULTS[own.duplicable, own.dispensable])
+        for own, slot in zip(op.outputs, slots, strict=False)
+        if not own.intermediate
+    ]
+    results = [call(f"{local}.{getter}", slot.name) for slot, getter, _ in returned]
+    types = [type for _, _, type in returned]
+    several = len(returned) > 1
+    return Function(
+        name=names.function(op, in_place=in_place),
+        parameters=list(_parameters(op, chosen, in_place)),
+        returns=f"tuple[{', '.join(types)}]" if several else "".join(types) or "None",
+        doc=list(_doc(op, chosen, in_place)),
+        call=_call(op, chosen, in_place),
+        local=local,
+        result=f"({', '.join(results)})" if several else "".join(results),
+    )
+
+
+def _parameters(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[str]:
+    written = [source for source, _ in op.inplace] if in_place else []
+    follows_default = False
+    for each in op.parameters:
+        if isinstance(each, Attr):
+            annotation, default = _attr_parameter(each)
+        else:
+            annotation = "TensorListLike" if each.duplicable else "TensorLike"
+            if any(each is source for source in written):
+                annotation = "Sequence[Tensor]" if each.duplicable else "Tensor"
+            annotation += " | None" * each.dispensable
+            default = "None" if each.dispensable else ""
+        default = default or "REQUIRED" * follows_default
+        follows_default = bool(default)
+        suffix = f" = {default}" if default else ""
+        yield f"{chosen[each.declared.name]}: {annotation}{suffix}"
+
+
+def _attr_parameter(attr: Attr) -> tuple[str, str]:
+    type, default = attr.declared.type, attr.declared.default
+    annotation = _ALIASES.get(type.kind) or _ELEMENTS.get(type.element, type.element)
+    if type.is_list and type.kind == "PLAIN":
+        annotation = f"Sequence[{annotation}]"
+    if default is None:
+        return annotation, ""
+    if type.kind in ENUMERATORS:
+        return annotation, literal(enumerator(default.value, type.kind))
+    if isinstance(default.value, tuple):  # not a list, which callers could change
+        comma = "," if len(default.value) == 1 else ""
+        return annotation, f"({literal(default.value)[1:-1]}{comma})"
+    return annotation + " | None" * (default.value is None), literal(default.value)
+
+
+def _call(op: Op, chosen: Mapping[str, str], in_place: bool) -> str:
+    def passed(value: Operand | DTypeOf) -> object:
+        if isinstance(value, Literal):
+            return value.value
+        if isinstance(value, DTypeOf):
+            return call("dtype_of", Code(chosen[value.of.declared.name]))
+        return Code(chosen[value.declared.name])
+
+    info = names.registration(op)
+    arguments: list[tuple[Var | Attr, Operand | DTypeOf]]
+    arguments = [(each, each) for each in op.parameters]
+    if op.delegation:
+        info = f"registry[{literal(op.delegation.target.type)}]"
+        arguments = list(op.delegation.arguments)
+    inputs = {s.name: passed(value) for s, value in arguments if isinstance(s, Var)}
+    attrs = {s.name: passed(value) for s, value in arguments if isinstance(s, Attr)}
+    return call(f"{info}.call", inputs, attrs, inplace=in_place)
+
+
+def _doc(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[str]:
+    runs = op.delegation.target.type if op.delegation else op.type
+    summary = op.doc or f"Run the op `{runs}`."
+    if in_place:
+        written = ", ".join(chosen[source.declared.name] for source, _ in op.inplace)
+        summary = f"As `{names.function(op)}`, but written in place into {written}."
+    yield from _wrapped(summary, _DOC_WIDTH - len('"""'))
+    if op.parameters:
+        yield from ("", "Args:")
+    for each in op.parameters:
+        line = f"{chosen[each.declared.name]}: {_described(each)}"
+        yield from _wrapped(line, _DOC_WIDTH, "    ")
+    yield from ("", "Returns:")
+    returned = [each for each in op.outputs if not each.intermediate]
+    for each in returned:
+        yield from _wrapped(
+            f"{each.declared.name}: {_described(each)}", _DOC_WIDTH, "    "
+        )
+    if not returned:
+        yield "    Nothing."
+
+
+def _described(each: Var | Attr) -> str:
+    type = each.declared.type
+    if isinstance(each, Var):
+        return f"{type}{', optional' * each.dispensable}."
+    if not (each.carriers or each.support_tensor):
+        return f"{type}."
+    if type.is_list:
+        return f"{type}: ints, a 1-D int tensor, or a list that mixes the two."
+    return f"{type}: a number, or a tensor of one element."
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    text = (
+        "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
+        if not text.isprintable()
+        else text
+    )
+    lines = [indent + text]
+    if len(lines[0]) > width:
+        lines = textwrap.wrap(
+            text, width, initial_indent=indent, subsequent_indent=indent * 2
+        )
+    return [line.replace("\\", "\\\\").replace('"', '\\"') for line in lines]

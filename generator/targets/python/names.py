@@ -1,0 +1,98 @@
+"""Python names for ops and arguments. Each depends on its own op alone."""
+
+from __future__ import annotations
+
+import keyword
+import zlib
+from collections.abc import Collection
+
+from generator.model.arguments import pascal_case
+from generator.model.ops import Op
+
+# What a module may import, in the order that isort gives.
+IMPORTED = (
+    "REQUIRED",
+    "ArgumentContext",
+    "AttrKind",
+    "AttrType",
+    "Constant",
+    "DTypeLike",
+    "GradOpMaker",
+    "InferMeta",
+    "IntArrayLike",
+    "KernelChoice",
+    "KernelSignature",
+    "LayoutLike",
+    "OpDesc",
+    "OpMaker",
+    "PlaceLike",
+    "ScalarLike",
+    "Tensor",
+    "TensorLike",
+    "TensorListLike",
+    "Sequence",
+    "registry",
+)
+# Names that the generated code reads, and so nothing may shadow.
+_READ = {*IMPORTED, "bool", "float", "int", "list", "str", "tuple"}
+
+
+def _free(name: str, taken: Collection[str]) -> str:
+    # Two leading underscores could name a module's own attribute, such as `__all__`.
+    name = "op" + name if name.startswith("__") else name
+    while keyword.iskeyword(name) or name in taken:
+        name += "_"
+    return name
+
+
+def _stem(op: Op) -> str:
+    return f"sparse_{op.name}" if op.entry.set == "sparse" else op.name
+
+
+def module(op: Op) -> str:
+    """A name with capitals gets a checksum, for file systems that ignore case."""
+    stem = _stem(op)
+    if stem != stem.lower():
+        stem = f"{stem.lower()}_{zlib.crc32(stem.encode()):08x}"
+    return f"{stem}_op"
+
+
+def function(op: Op, *, in_place: bool = False) -> str:
+    stem = _stem(op)
+    name = _free(stem, _READ)
+    return name + "_" if in_place else name
+
+
+def registration(op: Op) -> str:
+    name = _stem(op).upper()
+    if name == _stem(op) or name in _READ or name[0] == "_":
+        return f"OP_{name}"
+    return name
+
+
+def class_prefix(op: Op) -> str:
+    """`tile_grad` gives `TileGrad`."""
+    prefix = pascal_case(_stem(op))
+    return prefix if prefix[:1].isalpha() and prefix != "Grad" else f"Op{prefix}"
+
+
+def signature(op: Op) -> str:
+    return _free(f"{_stem(op)}_signature", ())
+
+
+def parameters(op: Op) -> dict[str, str]:
+    """The parameter for each argument, by its name in the YAML."""
+    declared = [str(each.declared.name) for each in op.parameters]
+    reserved = {"REQUIRED", "float", "registry", registration(op)}
+    chosen: dict[str, str] = {}
+    for name in declared:
+        others = {*declared, *chosen.values()} - {name}
+        chosen[name] = _free(name, reserved | others)
+    return chosen
+
+
+HELPERS = {
+    "class_prefix": class_prefix,
+    "registration": registration,
+    "signature_name": signature,
+}

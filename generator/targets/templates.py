@@ -1,0 +1,26 @@
+"""The Jinja2 environment that the targets share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+
+def environment(
+    package_file: str, helpers: Mapping[str, Callable[..., Any]]
+) -> Environment:
+    """For the `templates` folder beside a module. Helpers are filters and functions."""
+    env = Environment(
+        loader=FileSystemLoader(Path(package_file).with_name("templates")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    env.filters.update(helpers)
+    env.globals.update(helpers)
+    return env
