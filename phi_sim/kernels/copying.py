@@ -7,6 +7,7 @@ contiguous row is copied as one wide element, and a very short axis column by co
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,53 +17,74 @@ from phi_sim.core.dtypes import Array, DType
 from phi_sim.core.meta import Shape
 
 from .layout import blocks, merge_axes, part_of
-from .threads import for_each
+from .threads import for_each, share_count
 
-_WORTH_PLANNING = 512  # elements
-_SHORT_ROW = 256  # bytes
-_FEW_COLUMNS = 4
+SMALL = 512  # elements, below which no plan pays for itself
+_SHORT_ROW = 1024  # bytes
 _REGISTER_SIZES = (1, 2, 4, 8, 16)  # NumPy copies other elements by calling memmove
-_BLOCK_BYTES = 1 << 20
-_ROW_COST = 64  # in bytes that take as long to copy
+_CALL_COST = 96  # of starting a row or calling memmove, in bytes that take as long
+_CACHE = 1 << 19  # bytes
 
 
 class _Plan(NamedTuple):
     out_shape: Shape
     source_shape: Shape
     element: DType | None  # a whole row
-    by_column: bool
-    block_count: int
+    copy: Callable[[Array, Array], None]
+    cost: int
+    least_blocks: int  # for each thread
 
 
 def copy_into(out: Array, source: Array) -> None:
-    """`out[...] = source`, for arrays of one dtype that do not overlap."""
-    if out.size < _WORTH_PLANNING:
+    """`out[...] = source`, for one dtype. `out` is a slice of a C-ordered array."""
+    if out.size < SMALL:
         out[...] = source
         return
-    out_shape, source_shape, element, by_column, block_count = _plan(
+    out_shape, source_shape, element, copy, cost, least_blocks = _plan(
         out.shape, source.shape, out.strides, source.strides, out.itemsize
     )
-    if element is None and not by_column and block_count < 2:
-        out[...] = source
-        return
     out, source = out.reshape(out_shape), source.reshape(source_shape)
     if element is not None:
         out, source = out.view(element)[..., 0], source.view(element)[..., 0]
-    copy = _copy_columns if by_column else np.copyto
-    if block_count < 2:
+    count = share_count(cost) * least_blocks
+    if count == 1:
         copy(out, source)
     else:
         for_each(
             lambda block: copy(out[block], part_of(source, block)),
-            blocks(out.shape, block_count),
+            blocks(out.shape, count),
         )
 
 
 def copy_of(source: Array, shape: Shape) -> Array:
     """A new array of this shape, to which `source` is broadcast."""
-    out = np.empty(shape, source.dtype)
+    out = empty_for(source, shape)
     copy_into(out, source)
     return out
+
+
+def empty_for(source: Array, shape: Shape) -> Array:
+    """An array to copy `source` into.
+
+    On AMD Zen 3, memmove is 15 times slower if it writes 1 to 31 bytes ahead of where
+    it reads, modulo 4096, and malloc often leaves two arrays just so. A large result
+    therefore gets the alignment of its source.
+    """
+    out = np.empty(shape, source.dtype)
+    if out.nbytes < _CACHE // 2 or source.nbytes <= _SHORT_ROW:
+        return out
+    address = source.ctypes.data
+    if (out.ctypes.data - address) % 32 != 16:
+        return out
+    size = out.nbytes
+    del out
+    memory = np.empty(size + 16, np.uint8)
+    skip = (address - memory.ctypes.data) & 16
+    return memory[skip : skip + size].view(source.dtype).reshape(shape)
+
+
+def _copy_rows(out: Array, source: Array) -> None:
+    out[...] = source
 
 
 def _copy_columns(out: Array, source: Array) -> None:
@@ -70,27 +92,42 @@ def _copy_columns(out: Array, source: Array) -> None:
         out[..., column] = source[..., column % source.shape[-1]]
 
 
+def _copy_in_groups(out: Array, source: Array) -> None:
+    """n copies of an odd-sized element, in 2 * sqrt(n) calls of memmove."""
+    size = math.isqrt(out.shape[-1])
+    group = np.empty((*source.shape[:-1], size), source.dtype)
+    group[...] = source
+    element = np.dtype((np.void, size * out.itemsize))
+    whole = out.shape[-1] // size * size
+    out[..., :whole].view(element)[...] = group.view(element)
+    out[..., whole:] = source
+
+
 @lru_cache(maxsize=1024)
 def _plan(
     out: Shape, source: Shape, out_strides: Shape, source_strides: Shape, itemsize: int
 ) -> _Plan:
-    contiguous_rows = all(
-        _last_stride(shape, strides) == itemsize
-        for shape, strides in ((out, out_strides), (source, source_strides))
-    )
+    total = math.prod(out) * itemsize
+    out_steps, source_steps = _steps(out, out_strides), _steps(source, source_strides)
+    is_dense = out_steps[0] * next(size for size in out if size > 1) == total
     out, source = merge_axes((out, source), (out_strides, source_strides))
+    contiguous_rows = source[-1] > 1 and out_steps[-1] == source_steps[-1] == itemsize
     shape, element = out, None
-    short_rows = len(out) > 1 and out[-1] * itemsize <= _SHORT_ROW
-    if short_rows and contiguous_rows and out[-1] == source[-1]:
+    if contiguous_rows and len(out) > 1 and out[-1] * itemsize <= _SHORT_ROW:
         shape, itemsize = out[:-1], out[-1] * itemsize
         element = np.dtype((np.void, itemsize))
-    by_column = len(shape) > 1 and shape[-1] <= _FEW_COLUMNS and itemsize <= 16
-    cost = math.prod(shape) * itemsize + math.prod(shape[:-1]) * _ROW_COST
-    if itemsize not in _REGISTER_SIZES:
-        cost += math.prod(shape) * _ROW_COST
-    return _Plan(out, source, element, by_column, cost // _BLOCK_BYTES)
+    is_odd = itemsize not in _REGISTER_SIZES
+    cost = total + math.prod(shape if is_odd else shape[:-1]) * _CALL_COST
+
+    repeats = shape[-1] // source[len(shape) - 1]
+    copy, least_blocks = _copy_rows, 1
+    if len(shape) > 1 and shape[-1] <= 4 and itemsize <= 16:
+        copy, least_blocks = _copy_columns, 1 + total // (4 * _CACHE)
+    elif repeats >= 9 and is_odd and itemsize <= 64 and is_dense and total >= _CACHE:
+        # Enough blocks that the groups in use are a twelfth of the output.
+        copy, least_blocks = _copy_in_groups, -(-12 // math.isqrt(repeats))
+    return _Plan(out, source, element, copy, cost, least_blocks)
 
 
-def _last_stride(shape: Shape, strides: Shape) -> int:
-    steps = [step for size, step in zip(shape, strides, strict=True) if size > 1]
-    return steps[-1] if steps else 0
+def _steps(shape: Shape, strides: Shape) -> list[int]:
+    return [step for size, step in zip(shape, strides, strict=True) if size > 1]

@@ -2,26 +2,87 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
 from phi_sim.core import ALL_DTYPES, Array, NestedArray, TensorMeta, register_kernel
 from phi_sim.core.dtypes import Number
 from phi_sim.core.meta import Shape
 
-from .copying import copy_into, copy_of
+from .copying import copy_into, empty_for
+from .layout import ALL, cut
 from .scalars import constant
+from .threads import for_each, share_count
+
+_LARGE_SLOT = 1 << 17  # bytes
+_TINY_SLOT = 1 << 10
+_MANY_MEMBERS = 512
+_SCATTER_BLOCKS = 16
 
 
 @register_kernel("to_padded_tensor", ALL_DTYPES)
 def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Array:
-    out = copy_of(constant(padding, x.dtype), output_size or x.shape)
-    for slot, member in zip(out, x.members, strict=False):
-        copy_into(slot[tuple(map(slice, member.shape))], member)
+    fill = constant(padding, x.dtype)
+    out = empty_for(fill, output_size or x.shape)
+    if not out.size:
+        return out
+    members = x.members
+    slot_bytes = out.strides[0]
+    if slot_bytes >= _LARGE_SLOT:
+        _write_once(out, members, fill)
+        return out
+    copy_into(out, fill)
+    sizes = _ragged_sizes(x.meta, out.shape)
+    if len(sizes) == 1 and slot_bytes <= _TINY_SLOT and len(members) >= _MANY_MEMBERS:
+        _scatter_rows(out, members, sizes[0])
+    else:
+        for index, member in zip(_places(sizes), members, strict=False):
+            out[index] = member
     return out
 
 
 @register_kernel("to_padded_tensor_grad", ALL_DTYPES)
 def to_padded_tensor_grad(x: TensorMeta, out_grad: Array) -> NestedArray:
-    members = [
-        copy_of(slot[tuple(map(slice, shape))], shape)
-        for slot, shape in zip(out_grad, x.members or (), strict=False)
-    ]
-    return NestedArray(members, out_grad.dtype)
+    places = _places(_ragged_sizes(x, out_grad.shape))
+    return NestedArray([out_grad[index].copy() for index in places], out_grad.dtype)
+
+
+def _ragged_sizes(x: TensorMeta, padded: Shape) -> list[Shape]:
+    """The members' sizes on each axis, less the last axes that they all fill."""
+    sizes = list(zip(*x.members or (), strict=True))
+    while len(sizes) > 1 and min(sizes[-1]) == padded[len(sizes)]:
+        sizes.pop()
+    return sizes
+
+
+def _places(sizes: list[Shape]) -> Iterator[tuple[int | slice, ...]]:
+    """Where each member lies in the padded array."""
+    return zip(itertools.count(), *(map(slice, axis) for axis in sizes))
+
+
+def _write_once(out: Array, members: Sequence[Array], fill: Array) -> None:
+    """Large members: write each one and the margins around it, on several threads."""
+
+    def write(indices: slice) -> None:
+        for slot, member in zip(out[indices], members[indices], strict=False):
+            for axis, size in enumerate(member.shape):
+                before = (ALL,) * axis
+                if size < slot.shape[axis]:
+                    slot[(*before, slice(size, None))] = fill
+                    slot = slot[(*before, slice(size))]
+            copy_into(slot, member)
+
+    for_each(write, cut(len(members), share_count(out.nbytes)))
+    copy_into(out[len(members) :], fill)
+
+
+def _scatter_rows(out: Array, members: Sequence[Array], lengths: Shape) -> None:
+    """Many tiny members, ragged on one axis: join them, and assign through a mask."""
+    row = np.dtype((np.void, out.strides[1]))
+    rows = out.reshape(len(out), -1).view(row)
+    positions = np.arange(out.shape[1])
+    for block in cut(len(members), _SCATTER_BLOCKS):
+        mask = positions < np.array(lengths[block])[:, None]
+        rows[block][mask] = np.concatenate(members[block]).reshape(-1).view(row)

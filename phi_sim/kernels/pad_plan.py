@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -30,6 +31,9 @@ class Run(NamedTuple):
     source: slice
     period: int = 0
     columns: slice = ALL
+
+
+_WHOLE = Run(ALL, ALL)  # which also fits a block of the axis
 
 
 class Box(NamedTuple):
@@ -58,9 +62,35 @@ def count_boxes(shape: Shape, pairs: Pairs, mode: str) -> int:
     return math.prod(map(len, _runs_by_axis(shape, pairs, mode)))
 
 
-def boxes(shape: Shape, pairs: Pairs, mode: str) -> list[Box]:
-    """The boxes that come from x. If nothing is cropped, the first is all of x."""
-    return list(map(_box, itertools.product(*_runs_by_axis(shape, pairs, mode))))
+def boxes(
+    shape: Shape, pairs: Pairs, mode: str, inside: Sequence[int] = ()
+) -> list[Box]:
+    """The boxes that come from x, less the borders of the axes `inside`.
+
+    If nothing is cropped, the first is all of x.
+    """
+    by_axis = _runs_by_axis(shape, pairs, mode)
+    for axis in inside:
+        by_axis[axis] = by_axis[axis][:1]
+    return list(map(_box, itertools.product(*by_axis)))
+
+
+def echoes(shape: Shape, pairs: Pairs, mode: str, axes: Sequence[int]) -> list[Box]:
+    """The borders of these uncropped axes, as boxes whose source is the output."""
+    by_axis = _runs_by_axis(shape, pairs, mode)
+    written = [_WHOLE] * len(shape)
+    for axis in axes:
+        span = by_axis[axis][0].span
+        written[axis] = Run(span, span)
+    found = []
+    for axis in reversed(axes):
+        inside, *borders = by_axis[axis]
+        for run in borders:
+            source = _as_slice(range(inside.span.start, inside.span.stop)[run.source])
+            written[axis] = run._replace(source=source)
+            found.append(_box(tuple(written)))
+        written[axis] = _WHOLE
+    return found
 
 
 def margins(shape: Shape, pairs: Pairs) -> list[Block]:
@@ -95,7 +125,7 @@ def _runs_by_axis(shape: Shape, pairs: Pairs, mode: str) -> list[list[Run]]:
 def _runs(size: int, before: int, after: int, mode: str) -> list[Run]:
     """Output index i stands at position `i - before`, where x is at 0 to size - 1."""
     if before == after == 0:
-        return [Run(ALL, ALL)]  # which also fits a block of x
+        return [_WHOLE]
     first, last = -before, size + after
     runs = []
     for start, stop in (0, size), (first, 0), (size, last):

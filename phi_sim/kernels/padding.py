@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,62 +20,93 @@ from phi_sim.infermeta.padding import (
 
 from .copying import copy_into, copy_of
 from .layout import Block, blocks
-from .pad_plan import Box, boxes, count_boxes, margins, padded_shape
+from .pad_plan import Box, boxes, count_boxes, echoes, margins, padded_shape
 from .summing import accumulator, sum_to
-from .threads import for_each
+from .threads import for_each, share_count
 
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 22
+_SHORT_ROW = 2048  # bytes
+_THIN = 16  # a border is thin up to this fraction of its axis
 _FEW_BOXES = 128
 _LARGE_BOX = 1024  # elements
 
 
 class _Plan(NamedTuple):
     out_shape: Shape
-    boxes: list[Box]
+    boxes: list[Box]  # copied from x
+    echoes: list[Box]  # then copied from the output itself
     margins: list[Block]
-    blocks: tuple[Block, ...]  # of the leading axes that are not padded
-    # Boxes multiply with each axis. If they are many and small, these go in turn.
-    stages: tuple[Pairs, Pairs] | None = None
+    batch: Shape  # the leading axes that are not padded
 
 
 @lru_cache(maxsize=256)
 def _plan(shape: Shape, pairs: Pairs, mode: str, itemsize: int) -> _Plan:
     out_shape = padded_shape(shape, pairs)
-    size = math.prod(out_shape)
     padded = [axis for axis, pair in enumerate(pairs) if any(pair)]
-    if count_boxes(shape, pairs, mode) > max(_FEW_BOXES, size // _LARGE_BOX):
-        # Axes that shrink go first, so that no stage outgrows both x and the output.
-        early = sorted(padded, key=lambda axis: sum(pairs[axis]))[: len(padded) // 2]
-        first = tuple(pair if i in early else (0, 0) for i, pair in enumerate(pairs))
-        second = tuple((0, 0) if i in early else pair for i, pair in enumerate(pairs))
-        return _Plan(out_shape, [], [], (), (first, second))
     batch = shape[: padded[0]] if padded else ()
-    return _Plan(
-        out_shape,
-        boxes(shape, pairs, mode),
-        margins(shape, pairs) if mode == "constant" else [],
-        blocks(batch, size * itemsize // _BLOCK_BYTES),
-    )
+    if mode == "constant":
+        around = margins(shape, pairs)
+        if padded and math.prod(out_shape[padded[-1] :]) * itemsize <= _SHORT_ROW:
+            around = [()]  # filling it all is faster than stopping at every row
+        return _Plan(out_shape, boxes(shape, pairs, mode), [], around, batch)
+    # Boxes multiply with each axis, and echoes only add up. But NumPy copies an echo
+    # through a temporary, so they are for thin borders, or for very many axes.
+    crowded = _is_crowded(shape, pairs, mode)
+    echoed = [
+        axis
+        for axis in padded[:-1]
+        if min(pairs[axis]) >= 0
+        and (crowded or max(pairs[axis]) * _THIN <= out_shape[axis])
+    ]
+    direct = boxes(shape, pairs, mode, inside=echoed)
+    return _Plan(out_shape, direct, echoes(shape, pairs, mode, echoed), [], batch)
+
+
+def _is_crowded(shape: Shape, pairs: Pairs, mode: str) -> bool:
+    size = math.prod(padded_shape(shape, pairs))
+    return count_boxes(shape, pairs, mode) > max(_FEW_BOXES, size // _LARGE_BOX)
+
+
+def _for_each_block(work: Callable[[Block], None], batch: Shape, cost: int) -> None:
+    count = share_count(cost) * (1 + cost // (4 * _BLOCK_BYTES))
+    if count == 1:
+        work(())
+    else:
+        for_each(work, blocks(batch, count))
 
 
 def _pad(x: Array, pairs: Pairs, mode: str, fill: Array | None = None) -> Array:
     if not x.ndim:
         return x.copy()
     plan = _plan(x.shape, pairs, mode, x.itemsize)
-    if plan.stages:
-        return _pad(_pad(x, plan.stages[0], mode), plan.stages[1], mode)
     out = np.empty(plan.out_shape, x.dtype)
 
     def pad_block(block: Block) -> None:
         out_block, x_block = out[block], x[block]
-        for box in plan.boxes:
-            copy_into(box.of(out_block), x_block[box.source])
         if fill is not None:
             for margin in plan.margins:
                 copy_into(out_block[margin], fill)
+        for box in plan.boxes:
+            copy_into(box.of(out_block), x_block[box.source])
+        for box in plan.echoes:
+            box.of(out_block)[...] = out_block[box.source]
 
-    for_each(pad_block, plan.blocks)
+    _for_each_block(pad_block, plan.batch, out.nbytes)
     return out
+
+
+@lru_cache(maxsize=256)
+def _grad_plan(
+    shape: Shape, pairs: Pairs, mode: str
+) -> tuple[tuple[Pairs, Pairs] | None, list[Box], Shape]:
+    padded = [axis for axis, pair in enumerate(pairs) if any(pair)]
+    if not _is_crowded(shape, pairs, mode):
+        return None, boxes(shape, pairs, mode), shape[: padded[0]] if padded else ()
+    # Axes that shrink go first, so that no stage outgrows both x and the output.
+    early = sorted(padded, key=lambda axis: sum(pairs[axis]))[: len(padded) // 2]
+    first = tuple(pair if i in early else (0, 0) for i, pair in enumerate(pairs))
+    second = tuple((0, 0) if i in early else pair for i, pair in enumerate(pairs))
+    return (first, second), [], ()
 
 
 @np.errstate(all="ignore")
@@ -82,15 +114,15 @@ def _unpad(out_grad: Array, shape: Shape, pairs: Pairs, mode: str) -> Array:
     """Add each box of `out_grad` back to where it came from."""
     if not shape:
         return out_grad.copy()
-    plan = _plan(shape, pairs, mode, out_grad.itemsize)
+    stages, copies, batch = _grad_plan(shape, pairs, mode)
     dtype = out_grad.dtype if mode == "constant" else accumulator(out_grad.dtype)
-    if plan.stages:
-        first, second = plan.stages
+    if stages:
+        first, second = stages
         halfway = padded_shape(shape, first)
         halfway_grad = _unpad(convert(out_grad, dtype), halfway, second, mode)
         return convert(_unpad(halfway_grad, shape, first, mode), out_grad.dtype)
     x_grad = np.empty(shape, out_grad.dtype)
-    cropped = not plan.boxes or min(map(min, pairs)) < 0
+    cropped = not copies or min(map(min, pairs)) < 0
 
     def unpad_block(block: Block) -> None:
         grad, result = out_grad[block], x_grad[block]
@@ -98,15 +130,15 @@ def _unpad(out_grad: Array, shape: Shape, pairs: Pairs, mode: str) -> Array:
         if cropped:
             total[...] = 0
         elif total is result:
-            copy_into(total, plan.boxes[0].of(grad))
+            copy_into(total, copies[0].of(grad))
         else:
-            total[...] = plan.boxes[0].of(grad)
-        for box in plan.boxes[0 if cropped else 1 :]:
+            total[...] = copies[0].of(grad)
+        for box in copies[0 if cropped else 1 :]:
             _add_into(total[box.source], box.of(grad))
         if total is not result:
             result[...] = total
 
-    for_each(unpad_block, plan.blocks)
+    _for_each_block(unpad_block, batch, out_grad.nbytes)
     return x_grad
 
 

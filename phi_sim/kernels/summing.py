@@ -1,8 +1,7 @@
 """Summing an array down to a shape that broadcasts to it: the adjoint of a copy.
 
-The array is cut into blocks that fit the cache, and each is summed one axis at a time,
-mostly by BLAS. The cuts depend on the shape alone, so the thread count never changes
-a result, and they keep each call too small for BLAS to start threads of its own.
+A large array is cut into pieces for the threads. The cuts depend on the shape alone, so
+the count of threads never changes a result.
 """
 
 from __future__ import annotations
@@ -15,17 +14,18 @@ import numpy as np
 from phi_sim.core.dtypes import Array, DType, category
 from phi_sim.core.meta import Shape
 
-from .copying import copy_of
+from .copying import SMALL, copy_of
 from .layout import ALL, cut, merge_axes
+from .row_sums import sum_rows
 from .threads import for_each
 
-_WORTH_PLANNING = 512  # elements
-_BLOCK = 1 << 18  # elements
+_BLOCK = 1 << 18  # elements: the most for which scratch memory is taken at once
+_LONG_RUN = 4096  # elements: a cut leaves contiguous runs at least this long
 _MOST_PARTIAL_SUMS = 16
-_LONG_ROW = 4096  # elements
-_SERIAL_PRODUCT = 1 << 18  # multiplications, above which OpenBLAS uses threads
+_WIDE_ROW = 32  # elements
+_MOST_TERMS = 4096  # added one after another, before rounding errors build up
 
-_FLOAT32 = np.dtype("float32")
+_FLOAT32, _FLOAT64 = np.dtype("float32"), np.dtype("float64")
 
 
 def accumulator(dtype: DType) -> DType:
@@ -43,15 +43,16 @@ def sum_to(source: Array, shape: Shape, dtype: DType | None = None) -> Array:
     if not source.size:
         return np.zeros(shape, dtype)
     source_shape, out_shape, axes = _plan(source.shape, source.strides, shape)
-    source = source.reshape(source_shape)
     if not axes:
         return copy_of(source.reshape(shape), shape).astype(dtype, copy=False)
     out = np.empty(shape, dtype)
-    if source.size < _WORTH_PLANNING or category(dtype) < 2:
-        total = np.add.reduce(source, axes, accumulator(dtype), keepdims=True)
-        out.reshape(out_shape)[...] = total
+    sums, source = out.reshape(out_shape), source.reshape(source_shape)
+    if source.size < SMALL or category(dtype) < 2:
+        sums[...] = np.add.reduce(source, axes, accumulator(dtype), keepdims=True)
     else:
-        _sum_into(out.reshape(out_shape), source)
+        # Twice the pieces for four times the size: 2 from 2 MiB, 4 from 8 MiB.
+        count = 2 ** ((source.nbytes >> 20).bit_length() // 2)
+        _sum_parts(sums, source, count)
     return out
 
 
@@ -61,32 +62,52 @@ def _plan(source: Shape, strides: Shape, out: Shape) -> tuple[Shape, Shape, Shap
     return source, out, tuple(axis for axis, size in enumerate(out) if size == 1)
 
 
-def _sum_into(out: Array, source: Array) -> None:
-    count = -(-source.size // _BLOCK)
+def _sum_parts(out: Array, source: Array, count: int) -> None:
+    """Cut the first kept axis; if that leaves short runs, the first summed one."""
     if count == 1:
-        _sum_block(out, source)
+        _sum_piece(out, source)
         return
-    kept = next((axis for axis, size in enumerate(out.shape) if size > 1), out.ndim)
-    long_rows = math.prod(source.shape[kept:]) // _LONG_ROW
-    if long_rows > 1:
-        parts = cut(out.shape[kept], min(count, long_rows))
-        indices = [(ALL,) * kept + (part,) for part in parts]
-        for_each(lambda index: _sum_into(out[index], source[index]), indices)
-    else:
-        _sum_in_stages(out, source, min(count, _MOST_PARTIAL_SUMS))
-
-
-def _sum_in_stages(out: Array, source: Array, count: int) -> None:
-    """Cut the outermost axis, which is summed, and add up the parts' sums."""
+    axis = next((axis for axis, size in enumerate(out.shape) if size > 1), out.ndim)
+    long_runs = math.prod(source.shape[axis:]) // _LONG_RUN
+    if long_runs > 1:
+        parts = _cuts(source, axis, min(count, long_runs))
+        for_each(lambda part: _sum_piece(out[part], source[part]), parts)
+        return
     axis = next(axis for axis, size in enumerate(source.shape) if size > 1)
-    parts = [source[(ALL,) * axis + (part,)] for part in cut(source.shape[axis], count)]
+    parts = _cuts(source, axis, min(count, _MOST_PARTIAL_SUMS))
     sums = np.empty((len(parts), *out.shape), accumulator(out.dtype))
-    for_each(lambda i: _sum_into(sums[i], parts[i]), range(len(parts)))
+    for_each(lambda i: _sum_piece(sums[i], source[parts[i]]), range(len(parts)))
     out[...] = np.add.reduce(sums)
 
 
-def _sum_block(out: Array, source: Array) -> None:
-    """`out` is contiguous. The outermost axis goes first, as its rows are longest."""
+def _cuts(source: Array, axis: int, count: int) -> list[tuple[slice, ...]]:
+    return [(ALL,) * axis + (part,) for part in cut(source.shape[axis], count)]
+
+
+def _sum_piece(out: Array, source: Array) -> None:
+    """In one pass where that is fast, or else block by block. `out` is contiguous."""
+    is_plain = (
+        source.dtype in (_FLOAT32, _FLOAT64) and source.strides[-1] == source.itemsize
+    )
+    steps = _steps(source.shape, out.shape)
+    if is_plain and len(steps) == 1 and source.flags.c_contiguous:
+        batch, rows, width = steps[0]
+        sum_rows(out.reshape(batch, width), source.reshape(batch, rows, width))
+    elif (
+        is_plain
+        and out.shape[-1] >= _WIDE_ROW
+        and source.size <= out.size * _MOST_TERMS
+    ):
+        kept = [axis for axis, size in enumerate(out.shape) if size > 1]
+        np.einsum(source, list(range(source.ndim)), kept, out=out.squeeze())
+    elif source.size > _BLOCK:
+        _sum_parts(out, source, -(-source.size // _BLOCK))
+    else:
+        _sum_axis_by_axis(out, source)
+
+
+def _sum_axis_by_axis(out: Array, source: Array) -> None:
+    """The outermost axis goes first, as its rows are the longest."""
     dtype = accumulator(source.dtype)
     if source.dtype != dtype or source.strides[-1] != source.itemsize:
         source = np.ascontiguousarray(source, dtype)
@@ -96,56 +117,17 @@ def _sum_block(out: Array, source: Array) -> None:
         source, out = source.view(dtype), out.view(dtype)
         shape, kept = (*shape, 2), (*kept, 2)
     for batch, rows, width in _steps(shape, kept):
-        is_last = batch * width == out.size and out.dtype == dtype
-        sums = out.reshape(batch, width) if is_last else np.empty((batch, width), dtype)
-        _sum_rows(sums, source.reshape(batch, rows, width))
-        if is_last:
-            return
+        sums = np.empty((batch, width), dtype)
+        sum_rows(sums, source.reshape(batch, rows, width))
         source = sums
     out[...] = source.reshape(out.shape)
 
 
 @lru_cache(maxsize=1024)
 def _steps(shape: Shape, kept: Shape) -> list[tuple[int, int, int]]:
+    """(batch, rows, width) for each summed axis, once those before it are gone."""
     return [
         (math.prod(kept[:axis]), size, math.prod(shape[axis + 1 :]))
         for axis, size in enumerate(shape)
         if size != kept[axis]
     ]
-
-
-def _sum_rows(out: Array, matrices: Array) -> None:
-    """Sum the rows of each matrix, in the way that is fastest for their shape."""
-    _, rows, width = matrices.shape
-    if out.size == 1:
-        np.add.reduce(matrices, 1, out=out)
-    elif width == 1:
-        np.matmul(matrices[:, :, 0], _ones(rows, out.dtype), out=out[:, 0])
-    elif width <= 8 and rows * width <= 64:
-        _sum_by_selection(out, matrices)
-    elif rows == 2:
-        np.add(matrices[:, 0], matrices[:, 1], out=out)
-    elif rows * width < 256:
-        np.einsum("brw->bw", matrices, out=out)
-    else:
-        np.matmul(_ones(rows, out.dtype), matrices, out=out)
-
-
-def _sum_by_selection(out: Array, matrices: Array) -> None:
-    """Many tiny matrices: one product with a matrix of zeros and ones sums them all."""
-    batch, rows, width = matrices.shape
-    flat, selection = matrices.reshape(batch, -1), _selection(rows, width, out.dtype)
-    for part in cut(batch, -(-batch // (_SERIAL_PRODUCT // selection.size))):
-        np.matmul(flat[part], selection, out=out[part])
-    if np.isnan(out.max()):  # perhaps from a zero that met another cell's inf or NaN
-        np.add.reduce(matrices, 1, out=out)
-
-
-@lru_cache(maxsize=16)
-def _ones(count: int, dtype: DType) -> Array:
-    return np.ones(count, dtype)
-
-
-@lru_cache(maxsize=64)
-def _selection(rows: int, width: int, dtype: DType) -> Array:
-    return np.tile(np.eye(width, dtype=dtype), (rows, 1))

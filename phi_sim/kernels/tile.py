@@ -11,7 +11,7 @@ from phi_sim.core import ALL_DTYPES, Array, TensorMeta, register_kernel
 from phi_sim.core.meta import Shape
 from phi_sim.infermeta.tile import align
 
-from .copying import copy_into
+from .copying import copy_into, empty_for
 from .summing import sum_to
 
 
@@ -40,7 +40,7 @@ def _plan(shape: Shape, repeat_times: Shape) -> _Plan:
 @register_kernel("tile", ALL_DTYPES)
 def tile(x: Array, repeat_times: Shape) -> Array:
     out_shape, split_out, split_x = _plan(x.shape, repeat_times)
-    out = np.empty(out_shape, x.dtype)
+    out = empty_for(x, out_shape)
     if out.size:
         copy_into(out.reshape(split_out), x.reshape(split_x))
     return out

@@ -1,0 +1,242 @@
+"""The cases of ops.py: one computation, as each library would write it."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch  # before Paddle, whose import limits OpenMP to one thread
+
+import phi_sim
+
+import paddle  # isort: skip
+
+Shape = tuple[int, ...]
+
+TILES = [
+    ((256, 256), (4, 4)),
+    ((1024, 1024), (2, 2)),
+    ((1, 1024), (4096, 1)),
+    ((4096, 1), (1, 1024)),
+    ((65536, 3), (1, 16)),
+    ((8, 16, 32, 32), (2, 2, 2, 2)),
+    ((32, 1, 128, 64), (1, 16, 1, 1)),
+]
+MORE_TILES = [
+    ((100, 100), (3, 3)),
+    ((300, 200), (3, 5)),
+    ((1500, 700), (2, 3)),
+    ((1, 768), (1000, 1)),
+    ((3000, 1), (1, 500)),
+    ((500000, 1), (1, 3)),
+    ((100000, 2), (1, 8)),
+    ((40000, 5), (1, 12)),
+    ((20000, 3), (4, 4)),
+    ((3,), (1000000,)),
+    ((4, 8, 24, 24), (2, 3, 2, 3)),
+    ((6, 6, 6, 6, 6), (3, 3, 3, 3, 3)),
+    ((16, 1, 200, 48), (1, 12, 1, 1)),
+]
+COMPARISONS = [
+    ((2048, 2048), (2048, 2048)),
+    ((512, 512), (512, 512)),
+    ((2048, 2048), ()),
+    ((64, 256, 256), (1, 256, 1)),
+    ((4096, 256, 4), (1, 256, 1)),
+    ((4096, 1024), (1, 1024)),
+    ((1000000, 3), (1, 3)),
+    ((1000000, 3), (1000000, 1)),
+    ((2048, 1), (1, 2048)),
+    ((32, 1, 64, 8), (1, 128, 1, 8)),
+]
+# A shape, and the pad on each side of its last axes.
+PADS = [
+    ((32, 64, 56, 56), (1, 1)),
+    ((8, 3, 224, 224), (3, 3)),
+    ((1, 3, 224, 224), (2, 2)),
+    ((64, 256, 7, 7), (1, 1)),
+    ((1, 1, 2048, 2048), (16, 16)),
+    ((16, 64, 4096), (8,)),
+    ((2, 8, 32, 32, 32), (2, 2, 2)),
+]
+# A count of members, their largest shape, and how many leading axes are ragged.
+NESTS = [
+    (32, (512, 256), 1),
+    (256, (128, 64), 1),
+    (16, (3, 256, 256), 3),
+    (64, (100, 100), 2),
+    (4096, (32,), 1),
+    (1000, (20, 8), 1),
+]
+_NUMPY_MODES = {"circular": "wrap"}
+_PEER_MODES = {"edge": "replicate"}
+
+_random = np.random.default_rng(0)
+
+
+class Case(NamedTuple):
+    label: str
+    ours: Callable[[], Any]
+    peers: dict[str, Callable[[], Any]]
+
+
+def _array(shape: Shape) -> Any:
+    return np.asarray(_random.integers(0, 4, shape), "float32")
+
+
+def _tensors(array: Any, differentiable: bool = False) -> tuple[Any, Any, Any]:
+    return (
+        phi_sim.to_tensor(array, stop_gradient=not differentiable),
+        paddle.to_tensor(array, stop_gradient=not differentiable),
+        torch.from_numpy(array).clone().requires_grad_(differentiable),
+    )
+
+
+def _peers(numpy: Any, paddle: Any, torch: Any) -> dict[str, Callable[[], Any]]:
+    calls = {"numpy": numpy, "paddle": paddle, "torch": torch}
+    return {name: call for name, call in calls.items() if call is not None}
+
+
+def tile(table: list[Any]) -> Iterator[Case]:
+    for shape, repeats in table:
+        array = _array(shape)
+        ours, paddles, torchs = _tensors(array)
+        peers = _peers(
+            partial(np.tile, array, repeats),
+            partial(paddle.tile, paddles, list(repeats)),
+            partial(torch.tile, torchs, repeats),
+        )
+        label = f"{shape} by {repeats}"
+        yield Case(label, partial(phi_sim.tile, ours, list(repeats)), peers)
+
+
+def small_tile() -> Iterator[Case]:
+    for case in tile([((2, 3), (2, 2))]):
+        yield case._replace(peers={"paddle": case.peers["paddle"]})
+
+
+def _gradients(array: Any, *functions: Callable[[Any], Any]) -> list[Any]:
+    """Calls that take the gradient of each library's function, through its `grad`."""
+    inputs = _tensors(array, differentiable=True)
+    outputs = [function(x) for function, x in zip(functions, inputs, strict=True)]
+    out_grad = _array(tuple(outputs[0].shape))
+    grads = phi_sim.grad, paddle.grad, torch.autograd.grad
+    rows = zip(grads, outputs, inputs, _tensors(out_grad), strict=True)
+    return [out_grad] + [
+        partial(grad, [out], [x], [seed], retain_graph=True)
+        for grad, out, x, seed in rows
+    ]
+
+
+def tile_grad(table: list[Any]) -> Iterator[Case]:
+    for shape, repeats in table:
+        out_grad, ours, *theirs = _gradients(
+            _array(shape),
+            partial(phi_sim.tile, repeat_times=repeats),
+            partial(paddle.tile, repeat_times=repeats),
+            partial(torch.tile, dims=repeats),
+        )
+        split = out_grad.reshape(np.ravel([repeats, shape], order="F"))
+        numpy = partial(split.sum, tuple(range(0, split.ndim, 2)))
+        yield Case(f"{shape} by {repeats}", ours, _peers(numpy, *theirs))
+
+
+def equal() -> Iterator[Case]:
+    for shapes in COMPARISONS:
+        arrays = [_array(shape) for shape in shapes]
+        ours, paddles, torchs = zip(*map(_tensors, arrays), strict=True)
+        peers = _peers(
+            partial(np.equal, *arrays),
+            partial(paddle.equal, *paddles),
+            partial(torch.eq, *torchs),
+        )
+        label = "{} with {}".format(*shapes)
+        yield Case(label, partial(phi_sim.equal, *ours), peers)
+
+
+class _Pad(NamedTuple):
+    pairs: list[tuple[int, int]]  # for every axis
+    last_first: list[int]
+    paddle: Callable[[Any], Any]
+    torch: Callable[[Any], Any]
+
+
+def _pad(shape: Shape, widths: Shape, mode: str) -> _Pad:
+    pairs = [(0, 0)] * (len(shape) - len(widths)) + [(each, each) for each in widths]
+    flat = [each for each in reversed(widths) for _ in range(2)]
+    options = {"pad": flat, "mode": _PEER_MODES.get(mode, mode)}
+    layout = ["NCL", "NCHW", "NCDHW"][len(widths) - 1]
+    return _Pad(
+        pairs,
+        flat,
+        partial(paddle.nn.functional.pad, **options, data_format=layout),
+        partial(torch.nn.functional.pad, **options),
+    )
+
+
+def pads(*modes: str) -> Iterator[Case]:
+    for mode in modes:
+        for shape, widths in PADS:
+            pad, array = _pad(shape, widths, mode), _array(shape)
+            ours, paddles, torchs = _tensors(array)
+            if mode == "circular":
+                call = partial(phi_sim.circular_pad, ours, pad.last_first)
+            else:
+                call = partial(phi_sim.pad_v2, ours, pad.pairs, mode=mode)
+            peers = _peers(
+                partial(np.pad, array, pad.pairs, _NUMPY_MODES.get(mode, mode)),
+                partial(pad.paddle, paddles),
+                partial(pad.torch, torchs),
+            )
+            yield Case(f"{shape} by {widths}, {mode}", call, peers)
+
+
+def circular_pad_grad() -> Iterator[Case]:
+    for shape, widths in PADS:
+        pad = _pad(shape, widths, "circular")
+        function = partial(phi_sim.circular_pad, padding=pad.last_first)
+        _, ours, *theirs = _gradients(_array(shape), function, pad.paddle, pad.torch)
+        yield Case(f"{shape} by {widths}", ours, _peers(None, *theirs))
+
+
+def _pad_by_hand(members: list[Any], shape: Shape) -> Any:
+    out = np.full(shape, -1.0, "float32")
+    for slot, member in zip(out, members, strict=True):
+        slot[tuple(map(slice, member.shape))] = member
+    return out
+
+
+def to_padded_tensor() -> Iterator[Case]:
+    for count, largest, ragged in NESTS:
+        shapes = [
+            tuple(
+                math.ceil(size * _random.uniform(0.25, 1)) if axis < ragged else size
+                for axis, size in enumerate(largest)
+            )
+            for _ in range(count - 1)
+        ]
+        members = [_array(shape) for shape in [largest, *shapes]]
+        torchs = torch.nested.nested_tensor(list(map(torch.from_numpy, members)))
+        peers = _peers(
+            partial(_pad_by_hand, members, (count, *largest)),
+            None,
+            partial(torch.nested.to_padded_tensor, torchs, -1.0),
+        )
+        ours = partial(phi_sim.to_padded_tensor, phi_sim.nested_tensor(members), -1.0)
+        yield Case(f"{count} members up to {largest}", ours, peers)
+
+
+# Each group's cases, and the most that the geometric mean of its ratios should be.
+GROUPS: dict[str, tuple[Callable[[], Iterator[Case]], float]] = {
+    "tile": (partial(tile, TILES), 1.0),
+    "tile_more": (partial(tile, MORE_TILES), 1.0),
+    "tile_grad": (partial(tile_grad, TILES), 0.6),
+    "tile_grad_more": (partial(tile_grad, MORE_TILES), 0.6),
+    "tile_small": (small_tile, 1.25),
+    "equal": (equal, 1.0),
+    "pad_v2": (partial(pads, "constant", "reflect", "edge"), 1.0),
+    "circular_pad": (partial(pads, "circular"), 1.0),
+    "circular_pad_grad": (circular_pad_grad, 1.0),
+    "to_padded_tensor": (to_padded_tensor, 1.0),
+}

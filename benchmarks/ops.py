@@ -1,0 +1,100 @@
+"""Time the built-in ops beside NumPy, Paddle and PyTorch. Needs the `peers` extra.
+
+Each line gives the best time of each library, ours over the fastest peer's, and our
+peak memory over the size of our result. The exit code is 1 if a group misses its aim.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import phi_sim
+
+warnings.filterwarnings("ignore", module="paddle|torch")
+try:
+    from op_cases import GROUPS, Case, torch
+except ModuleNotFoundError as error:
+    sys.exit(f"{error}. Install the peers first: pip install -e '.[peers]'")
+
+PEERS = ("numpy", "paddle", "torch")
+BURST_SECONDS = 0.04
+
+
+def best_time(call: Callable[[], Any]) -> float:
+    """A burst outlasts the time for which another library's idle threads spin."""
+    times: list[float] = []
+    end = time.perf_counter() + BURST_SECONDS
+    while len(times) < 3 or time.perf_counter() < end:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def as_array(result: Any) -> Any:
+    result = result[0] if isinstance(result, (list, tuple)) else result
+    return result if isinstance(result, np.ndarray) else result.numpy()
+
+
+def peak_over_result(call: Callable[[], Any]) -> float:
+    tracemalloc.start()
+    result = call()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return float(peak / as_array(result).nbytes)
+
+
+def measure(case: Case, rounds: int) -> float:
+    """Check that the libraries agree, print the case's line and return its ratio."""
+    ours = as_array(case.ours())
+    for name, call in case.peers.items():
+        np.testing.assert_array_equal(ours, as_array(call()), f"{name}: {case.label}")
+    calls = {"ours": case.ours, **case.peers}
+    best = dict.fromkeys(calls, float("inf"))
+    for _ in range(rounds):  # interleaved, so that a busy moment hurts all alike
+        for name, call in calls.items():
+            best[name] = min(best[name], best_time(call))
+    ratio = best["ours"] / min(best[name] for name in case.peers)
+    times = [f"{best[n] * 1e6:.1f}" if n in best else "-" for n in ("ours", *PEERS)]
+    print_row(case.label, *times, f"{ratio:.2f}", f"{peak_over_result(case.ours):.2f}")
+    return ratio
+
+
+def print_row(label: str, *cells: str) -> None:
+    print(f"{label:<46}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"default: {' '.join(GROUPS)}")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--threads", type=int, default=phi_sim.get_num_threads())
+    options = parser.parse_args()
+    if unknown := set(options.groups) - set(GROUPS):
+        parser.error(f"no group is named {', '.join(sorted(unknown))}")
+    if min(options.rounds, options.threads) < 1:
+        parser.error("--rounds and --threads must be at least 1")
+    phi_sim.set_num_threads(options.threads)
+    torch.set_num_threads(options.threads)
+    missed = False
+    for group in options.groups or GROUPS:
+        cases, aim = GROUPS[group]
+        print_row(f"{group} (µs)", "phi_sim", *PEERS, "ratio", "memory")
+        mean = statistics.geometric_mean(
+            [measure(case, options.rounds) for case in cases()]
+        )
+        verdict = "meets" if mean <= aim else "MISSES"
+        print(f"geometric mean {mean:.2f}: {verdict} the aim of {aim}\n")
+        missed |= mean > aim
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
