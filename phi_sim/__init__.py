@@ -1,4 +1,35 @@
 """A small kernel runtime that executes what opgen generates."""
 
+from typing import TYPE_CHECKING
+
+from . import _api, _generated, core, static
+from . import infermeta as infermeta
+from . import signatures as signatures
+from ._api import *  # noqa: F403
 from .core import *  # noqa: F403
-from .framework import OpDesc, load_ops, register_signature  # noqa: F401
+from .eager import enable_grad, grad, is_grad_enabled, no_grad
+from .framework import OpDesc, load_ops, register_signature
+from .framework.structure import nested_tensor
+from .kernels import get_num_threads, set_num_threads
+
+__all__ = [
+    "OpDesc",
+    "enable_grad",
+    "get_num_threads",
+    "grad",
+    "is_grad_enabled",
+    "load_ops",
+    "nested_tensor",
+    "no_grad",
+    "register_signature",
+    "set_num_threads",
+    "static",
+]
+
+# Every generated function that `_api` does not wrap. mypy keeps the first definition.
+if TYPE_CHECKING:
+    from ._generated import *  # type: ignore[assignment]  # noqa: F403
+else:
+    for _name in set(_generated.__all__).difference(_api.__all__):
+        globals()[_name] = getattr(_generated, _name)
+    __all__ += sorted({*core.__all__, *_api.__all__, *_generated.__all__})

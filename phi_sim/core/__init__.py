@@ -15,6 +15,7 @@ from .dtypes import (
 )
 from .errors import (
     GradientError,
+    ImplementationError,
     MissingImplementationError,
     OutputTooLargeError,
     UnsupportedDTypeError,
@@ -42,6 +43,7 @@ __all__ = [
     "Array",
     "DType",
     "GradientError",
+    "ImplementationError",
     "KernelKey",
     "MissingImplementationError",
     "NestedArray",

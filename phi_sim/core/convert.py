@@ -51,7 +51,7 @@ def as_array(data: Any, what: str, beside: DType | None = None) -> Array:
     if type(data) is int and beside is not None and category(beside) > 1:
         data = float(data)  # which may be beyond 64 bits
     array = read_array(data, what)
-    if not _is_literal(data):
+    if not is_literal(data):
         return array
     if beside is None or (array.ndim and array.dtype not in _SINGLE):
         return convert(array, np.dtype(_SINGLE.get(array.dtype, array.dtype)))
@@ -69,7 +69,7 @@ def convert(array: Array, dtype: DType) -> Array:
         return array.astype(dtype)
 
 
-def _is_literal(data: Any) -> bool:
+def is_literal(data: Any) -> bool:
     """Whether `data` is a Python number, or lists that begin with one."""
     while isinstance(data, (list, tuple)):
         if not data:

@@ -1,5 +1,7 @@
 """The errors that a caller may want to tell from others."""
 
+from collections.abc import Iterable
+
 
 class MissingImplementationError(NotImplementedError):
     """An op lacks a kernel, an infer-meta function or a hand-written signature."""
@@ -15,3 +17,22 @@ class OutputTooLargeError(ValueError, MemoryError):
 
 class GradientError(RuntimeError):
     """A gradient cannot be computed, or would be wrong."""
+
+
+class ImplementationError(RuntimeError):
+    """A kernel, an infer-meta function or a signature disagrees with its op."""
+
+
+def blame(op: str, error: Exception) -> None:
+    """Begin the error's message with the name of the op."""
+    message = error.args[0] if len(error.args) == 1 else None
+    if isinstance(message, str) and not message.startswith(f"{op}:"):
+        error.args = (f"{op}: {message}",)
+
+
+def hint(given: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, if any."""
+    import difflib  # only errors need it
+
+    near = difflib.get_close_matches(str(given), list(known), n=1)
+    return f"; did you mean {near[0]!r}?" if near else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Final, TypeAlias
+from typing import Final, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -52,6 +52,17 @@ class TensorMeta:
             for ours, theirs in zip(self.shape, shape, strict=True)
         )
 
+    def describes(self, actual: TensorMeta) -> bool:
+        """Whether `actual` agrees with all that this meta knows."""
+        return (
+            (self.dtype, self.kind) == (actual.dtype, actual.kind)
+            and self.admits(actual.shape)
+            and self.members in (None, actual.members)
+        )
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError(f"{self} is a meta, as no_need_buffer gives: it has no data")
+
     def __str__(self) -> str:
         kind = "" if self.kind == "dense" else f"{self.kind} "
         return f"{kind}{self.dtype}{list(self.shape)}"
@@ -89,10 +100,10 @@ Buffer: TypeAlias = Array | NestedArray
 _dense_meta = lru_cache(maxsize=1024)(TensorMeta)
 
 
-def meta_of(data: Buffer) -> TensorMeta:
-    if isinstance(data, NestedArray):
-        return data.meta
-    return _dense_meta(data.shape, data.dtype)
+def meta_of(data: Buffer | TensorMeta) -> TensorMeta:
+    if isinstance(data, np.ndarray):
+        return _dense_meta(data.shape, data.dtype)
+    return data if isinstance(data, TensorMeta) else data.meta
 
 
 def arrays_of(data: Buffer) -> tuple[Array, ...]:

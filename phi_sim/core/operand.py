@@ -33,6 +33,11 @@ class Operand:
     __array_priority__ = 100  # so that `array + tensor` comes here
 
     @property
+    def _front_end(self) -> Any:
+        """The block that a variable belongs to. A tensor goes where the call goes."""
+        return None
+
+    @property
     def meta(self) -> TensorMeta:
         raise NotImplementedError
 
@@ -64,9 +69,15 @@ class Operand:
     def astype(self: T, dtype: Any) -> T:
         return self._apply("cast", dtype)
 
+    def unbind(self: T) -> list[T]:
+        """Copies of the members of a nested tensor."""
+        from phi_sim.framework.structure import unbind  # which builds on this module
+
+        return unbind(self)
+
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """`x.NAME(...)` is `phi_sim.NAME(x, ...)`, for each built-in op."""
-        if name.startswith("_") or name not in phi_sim._generated.__all__:
+        if name.startswith("_") or name not in vars(phi_sim._generated)["__all__"]:
             kind = type(self).__name__
             raise AttributeError(f"{kind!r} object has no attribute {name!r}")
         return partial(public_op(name), self)
@@ -106,11 +117,11 @@ class Operand:
 
     def __sub__(self: T, other: Any) -> T:
         term = self._term(other)
-        return NotImplemented if term is None else _subtract(self, term)  # type: ignore[no-any-return]
+        return NotImplemented if term is None else _subtract(self, term)
 
     def __rsub__(self: T, other: Any) -> T:
         term = self._term(other)
-        return NotImplemented if term is None else _subtract(term, self)  # type: ignore[no-any-return]
+        return NotImplemented if term is None else _subtract(term, self)
 
     def __truediv__(self: T, number: complex) -> T:
         """Division by a number, done as in Paddle: times its reciprocal."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .dtypes import ALL_DTYPES, DType, as_dtype
 from .errors import MissingImplementationError, UnsupportedDTypeError
-from .tables import F, Function, Table
+from .tables import F, Function, Table, derived
 
 CPU = "cpu"
 ANY = "any"
@@ -62,17 +62,29 @@ def find_kernel(
             key = KernelKey(backend, layout, wanted.dtype)
             if (name, key) in entries:
                 return key, entries[name, key]
+    require_kernel(name)
     raise _missing_kernel(name, wanted)
 
 
-def _missing_kernel(name: str, wanted: KernelKey) -> MissingImplementationError:
-    keys = [key for each, key in kernels.entries if each == name]
-    if not keys:
-        return MissingImplementationError(
+def has_kernel(name: str) -> bool:
+    """Whether the kernel is registered under any key."""
+    names = derived.get("kernel names")
+    if names is None:
+        names = derived["kernel names"] = {each for each, _ in kernels.entries}
+    return name in names
+
+
+def require_kernel(name: str) -> None:
+    if not has_kernel(name):
+        raise MissingImplementationError(
             f"kernel {name!r} is missing: no key is registered. Write it under"
             f' @register_kernel("{name}") in a module that [tool.opgen] modules lists'
             " (built-in ops: in phi_sim/kernels/)"
         )
+
+
+def _missing_kernel(name: str, wanted: KernelKey) -> MissingImplementationError:
+    keys = [key for each, key in kernels.entries if each == name]
     message = f"kernel {name!r} is missing for {wanted}"
     listed = f"; registered: {', '.join(map(str, keys))}"
     if all(key.dtype != wanted.dtype for key in keys):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+import weakref
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,15 +18,24 @@ from .operand import Operand
 if TYPE_CHECKING:
     from phi_sim.framework.graph import Edge
 
+_new_object = object.__new__
+
 
 class Version:
     """Counts the in-place writes to memory, for all the tensors that share it."""
 
-    __slots__ = ("recorded", "writes")
+    writes = 0
 
-    def __init__(self) -> None:
-        self.writes = 0
-        self.recorded = 0  # those of the writes that the graph records
+
+class Views:
+    """What a tensor and the views that ops made of it share."""
+
+    __slots__ = ("base", "rewrite")
+
+    def __init__(self, base: Tensor) -> None:
+        self.base = weakref.ref(base)
+        # A new list at each recorded write, with the edge of what was written.
+        self.rewrite: Sequence[Edge | None] = ()
 
 
 class Tensor(Operand):
@@ -36,10 +47,10 @@ class Tensor(Operand):
     _stop_gradient = True
     _grad: Tensor | None = None
     _edge: Edge | None = None  # where its gradient goes
-    _base: Tensor | None = None  # the tensor that it is a view of
+    _views: Views | None = None
+    _rewrite: Sequence[Edge | None] = ()  # the last `Views.rewrite` that it has seen
     _borrowed = False  # whether the memory is a user's array
     _shared_version: Version | None = None
-    _recorded = 0  # `Version.recorded` when `_edge` was set
 
     def __init__(self, data: Buffer) -> None:
         if type(data) is not np.ndarray and type(data) is not NestedArray:
@@ -66,7 +77,7 @@ class Tensor(Operand):
     @property
     def is_leaf(self) -> bool:
         """Whether no recorded op made this tensor."""
-        return self._edge is None or self._edge[0].info is None
+        return self._edge is None or not self._edge[0].edges
 
     @property
     def grad(self) -> Tensor | None:
@@ -92,7 +103,6 @@ class Tensor(Operand):
         """A tensor that shares this memory and has no gradient."""
         detached = Tensor(self._data)
         detached._shared_version = self._version
-        detached._recorded = self._version.recorded
         detached._borrowed = self._borrowed
         return detached
 
@@ -101,12 +111,6 @@ class Tensor(Operand):
         if not (self.is_leaf or self._stop_gradient):
             raise GradientError("set_value: the tensor is the result of a recorded op")
         self._write(self._like(value, "set_value: value"), "set_value")
-
-    def unbind(self) -> list[Tensor]:
-        """The members of a nested tensor."""
-        from phi_sim.framework.structure import unbind  # which builds on this module
-
-        return unbind(self)
 
     def numpy(self) -> Array:
         """A copy of the data. `numpy.asarray(tensor)` shares it instead."""
@@ -182,6 +186,13 @@ class Tensor(Operand):
             self._shared_version = Version()
         return self._shared_version
 
+    def _become_view_of(self, base: Tensor) -> None:
+        if base._views is None:
+            base._views = Views(base)
+        self._views, self._rewrite = base._views, base._rewrite
+        self._shared_version = base._version
+        self._borrowed = base._borrowed
+
     def _dense(self, use: str) -> Array:
         if isinstance(self._data, NestedArray):
             raise TypeError(
@@ -205,6 +216,20 @@ class Tensor(Operand):
         else:
             np.copyto(target, data, casting="unsafe")
         self._version.writes += 1
+
+
+def wrap(data: Any) -> Tensor:
+    """A tensor that takes `data` as it is. Inside grad ops that may be a bare meta."""
+    tensor = _new_object(Tensor)
+    tensor._data = data
+    return tensor
+
+
+def borrow(array: Array) -> Tensor:
+    """A tensor over a user's array, with no copy."""
+    tensor = wrap(array)
+    tensor._borrowed = True
+    return tensor
 
 
 def _text(array: Array, indent: str) -> str:

@@ -11,10 +11,11 @@ from .aliases import (
     TensorLike,
     TensorListLike,
 )
+from .call import dtype_of
 from .desc import GradOpMaker, OpDesc
-from .info import Constant, InferMeta, KernelChoice, OpInfo
+from .info import InferMeta, KernelChoice, OpInfo
 from .modules import load_ops
-from .proto import REQUIRED, AttrKind, AttrType, OpMaker
+from .proto import REQUIRED, AttrKind, AttrType, Constant, OpMaker
 from .registry import OpRegistry
 from .signature import (
     ArgumentContext,
@@ -45,6 +46,7 @@ __all__ = [
     "Tensor",
     "TensorLike",
     "TensorListLike",
+    "dtype_of",
     "get_signature",
     "load_ops",
     "register_signature",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Final
@@ -43,6 +44,13 @@ class _Required:
 
 # Stands where a default would, for an argument that has none.
 REQUIRED: Final[Any] = _Required()
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """A literal among the names of an op's arguments."""
+
+    value: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,3 +167,11 @@ class OpMaker:
         if name in part:
             raise ValueError(f"{type(self).__name__} declares {name!r} twice")
         part[name] = declared
+
+
+def spans(slots: Sequence[str]) -> dict[str, slice]:
+    """Where the values of each slot stand, given the slot of each value."""
+    found: dict[str, slice] = {}
+    for place, slot in enumerate(slots):
+        found[slot] = slice(found[slot].start if slot in found else place, place + 1)
+    return found

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import sys
 import threading
 import weakref
@@ -10,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from phi_sim.core.errors import hint
 
 from .info import OpInfo
 from .modules import import_from_project
@@ -85,19 +86,20 @@ class OpRegistry(Mapping[str, OpInfo]):
         return f"<OpRegistry of {len(self)} ops>"
 
 
+def built_in_registry() -> OpRegistry:
+    registry: OpRegistry = sys.modules["phi_sim._generated._registry"].registry
+    return registry
+
+
 def find_op(type: str) -> OpInfo:
     """The built-in op of this type, else that of the package loaded last."""
     live = [registry for ref in list(_registries) if (registry := ref()) is not None]
-    built_in = [r for r in live if r._package is sys.modules.get("phi_sim._generated")]
-    for registry in (*built_in, *reversed(live)):
+    for registry in (built_in_registry(), *reversed(live)):
         if type in registry:
             return registry[type]
     raise ValueError(_unknown(type, [op for each in live for op in each.values()]))
 
 
 def _unknown(type: str, ops: list[OpInfo]) -> str:
-    near = [op.type for op in ops if op.name == type] or difflib.get_close_matches(
-        str(type), [op.type for op in ops], n=1
-    )
-    hint = f"; did you mean {near[0]!r}?" if near else ""
-    return f"no op is registered as {type!r}{hint}"
+    meant = next((op.type for op in ops if op.name == type), type)
+    return f"no op is registered as {type!r}{hint(meant, [op.type for op in ops])}"

@@ -1,0 +1,187 @@
+"""`grad` and `backward`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any, Literal, overload
+
+from phi_sim.core.convert import read_array, show
+from phi_sim.core.dtypes import DIFFERENTIABLE
+from phi_sim.core.errors import GradientError
+from phi_sim.core.tensor import Tensor, borrow, wrap
+from phi_sim.framework.front_end import grad_enabled, guarded_front_end
+from phi_sim.framework.graph import (
+    Edge,
+    Route,
+    add_gradients,
+    ancestors,
+    find_route,
+    propagate,
+)
+from phi_sim.framework.structure import copy, filled
+
+from .tape import Leaf, edge_of
+
+Tensors = Tensor | Sequence[Tensor]
+
+
+@overload
+def grad(
+    outputs: Tensors,
+    inputs: Tensors,
+    grad_outputs: Any = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    allow_unused: Literal[False] = False,
+) -> list[Tensor]: ...
+@overload
+def grad(
+    outputs: Tensors,
+    inputs: Tensors,
+    grad_outputs: Any = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    allow_unused: bool,
+) -> list[Tensor | None]: ...
+def grad(
+    outputs: Tensors,
+    inputs: Tensors,
+    grad_outputs: Any = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    allow_unused: bool = False,
+) -> list[Any]:
+    """The gradients of the sum of `outputs`, weighted by `grad_outputs`, for `inputs`.
+
+    With `create_graph` they can be differentiated in turn. The graph is freed unless
+    `retain_graph`, which defaults to `create_graph`. An input that the outputs do not
+    depend on is an error, or gives None with `allow_unused`.
+    """
+    outputs, inputs = _tensors(outputs, "outputs"), _tensors(inputs, "inputs")
+    if grad_outputs is None:
+        grad_outputs = [None] * len(outputs)
+    elif not isinstance(grad_outputs, (list, tuple)):
+        grad_outputs = [grad_outputs]
+    if len(grad_outputs) != len(outputs):
+        raise ValueError(
+            f"grad: grad_outputs must have one entry for each of the {len(outputs)}"
+            f" outputs; got {len(grad_outputs)}"
+        )
+    seeds = []
+    for output, given in zip(outputs, grad_outputs, strict=True):
+        seed = _seed(output, given, "grad: grad_outputs")
+        if (edge := edge_of(output)) is not None:
+            seeds.append((edge, seed))
+    targets: list[Any] = list(map(edge_of, inputs))
+    roots = [edge for edge, _ in seeds]
+    route = find_route(ancestors(roots), wanted := set(targets))
+    if not allow_unused:  # before anything is freed
+        for node in route:
+            roots += node.edges  # type: ignore[arg-type]
+        _require_used(inputs, targets, set(roots))
+    retain = create_graph if retain_graph is None else retain_graph
+    grads = _run(seeds, route, wanted, retain, create_graph)
+    if not allow_unused:
+        _require_used(inputs, targets, grads)
+    return list(map(grads.get, targets))
+
+
+def backward(output: Tensor, given: Any, retain_graph: bool) -> None:
+    edge = edge_of(output)
+    if edge is None:
+        raise GradientError(
+            f"backward: the tensor has no gradient: {_why_constant(output)}"
+        )
+    seed = _seed(output, given, "backward: grad_tensor")
+    nodes = ancestors([edge])
+    leaves: dict[Edge, Tensor] = {
+        (node, 0): tensor
+        for node in nodes
+        if isinstance(node, Leaf)
+        and (tensor := node.tensor()) is not None
+        and not tensor._stop_gradient
+    }
+    route = find_route(nodes, leaves)
+    earlier = [(e, t._grad) for e, t in leaves.items() if t._grad is not None]
+    grads = _run([(edge, seed)], route, leaves, retain_graph, False, earlier)
+    for edge, total in grads.items():
+        leaves[edge]._grad = total
+
+
+def _run(
+    seeds: list[tuple[Edge, Tensor]],
+    route: Route,
+    targets: Collection[Edge],
+    retain_graph: bool,
+    create_graph: bool,
+    earlier: Sequence[tuple[Edge, Tensor]] = (),
+) -> dict[Edge, Tensor]:
+    """The targets' gradients, added to the `earlier` ones, in memory of their own."""
+    mode = grad_enabled.set(create_graph)
+    front_end = guarded_front_end.set(None)
+    try:
+        found = propagate(seeds, route, targets, release=not retain_graph)
+        for edge, total in earlier:
+            if edge in found:
+                found[edge] = add_gradients(total, found[edge])
+        grads = {}
+        for edge, total in found.items():
+            if edge in targets:
+                shared = total._views is not None
+                for _, seed in seeds:
+                    shared = shared or total is seed
+                grads[edge] = copy(total) if shared else total
+        return grads
+    finally:
+        guarded_front_end.reset(front_end)
+        grad_enabled.reset(mode)
+
+
+def _tensors(given: Any, what: str) -> Sequence[Tensor]:
+    if isinstance(given, Tensor):
+        return [given]
+    tensors = given if isinstance(given, (list, tuple)) else [given]
+    for each in tensors:
+        if not isinstance(each, Tensor):
+            raise TypeError(
+                f"grad: {what} must be eager tensors (a program has static.gradients);"
+                f" got {show(each)}"
+            )
+    if not tensors:
+        raise ValueError(f"grad: {what} must hold at least one tensor; got {given!r}")
+    return tensors
+
+
+def _seed(output: Tensor, given: Any, what: str) -> Tensor:
+    if given is None:
+        return wrap(filled(output.meta, 1))
+    seed = given if isinstance(given, Tensor) else borrow(read_array(given, what))
+    ours, theirs = output.meta, seed.meta
+    if ours is not theirs and (ours.shape, ours.members) != (
+        theirs.shape,
+        theirs.members,
+    ):
+        raise ValueError(f"{what} must have the shape of {ours}; got {theirs}")
+    return seed
+
+
+def _require_used(
+    inputs: Sequence[Tensor], targets: list[Edge | None], used: Collection[Edge]
+) -> None:
+    for index, target in enumerate(targets):
+        if target is None or target not in used:
+            why = "the outputs do not depend on it"
+            raise GradientError(
+                f"grad: inputs[{index}] has no gradient:"
+                f" {why if target else _why_constant(inputs[index])}."
+                " allow_unused=True gives None for it"
+            )
+
+
+def _why_constant(tensor: Tensor) -> str:
+    if tensor.dtype not in DIFFERENTIABLE:
+        return f"its dtype is {tensor.dtype}"
+    return "its stop_gradient is True"

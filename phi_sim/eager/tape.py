@@ -1,0 +1,124 @@
+"""The nodes that eager ops leave behind, with the data that their gradients need."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import phi_sim
+from phi_sim.core.dtypes import DIFFERENTIABLE
+from phi_sim.core.errors import GradientError
+from phi_sim.core.meta import Buffer
+from phi_sim.core.tensor import Tensor, Version, wrap
+from phi_sim.framework.front_end import FrontEnd
+from phi_sim.framework.graph import Edge, Node, OpNode
+from phi_sim.framework.structure import filled
+from phi_sim.framework.use import OpUse
+
+
+class Leaf(Node):
+    """Where the gradient of a tensor that no op made ends."""
+
+    __slots__ = ("tensor",)
+
+    def __init__(self, tensor: Tensor) -> None:
+        super().__init__((), [tensor.meta])
+        self.tensor = weakref.ref(tensor)
+
+
+class Overwritten(Node):
+    """Stands for a tensor whose memory a recorded op changed through another view."""
+
+    __slots__ = ()
+
+    def backward(self, grads: list[Any], needed: list[bool]) -> list[tuple[int, Any]]:
+        raise GradientError(
+            f"a tensor of {self.metas[0]} was changed in place through a view of its"
+            " memory, and a gradient cannot follow that. Use the result of the in-place"
+            " op, or the op without the trailing underscore"
+        )
+
+
+class Saved(NamedTuple):
+    data: Buffer
+    edge: Edge | None
+    version: Version
+    writes: int
+
+
+class Recorded(OpNode):
+    """An op that has run. It holds no tensor, so a graph has no cycles to collect."""
+
+    __slots__ = ("saved",)
+
+    def __init__(self, use: OpUse, edges: Sequence[Edge | None]) -> None:
+        super().__init__(use, edges)
+        self.saved: dict[int, Saved] | None = {}
+
+    @property
+    def front_end(self) -> FrontEnd:
+        return phi_sim.eager.EAGER
+
+    def save(self, place: int, tensor: Tensor, *, copy: bool = False) -> None:
+        assert self.saved is not None
+        edge = edge_of(tensor) if place < len(self.edges) else None
+        if copy or tensor._borrowed:  # no version counts a user's writes to an array
+            self.saved[place] = Saved(tensor._data.copy(), edge, Version(), 0)
+        else:
+            version = tensor._version
+            self.saved[place] = Saved(tensor._data, edge, version, version.writes)
+
+    def backward(self, grads: list[Any], needed: list[bool]) -> list[tuple[int, Any]]:
+        if self.saved is None:
+            raise GradientError(
+                f"{self.use.info.name}: this part of the graph was freed by an earlier"
+                " backward() or grad(). Pass retain_graph=True to that one"
+            )
+        return super().backward(grads, needed)
+
+    def value(self, place: int, needs_data: bool) -> Tensor:
+        output = place - len(self.edges)
+        if not needs_data:
+            return wrap(self.use.metas[place] if output < 0 else self.metas[output])
+        assert self.saved is not None
+        data, edge, version, writes = self.saved[place]
+        if version.writes != writes:
+            proto, use = self.use.info.proto, self.use
+            declared = (
+                proto.inputs[use.slots[place]]
+                if output < 0
+                else proto.outputs[use.output_slots[output]]
+            )
+            raise GradientError(
+                f"{use.info.name}: the gradient needs {declared.arg}, which has been"
+                " changed in place since the op ran"
+            )
+        tensor = wrap(data)
+        tensor._shared_version = version
+        attach(tensor, edge if output < 0 else (self, output))
+        return tensor
+
+    def zeros(self, output: int) -> Tensor:
+        return wrap(filled(self.metas[output], 0))
+
+    def release(self) -> None:
+        self.saved = None
+
+
+def attach(tensor: Tensor, edge: Edge | None) -> None:
+    """Make `edge` the place where the gradient of `tensor` goes."""
+    tensor._edge = edge if tensor.dtype in DIFFERENTIABLE else None
+    tensor._stop_gradient = tensor._edge is None
+
+
+def edge_of(tensor: Tensor) -> Edge | None:
+    views = tensor._views
+    if views is not None and views.rewrite is not tensor._rewrite:
+        tensor._rewrite = views.rewrite
+        attach(tensor, (Overwritten([tensor._edge, *views.rewrite], [tensor.meta]), 0))
+    if tensor._stop_gradient:
+        return None
+    if tensor._edge is None:
+        tensor._edge = (Leaf(tensor), 0)
+    return tensor._edge

@@ -1,0 +1,66 @@
+"""A value in a program."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from phi_sim.core.dtypes import DIFFERENTIABLE
+from phi_sim.core.meta import TensorMeta
+from phi_sim.core.operand import Operand
+
+if TYPE_CHECKING:
+    from .block import Block
+
+
+class Variable(Operand):
+    """A name with a shape and a dtype. It has data only while an executor runs."""
+
+    def __init__(self, block: Block, meta: TensorMeta | None) -> None:
+        self.block = block
+        self.name = ""  # until the block lists it
+        self._meta = meta
+        self._needs_grad = False
+        self._blocks_grad = False  # asked for, and not just the default
+        self._views = [self]  # shared by all that would share memory as tensors
+        self._overwritten_through: Variable | None = None
+
+    @property
+    def meta(self) -> TensorMeta:
+        if self._meta is None:
+            raise ValueError(
+                f"variable {self.name!r} has no shape or dtype: no op has written it"
+            )
+        return self._meta
+
+    @property
+    def stop_gradient(self) -> bool:
+        """Set it to False on data for `append_backward`; to True to cut a gradient."""
+        untyped = self._meta is None
+        return not (self._needs_grad and (untyped or self.dtype in DIFFERENTIABLE))
+
+    @stop_gradient.setter
+    def stop_gradient(self, stop: bool) -> None:
+        self._needs_grad, self._blocks_grad = not stop, bool(stop)
+
+    @property
+    def _front_end(self) -> Block:
+        return self.block
+
+    def _require_current(self) -> None:
+        if self._overwritten_through is not None:
+            raise ValueError(
+                f"variable {self.name!r} is out of date: its view"
+                f" {self._overwritten_through.name!r} was changed in place, and a"
+                " program does not write through views"
+            )
+
+    def _no_data(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            f"variable {self.name!r} has no data until Executor.run fetches it"
+        )
+
+    __array__ = __bool__ = __float__ = __int__ = numpy = item = _no_data
+
+    def __repr__(self) -> str:
+        meta = "?" if self._meta is None else self._meta
+        return f"Variable({self.name}: {meta}, stop_gradient={self.stop_gradient})"
