@@ -1,0 +1,17 @@
+"""The op checker behind `opgen test`, for use in pytest too."""
+
+from .checker import CHECKS, assert_op, check_op, check_ops
+from .report import Failure, Report
+from .samples import register_samples
+from .support import support_table
+
+__all__ = [
+    "CHECKS",
+    "Failure",
+    "Report",
+    "assert_op",
+    "check_op",
+    "check_ops",
+    "register_samples",
+    "support_table",
+]
