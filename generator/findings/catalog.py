@@ -35,7 +35,7 @@ RULES = {
     "misplaced-key": Rule("A key stands at the wrong depth or in the wrong file."),
     "duplicate-key": Rule("A key is given twice."),
     "missing-key": _essential("A required key is absent."),
-    "conflicting-keys": Rule("One key makes another void."),
+    "conflicting-keys": Rule("Two keys exclude each other."),
     "wrong-shape": _essential("A value is not the text, list or mapping it must be."),
     "malformed-value": _essential("A signature or another value does not parse."),
     "invalid-name": _essential("A name has characters that no name may have."),
@@ -54,6 +54,7 @@ RULES = {
     "cycle": _essential("Grad ops or invokes lead back to themselves."),
     # Compat and version entries
     "near-miss-op": _warning("An entry names no op, but nearly does."),
+    "unused-compat": _warning("A compat entry names what its op does not have."),
     "repeated-entry": _warning("An op has two entries that agree."),
     "conflicting-entries": Rule("An op has two entries that disagree."),
     "name-collision": _essential("Two arguments have one registered name."),

@@ -84,7 +84,7 @@ class Arguments:
 
     def _attr(self, arg: Argument) -> Attr:
         name = self._renames.get(arg.name, arg.name)
-        if arg.type.kind not in ("SCALAR", "INT_ARRAY"):
+        if not arg.type.form:
             return plain_attr(arg, name)
         form = self._compat.forms.get(arg.name)
         element = stored_element(arg, form)
@@ -109,6 +109,8 @@ def stored_element(arg: Argument, form: Form | None) -> str:
     given: str | None = form.get("data_type") if form else None
     if arg.type.kind == "INT_ARRAY":
         return "int" if given == "int" else "int64_t"
+    if arg.type.is_list:
+        return arg.type.element
     element = given or arg.type.element
     return {"Scalar": "float", "std::string": "str"}.get(element, element)
 
@@ -128,7 +130,7 @@ def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
     """The names of the input that gives the attribute whole, and of the list."""
     name, stem = arg.name, pascal_case(arg.name)
     whole, pieces = name.piece(f"{stem}Tensor"), name.piece(f"{stem}TensorList")
-    if arg.type.kind == "SCALAR":
+    if arg.type.form == "scalar":
         form = form or {}
         by_default = None if form.get("support_tensor") else whole
         return form.get("tensor_name", by_default), None

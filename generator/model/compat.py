@@ -47,7 +47,7 @@ def merge(entries: Sequence[Entry]) -> Compat:
     forms: dict[str, Form] = {}
     for name, form in _items(values("scalar") + values("int_array")):
         forms[name] = {**form, **forms.get(name, {})}
-    renames = values("inputs") + values("attrs") + values("outputs")
+    renames = values("outputs") + values("attrs") + values("inputs")
     functions = _items(values("get_expected_kernel_type"))
     return Compat(
         entries=entries,

@@ -197,6 +197,11 @@ class Op:
         return (*self.inputs, *carriers)
 
     @property
+    def api_name(self) -> str:
+        """The name that tells it from the ops of every set."""
+        return f"sparse_{self.name}" if self.entry.set == "sparse" else self.name
+
+    @property
     def doc(self) -> str:
         return " ".join(self.entry.fields.get("doc", "").split())
 

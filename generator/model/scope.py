@@ -61,6 +61,9 @@ class Scope:
             chain.append(grad)
         return chain
 
+    def is_unclaimed(self, entry: Entry) -> bool:
+        return entry.is_grad and entry not in self.parents
+
     def heads(self) -> list[Entry]:
         return [each for each in self._by_name.values() if each not in self.parents]
 

@@ -43,6 +43,8 @@ class _Forward:
         self.attrs: dict[str, Attr] = {attr.declared.name: attr for attr in op.attrs}
         if any(name not in self.attrs for name in others):
             self.attrs = dict(zip(others, op.attrs, strict=False))
+        # Paddle compares names after renaming, so a grad op may use the legacy one.
+        self.attrs = {attr.name: attr for attr in op.attrs} | self.attrs
 
 
 def wire(forward_op: Op, grad: Op, invoked: Op | None) -> Wiring | None:

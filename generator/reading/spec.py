@@ -41,6 +41,10 @@ class Spec:
     is_3x: bool = False
     findings: list[Finding] = field(default_factory=list)
 
+    def may_define(self, name: str) -> bool:
+        """Whether an op of this name may stand in a part that could not be read."""
+        return name in self.lost or not self.is_whole
+
     @property
     def entries(self) -> list[Entry]:
         return self.ops + self.compat + self.history

@@ -23,6 +23,13 @@ class Type(NamedTuple):
     def is_tensor(self) -> bool:
         return self.element == "Tensor"
 
+    @property
+    def form(self) -> str:
+        """The compat key that says how a tensor may stand for it. Empty if none can."""
+        if self.kind == "INT_ARRAY":
+            return "int_array"
+        return "scalar" if self.name.startswith("Scalar") else ""
+
     def __str__(self) -> str:
         return self.name
 

@@ -1,2 +1,46 @@
-def check(scope, model):
-    return []
+"""Small functions from a spec and its model to findings. docs/rules.md lists them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from generator.findings import Finding
+from generator.model.ops import Model
+from generator.model.scope import Scope
+
+from . import arguments, collisions, compat, definitions, entries, grads, invokes, links
+
+_OF_SPEC = (
+    definitions.ops_defined_twice,
+    definitions.arguments_named_twice,
+    definitions.kernel_or_invoke,
+    definitions.version_ranges,
+    links.named_ops_exist,
+    links.cycles,
+    links.grads_are_claimed,
+    entries.entries_name_ops,
+    entries.repeated_entries,
+    entries.checkpoint_actions,
+    compat.named_ops_are_in_the_chain,
+    compat.named_arguments_exist,
+    grads.slots_exist,
+    grads.forward_lines,
+    invokes.invokes_fit,
+)
+_OF_EACH_OP = (
+    arguments.named_arguments_exist,
+    arguments.kernel_kinds,
+    collisions.argument_names,
+    compat.stored_defaults,
+)
+_OF_MODEL = (collisions.op_types, grads.optional_tensors)
+
+
+def check(scope: Scope, model: Model) -> Iterator[Finding]:
+    for of_spec in _OF_SPEC:
+        yield from of_spec(scope)
+    for op in model.ops:
+        for of_op in _OF_EACH_OP:
+            yield from of_op(op)
+    for of_model in _OF_MODEL:
+        yield from of_model(model)

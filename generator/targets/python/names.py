@@ -30,6 +30,7 @@ IMPORTED = (
     "Tensor",
     "TensorLike",
     "TensorListLike",
+    "dtype_of",
     "Sequence",
     "registry",
 )
@@ -45,45 +46,41 @@ def _free(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _stem(op: Op) -> str:
-    return f"sparse_{op.name}" if op.entry.set == "sparse" else op.name
-
-
 def module(op: Op) -> str:
     """A name with capitals gets a checksum, for file systems that ignore case."""
-    stem = _stem(op)
+    stem = op.api_name
     if stem != stem.lower():
         stem = f"{stem.lower()}_{zlib.crc32(stem.encode()):08x}"
     return f"{stem}_op"
 
 
 def function(op: Op, *, in_place: bool = False) -> str:
-    stem = _stem(op)
+    stem = op.api_name
     name = _free(stem, _READ)
     return name + "_" if in_place else name
 
 
 def registration(op: Op) -> str:
-    name = _stem(op).upper()
-    if name == _stem(op) or name in _READ or name[0] == "_":
+    name = op.api_name.upper()
+    if name == op.api_name or name in _READ or name[0] == "_":
         return f"OP_{name}"
     return name
 
 
 def class_prefix(op: Op) -> str:
     """`tile_grad` gives `TileGrad`."""
-    prefix = pascal_case(_stem(op))
+    prefix = pascal_case(op.api_name)
     return prefix if prefix[:1].isalpha() and prefix != "Grad" else f"Op{prefix}"
 
 
 def signature(op: Op) -> str:
-    return _free(f"{_stem(op)}_signature", ())
+    return _free(f"{op.api_name}_signature", ())
 
 
 def parameters(op: Op) -> dict[str, str]:
     """The parameter for each argument, by its name in the YAML."""
     declared = [str(each.declared.name) for each in op.parameters]
-    reserved = {"REQUIRED", "float", "registry", registration(op)}
+    reserved = {"REQUIRED", "dtype_of", "float", "registry", registration(op)}
     chosen: dict[str, str] = {}
     for name in declared:
         others = {*declared, *chosen.values()} - {name}

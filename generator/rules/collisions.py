@@ -1,0 +1,64 @@
+"""Rules on names that become one after renaming."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from generator.findings import Finding, finding
+from generator.model.ops import Attr, Model, Op, Var
+
+from .names import repeats
+
+
+def argument_names(op: Op) -> Iterator[Finding]:
+    """Paddle wants each name once among an op's inputs, outputs and attributes."""
+    if op.kernel is None:
+        return
+    own: Sequence[Var | Attr] = (*op.proto_inputs, *op.outputs, *op.attrs)
+    extra = set(map(id, op.extra_attrs))
+    for each, first in repeats((*own, *op.extra_attrs), lambda each: each.name):
+        if id(each) not in extra and _label(each) == _label(first):
+            continue  # declared twice, which is reported as that
+        if op.entry.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):
+            continue  # a grad op has no proto in Paddle
+        is_extra = id(each) in extra
+        if each.name is each.declared.name and not is_extra:
+            each, first = first, each  # point at the renaming
+        label = f"the extra attribute `{each.name}`" if is_extra else _label(each)
+        message = f"{_label(first)} and {label} are both registered as `{each.name}`"
+        is_repeat = is_extra and str(each.declared) == str(first.declared)
+        code = "repeated-name" if is_repeat else "name-collision"
+        yield finding(code, each.name, message, first.name, "the other")
+
+
+def _in_other_parts(op: Op, one: Var | Attr, other: Var | Attr) -> bool:
+    return (one in op.outputs) != (other in op.outputs)
+
+
+def _label(each: Var | Attr) -> str:
+    if isinstance(each, Var) and each.carries:
+        form = "list input" if each.duplicable else "tensor input"
+        return f"the {form} of `{each.declared.name}`"
+    return f"`{each.declared.name}`"
+
+
+def op_types(model: Model) -> Iterator[Finding]:
+    reported = set()
+    for what, ops, key in (
+        ("registered as", [op for op in model.ops if op.kernel], lambda op: op.type),
+        (
+            "named",
+            [c.head for c in model.chains if not c.head.entry.is_grad],
+            lambda op: op.api_name,
+        ),
+    ):
+        for op, first in repeats(ops, key):
+            if op.type == op.api_name:
+                op, first = first, op  # point at the renaming
+            if reported.isdisjoint((op, first)):
+                reported.add(op)
+                message = (
+                    f"`{first.name}` ({first.entry.set} set) and `{op.name}`"
+                    f" ({op.entry.set} set) are both {what} `{key(op)}`"
+                )
+                yield finding("duplicate-op", op.type, message, first.type, "the other")

@@ -1,0 +1,200 @@
+"""Rules on how a grad op fits its forward op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from generator.findings import Finding, did_you_mean, finding
+from generator.model.arguments import GRAD
+from generator.model.ops import Model, Source
+from generator.model.scope import Scope, forward_name, is_sound
+from generator.reading.signatures import Argument, Prototype
+from generator.reading.spec import Entry
+
+from .names import ATTRIBUTE, INPUT, OUTPUT, roles
+
+
+def forward_lines(scope: Scope) -> Iterator[Finding]:
+    """The `forward` line repeats the forward op's signature, by position."""
+    for parent in scope.ops:
+        grad = scope.backward_of(parent)
+        if not (grad and is_sound(parent) and "forward" in grad.fields):
+            continue
+        line: Prototype = grad.fields["forward"]
+        if scope.parents[grad] is not parent:
+            if scope.find(parent.name, parent) is parent and not _descends(
+                scope, parent, grad
+            ):
+                message = f"`{grad.name}` is the grad op of `{scope.parents[grad].name}`, not of `{parent.name}`"
+                yield finding(
+                    "duplicate-op",
+                    parent.fields["backward"],
+                    message,
+                    line.name,
+                    "its forward op",
+                )
+            continue
+        if forward_name(grad) != parent.key:
+            message = (
+                f"`forward` names `{line.name}`, but `{grad.name}` is the grad op of"
+                f" `{parent.name}`"
+            )
+            yield _mismatch(line, parent, message)
+        for role in (INPUT, ATTRIBUTE, OUTPUT):
+            repeated = (
+                line.outputs
+                if role == OUTPUT
+                else [a for a in line.args if a.type.is_tensor == (role == INPUT)]
+            )
+            declared = [arg for each, arg in roles(parent) if each == role]
+            yield from _compare(role, repeated, declared, line, parent)
+
+
+def _descends(scope: Scope, entry: Entry, ancestor: Entry) -> bool:
+    """If so the link closes a cycle, which is reported as that."""
+    seen = set()
+    while entry is not ancestor and entry in scope.parents and entry not in seen:
+        seen.add(entry)
+        entry = scope.parents[entry]
+    return entry is ancestor
+
+
+def _mismatch(
+    at: Argument | Prototype,
+    other: Argument | Entry,
+    message: str,
+    harmless: bool = False,
+) -> Finding:
+    label = "declared here"
+    return finding(
+        "forward-mismatch", at.name, message, other.name, label, harmless=harmless
+    )
+
+
+def _compare(
+    role: str,
+    repeated: Sequence[Argument],
+    declared: Sequence[Argument],
+    line: Prototype,
+    parent: Entry,
+) -> Iterator[Finding]:
+    names, own_names = ([arg.name for arg in args] for args in (repeated, declared))
+    if len(names) != len(own_names):
+        odd = [name for name in own_names if name not in names]
+        odd += [name for name in names if name not in own_names]
+        message = (
+            f"`forward` and `{parent.name}` differ in their {role}s"
+            f" ({len(names)} against {len(own_names)}): {', '.join(f'`{n}`' for n in odd)}"
+        )
+        yield _mismatch(
+            line, parent, message, harmless=names == own_names[: len(names)]
+        )
+        return
+    # A grad op's tensors must be renamed, to keep `x_grad` free for its own gradient.
+    may_rename = parent.is_grad and role != ATTRIBUTE
+    for ours, theirs in zip(repeated, declared, strict=True):
+        if ours.name != theirs.name and not may_rename:
+            message = (
+                f"`forward` has `{ours.name}` where `{parent.name}` has `{theirs.name}`"
+            )
+            is_moved = ours.name in own_names
+            yield _mismatch(ours, theirs, message, harmless=not is_moved)
+            if is_moved:
+                return
+        yield from _types(ours, theirs, f"in `{parent.name}`")
+        if ours.default and theirs.default and not (ours.is_guess or theirs.is_guess):
+            if (
+                repr(ours.default.value) != repr(theirs.default.value)
+                and ours.default.value != theirs.default.value
+            ):
+                message = (
+                    f"`{ours.name}` defaults to `{ours.default.text}` here, but to"
+                    f" `{theirs.default.text}` in `{parent.name}`"
+                )
+                yield _mismatch(ours, theirs, message, harmless=True)
+
+
+def _types(ours: Argument, theirs: Argument, where: str) -> Iterator[Finding]:
+    if ours.type != theirs.type and not (ours.is_guess or theirs.is_guess):
+        message = f"`{ours.type} {ours.name}` is `{theirs.type} {theirs.name}` {where}"
+        are_scalars = ours.type.kind == theirs.type.kind == "SCALAR"
+        yield _mismatch(ours, theirs, message, harmless=are_scalars)
+
+
+def slots_exist(scope: Scope) -> Iterator[Finding]:
+    for head in scope.heads():
+        renames = scope.compat_of(head).renames
+        for parent, grad in pairwise(scope.chain(head)):
+            if is_sound(grad):
+                yield from _slots_of(scope, grad, parent, renames)
+
+
+def _slots_of(
+    scope: Scope, grad: Entry, parent: Entry, renames: Mapping[str, str]
+) -> Iterator[Finding]:
+    line: Prototype = grad.fields["forward"]
+    inputs = {arg.name: arg for arg in line.args if arg.type.is_tensor}
+    reads: dict[str, Argument] = {f"{arg.name}{GRAD}": arg for arg in line.outputs}
+    reads |= {arg.name: arg for arg in line.outputs} | inputs
+    writes = {f"{name}{GRAD}": arg for name, arg in inputs.items()}
+    # Its type is right if the `forward` line or the forward op agrees with it.
+    copies = [arg for role, arg in roles(parent) if role == ATTRIBUTE]
+    copies += [arg for arg in line.args if not arg.type.is_tensor]
+    attrs = {
+        n: arg for arg in copies for n in (renames.get(arg.name, arg.name), arg.name)
+    }
+    for role, arg in roles(grad):
+        name = arg.name
+        known = {INPUT: reads, ATTRIBUTE: attrs, OUTPUT: writes}[role]
+        if origin := known.get(name):
+            if not any(each[:2] == arg[:2] for each in copies):
+                yield from _types(arg, origin, "in `forward`")
+            continue
+        if role == OUTPUT:
+            if name in reads and _is_intermediate(scope, grad, arg):
+                continue
+            problem = f"writes `{name}`, which is the gradient of no input"
+        elif role == INPUT:
+            problem = f"reads `{name}`, which is no input, output or output's gradient"
+        elif arg.default is None:
+            problem = f"reads `{name}`, which has no default and is no attribute"
+        else:
+            continue
+        code = "unknown-grad-output" if role == OUTPUT else "unknown-grad-input"
+        hint = did_you_mean(name, known)
+        yield finding(code, name, f"`{grad.name}` {problem} of `{line.name}`{hint}")
+
+
+def _is_intermediate(scope: Scope, grad: Entry, output: Argument) -> bool:
+    """An invoked op's intermediate output may go where the forward op's went."""
+    if "invoke" not in grad.fields:
+        return False
+    target = scope.invoked_by(grad)
+    return target is None or output.name in target.fields.get("intermediate", ())
+
+
+def optional_tensors(model: Model) -> Iterator[Finding]:
+    for chain in model.chains:
+        for forward, grad in pairwise(chain.ops):
+            if not (grad.kernel and grad.wiring and grad.entry.is_whole):
+                continue
+            listed = grad.entry.fields.get("optional", ())
+            own = {var.declared.name for var in (*grad.inputs, *grad.outputs)}
+            if not own.issuperset(listed):
+                continue  # a misspelt name, which is reported as that
+            for wire in grad.wiring.inputs:
+                name = wire.slot.declared.name
+                if (
+                    wire.source is Source.INPUT
+                    and wire.of.dispensable
+                    and not wire.slot.dispensable
+                ):
+                    message = f"`{name}` is optional in `{forward.name}`, so `{grad.name}` must list it under `optional`"
+                    yield finding(
+                        "optional-mismatch",
+                        name,
+                        message,
+                        wire.of.declared.name,
+                        "optional here",
+                    )

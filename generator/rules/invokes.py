@@ -1,0 +1,85 @@
+"""Rules on what an `invoke` passes to the op that it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from generator.findings import Finding, did_you_mean, finding
+from generator.model.scope import Scope, is_sound
+from generator.reading.phrases import Call, Term
+from generator.reading.signatures import Argument
+from generator.reading.spec import Entry
+from generator.reading.types import Misfit, fit
+
+
+def invokes_fit(scope: Scope) -> Iterator[Finding]:
+    for entry in scope.ops:
+        if "invoke" not in entry.fields or not is_sound(entry):
+            continue
+        call: Call = entry.fields["invoke"]
+        own = {arg.name: arg for arg in entry.fields["args"]}
+        for name in (term.name for term in call.terms):
+            if name and name not in own:
+                message = f"`{name}` in `invoke` is no argument of `{entry.name}`"
+                yield finding(
+                    "unknown-argument", name, message + did_you_mean(name, own)
+                )
+        target = scope.invoked_by(entry)
+        if target and is_sound(target):
+            yield from _against_target(scope, entry, target, own)
+
+
+def _against_target(
+    scope: Scope, entry: Entry, target: Entry, own: Mapping[str, Argument]
+) -> Iterator[Finding]:
+    def mismatch(at: Term | None, other: Argument | Entry, message: str) -> Finding:
+        place = at.text if at else call.name
+        return finding("invoke-mismatch", place, message, other.name, "declared here")
+
+    call: Call = entry.fields["invoke"]
+    slots: tuple[Argument, ...] = target.fields["args"]
+    if len(call.terms) > len(slots):
+        extra = call.terms[len(slots)]
+        message = f"`{target.name}` takes {len(slots)} arguments, so `{extra.text}` is too many"
+        yield mismatch(extra, target, message)
+        return
+    for slot in slots[len(call.terms) :]:
+        if not (slot.default or slot.name in target.fields.get("optional", ())):
+            yield mismatch(None, slot, f"`{target.name}` also needs `{slot.name}`")
+            return
+    for slot, term in zip(slots, call.terms, strict=False):
+        if not (slot.is_guess or _suits(term, slot, own)):
+            message = f"`{term.text}` does not fit `{slot.type} {slot.name}` of `{target.name}`"
+            yield mismatch(term, slot, message)
+    ours, theirs = ([a.type for a in e.fields["output"]] for e in (entry, target))
+    if ours != theirs[: len(ours)]:
+        given, wanted = (", ".join(map(str, each)) for each in (theirs, ours))
+        message = (
+            f"`{target.name}` returns ({given}), but `{entry.name}` needs ({wanted})"
+        )
+        yield mismatch(None, target, message)
+
+
+def _suits(term: Term, slot: Argument, own: Mapping[str, Argument]) -> bool:
+    wanted = slot.type
+    if term.name is None:
+        try:
+            if term.value is None or wanted.is_tensor:
+                raise Misfit
+            return fit(term.value, wanted) is not None
+        except Misfit:
+            return False
+    given = own.get(term.name)
+    if given is None or given.is_guess:
+        return True  # reported already
+    if term.is_dtype:
+        return given.type.name == "Tensor" and wanted.kind == "DATA_TYPE"
+    return _family(given) == _family(slot)
+
+
+def _family(arg: Argument) -> tuple[str, bool]:
+    """Types of one family convert to each other."""
+    type = arg.type
+    if type.kind not in ("PLAIN", "SCALAR", "INT_ARRAY"):
+        return type.kind, False
+    return type.element if type.element in ("Tensor", "str") else "number", type.is_list
