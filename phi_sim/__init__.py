@@ -33,3 +33,4 @@ else:
     for _name in set(_generated.__all__).difference(_api.__all__):
         globals()[_name] = getattr(_generated, _name)
     __all__ += sorted({*core.__all__, *_api.__all__, *_generated.__all__})
+    core.operand.add_methods(_generated.__all__)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Final, NoReturn, TypeAlias
 
 import numpy as np
+from numpy import ndarray  # by name, as `np.ndarray` costs a look-up in hot paths
 
 from .dtypes import Array, DType
 
@@ -101,7 +102,7 @@ _dense_meta = lru_cache(maxsize=1024)(TensorMeta)
 
 
 def meta_of(data: Buffer | TensorMeta) -> TensorMeta:
-    if isinstance(data, np.ndarray):
+    if isinstance(data, ndarray):
         return _dense_meta(data.shape, data.dtype)
     return data if isinstance(data, TensorMeta) else data.meta
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -75,12 +74,9 @@ class Operand:
 
         return unbind(self)
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        """`x.NAME(...)` is `phi_sim.NAME(x, ...)`, for each built-in op."""
-        if name.startswith("_") or name not in vars(phi_sim._generated)["__all__"]:
-            kind = type(self).__name__
-            raise AttributeError(f"{kind!r} object has no attribute {name!r}")
-        return partial(public_op(name), self)
+    if TYPE_CHECKING:  # for the methods that `add_methods` adds
+
+        def __getattr__(self, name: str) -> Callable[..., Any]: ...
 
     def _apply(self: T, op: str, *arguments: Any) -> T:
         result: T = public_op(op)(self, *arguments)
@@ -139,6 +135,15 @@ class Operand:
         return same if same is NotImplemented else same._apply("equal", False)
 
     __hash__ = object.__hash__
+
+
+def add_methods(ops: Iterable[str]) -> None:
+    """Make `x.NAME(...)` mean `phi_sim.NAME(x, ...)` where the first argument is x."""
+    for name in ops:
+        function = public_op(name)
+        takes_x = function.__code__.co_varnames[:1] == ("x",)
+        if takes_x and not hasattr(Operand, name):
+            setattr(Operand, name, function)
 
 
 def _subtract(first: Any, second: Any) -> Any:

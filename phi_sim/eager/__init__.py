@@ -2,6 +2,6 @@
 
 from .autograd import grad
 from .grad_mode import enable_grad, is_grad_enabled, no_grad
-from .ops import EAGER
+from .ops import EAGER, run_step
 
-__all__ = ["EAGER", "enable_grad", "grad", "is_grad_enabled", "no_grad"]
+__all__ = ["EAGER", "enable_grad", "grad", "is_grad_enabled", "no_grad", "run_step"]

@@ -70,22 +70,25 @@ def grad(
             f"grad: grad_outputs must have one entry for each of the {len(outputs)}"
             f" outputs; got {len(grad_outputs)}"
         )
-    seeds = []
-    for output, given in zip(outputs, grad_outputs, strict=True):
-        seed = _seed(output, given, "grad: grad_outputs")
+    seeds, roots = [], []
+    for index, output in enumerate(outputs):
+        seed = _seed(output, grad_outputs[index], "grad: grad_outputs")
         if (edge := edge_of(output)) is not None:
             seeds.append((edge, seed))
+            roots.append(edge)
     targets: list[Any] = list(map(edge_of, inputs))
-    roots = [edge for edge, _ in seeds]
-    route = find_route(ancestors(roots), wanted := set(targets))
+    wanted = set(targets)
+    route = find_route(ancestors(roots), wanted)
     if not allow_unused:  # before anything is freed
+        reached: set[Edge | None] = set(roots)
         for node in route:
-            roots += node.edges  # type: ignore[arg-type]
-        _require_used(inputs, targets, set(roots))
+            reached.update(node.edges)
+        if None in wanted or not wanted <= reached:
+            raise _unused(inputs, targets, reached)
     retain = create_graph if retain_graph is None else retain_graph
     grads = _run(seeds, route, wanted, retain, create_graph)
-    if not allow_unused:
-        _require_used(inputs, targets, grads)
+    if not allow_unused and len(grads) < len(wanted):
+        raise _unused(inputs, targets, grads)
     return list(map(grads.get, targets))
 
 
@@ -160,25 +163,21 @@ def _seed(output: Tensor, given: Any, what: str) -> Tensor:
         return wrap(filled(output.meta, 1))
     seed = given if isinstance(given, Tensor) else borrow(read_array(given, what))
     ours, theirs = output.meta, seed.meta
-    if ours is not theirs and (ours.shape, ours.members) != (
-        theirs.shape,
-        theirs.members,
-    ):
+    if ours.shape != theirs.shape or ours.members != theirs.members:
         raise ValueError(f"{what} must have the shape of {ours}; got {theirs}")
     return seed
 
 
-def _require_used(
-    inputs: Sequence[Tensor], targets: list[Edge | None], used: Collection[Edge]
-) -> None:
-    for index, target in enumerate(targets):
-        if target is None or target not in used:
-            why = "the outputs do not depend on it"
-            raise GradientError(
-                f"grad: inputs[{index}] has no gradient:"
-                f" {why if target else _why_constant(inputs[index])}."
-                " allow_unused=True gives None for it"
-            )
+def _unused(
+    inputs: Sequence[Tensor], targets: list[Edge | None], used: Collection[Edge | None]
+) -> GradientError:
+    index = [target is not None and target in used for target in targets].index(False)
+    why = "the outputs do not depend on it"
+    return GradientError(
+        f"grad: inputs[{index}] has no gradient:"
+        f" {why if targets[index] else _why_constant(inputs[index])}."
+        " allow_unused=True gives None for it"
+    )
 
 
 def _why_constant(tensor: Tensor) -> str:

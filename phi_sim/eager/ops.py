@@ -13,7 +13,7 @@ from phi_sim.core.tensor import Tensor, wrap
 from phi_sim.framework.front_end import Outputs, grad_enabled
 from phi_sim.framework.in_place import in_place_pairs, is_view
 from phi_sim.framework.info import OpInfo
-from phi_sim.framework.step import prepare
+from phi_sim.framework.step import Step, prepare
 from phi_sim.framework.use import OpUse
 
 from .tape import Recorded, attach, edge_of
@@ -35,18 +35,7 @@ class Eager:
             if not tensor._stop_gradient or tensor._views is not None:
                 may_record = True
         step = prepare(info, slots, data, attrs)
-        use = step.use
-        node = _record(use, operands) if may_record and grad_enabled.get() else None
-        if node is not None and wanted is not None:
-            wanted = [*wanted, *(use.output_slots[i] for i in _saved_outputs(use))]
-        results = step.run(data, wanted)
-        for index, result in enumerate(results):
-            results[index] = wrap(result)
-        if info.view:
-            _link_views(use, operands, results)
-        if node is not None:
-            _attach_results(node, results)
-        return Outputs(use.output_slots, results)
+        return run_step(step, operands, data, may_record, wanted)
 
     def apply_in_place(
         self,
@@ -84,17 +73,37 @@ class Eager:
 EAGER = Eager()
 
 
+def run_step(
+    step: Step,
+    operands: list[Tensor],
+    data: list[Any],
+    may_record: bool,
+    wanted: Collection[str] | None = None,
+) -> Outputs:
+    use = step.use
+    node = _record(use, operands) if may_record and grad_enabled.get() else None
+    if node is not None and wanted is not None:
+        wanted = [*wanted, *(use.output_slots[i] for i in use.saved_outputs)]
+    results = list(map(wrap, step.run(data, wanted)))
+    if use.info.view:
+        _link_views(use, operands, results)
+    if node is not None:
+        _attach_results(node, results)
+    return Outputs(use.output_slots, results)
+
+
 def _record(
     use: OpUse, operands: list[Tensor], overwritten: Collection[int] = ()
 ) -> Recorded | None:
     """A node that has saved the inputs it needs, or None if no gradient passes."""
-    edges = [edge_of(tensor) for tensor in operands]
+    edges = list(map(edge_of, operands))
     if not any(edges):
         return None
     reached = use.differentiable_inputs
-    edges = [edge if place in reached else None for place, edge in enumerate(edges)]
-    if not any(edges):
-        return None
+    if len(reached) < len(edges):
+        edges = [edge if place in reached else None for place, edge in enumerate(edges)]
+        if not any(edges):
+            return None
     node = Recorded(use, edges)
     for place in use.grad_rule.saved if use.grad_rule else ():
         if place < len(operands):
@@ -103,18 +112,13 @@ def _record(
     return node
 
 
-def _saved_outputs(use: OpUse) -> list[int]:
-    saved = use.grad_rule.saved if use.grad_rule else ()
-    return [place - len(use.slots) for place in saved if place >= len(use.slots)]
-
-
 def _attach_results(node: Recorded, results: list[Tensor]) -> None:
     use = node.use
     if use.depends_on_data:
         node.metas = [meta_of(result._data) for result in results]
     for output, result in enumerate(results):
         attach(result, (node, output))
-    for output in _saved_outputs(use):
+    for output in use.saved_outputs:
         node.save(len(use.slots) + output, results[output])
 
 

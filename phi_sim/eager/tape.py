@@ -53,7 +53,7 @@ class Recorded(OpNode):
     __slots__ = ("saved",)
 
     def __init__(self, use: OpUse, edges: Sequence[Edge | None]) -> None:
-        super().__init__(use, edges)
+        OpNode.__init__(self, use, edges)
         self.saved: dict[int, Saved] | None = {}
 
     @property
@@ -75,7 +75,7 @@ class Recorded(OpNode):
                 f"{self.use.info.name}: this part of the graph was freed by an earlier"
                 " backward() or grad(). Pass retain_graph=True to that one"
             )
-        return super().backward(grads, needed)
+        return OpNode.backward(self, grads, needed)
 
     def value(self, place: int, needs_data: bool) -> Tensor:
         output = place - len(self.edges)
@@ -108,7 +108,7 @@ class Recorded(OpNode):
 
 def attach(tensor: Tensor, edge: Edge | None) -> None:
     """Make `edge` the place where the gradient of `tensor` goes."""
-    tensor._edge = edge if tensor.dtype in DIFFERENTIABLE else None
+    tensor._edge = edge if tensor._data.dtype in DIFFERENTIABLE else None
     tensor._stop_gradient = tensor._edge is None
 
 

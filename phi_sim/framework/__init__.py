@@ -11,7 +11,7 @@ from .aliases import (
     TensorLike,
     TensorListLike,
 )
-from .call import dtype_of
+from .binding import dtype_of
 from .desc import GradOpMaker, OpDesc
 from .info import InferMeta, KernelChoice, OpInfo
 from .modules import load_ops

@@ -1,126 +1,117 @@
-"""From the arguments of a generated function to a front end."""
+"""The entry of every generated function.
+
+A small eager call would spend most of its time on checks. Their outcome depends only
+on the inputs' shapes and dtypes and on the attributes, so it is remembered under those.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from logging import DEBUG
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from numpy import ndarray
 
 import phi_sim
-from phi_sim.core.convert import as_array, is_literal, show
-from phi_sim.core.dtypes import DType
-from phi_sim.core.errors import blame
-from phi_sim.core.operand import Operand
+from phi_sim.core.device import current_device
+from phi_sim.core.tables import derived
 from phi_sim.core.tensor import Tensor, borrow
+from phi_sim.core.trace import trace
 
-from .attributes import Held
-from .front_end import FrontEnd, Outputs, guarded_front_end
-from .proto import REQUIRED, AttrProto, VarProto
+from .binding import bind
+from .front_end import Outputs, guarded_front_end
+from .step import Step, prepare, remember
 
 if TYPE_CHECKING:
     from .info import OpInfo
+
+_EXACT = frozenset({int, bool, str, type(None)})
+_new = object.__new__
 
 
 def call(
     info: OpInfo,
     inputs: Mapping[str, Any],
     attrs: Mapping[str, Any],
-    *,
     inplace: bool = False,
 ) -> Outputs:
     """Run the op, or append it to the current program. Names are the registered ones."""
-    front = guarded_front_end.get()
-    slots: list[str] = []
-    operands: list[Any] = []
-    values = info.defaults.copy()
-    try:
-        for slot, value in inputs.items():
-            if type(value) is Tensor and slot in info.single_inputs:
-                slots.append(slot)
-                operands.append(value)
-                continue
-            for operand in _operands(info, slot, value, inputs):
-                front = front or operand._front_end
-                slots.append(slot)
-                operands.append(operand)
-        checks = info.checks
-        for name, value in attrs.items():
-            if name not in checks:
-                raise TypeError(f"there is no attribute {name!r}")
-            attr, check = checks[name]
-            value = check(attr, value)
-            if type(value) is Held:
-                for operand in value.operands:
-                    front = front or operand._front_end
-                value = _place(info, attr, value, slots, operands)
-            values[name] = value
-    except (TypeError, ValueError, OverflowError) as error:
-        blame(info.name, error)
-        raise
-    chosen: FrontEnd = front or phi_sim.eager.EAGER
+    if inplace or guarded_front_end.get() is not None:
+        return _call_afresh(info, inputs, attrs, inplace)
+    key: tuple[Any, ...] = (current_device(), info)
+    data = []
+    may_record = False
+    for slot in inputs:
+        value = inputs[slot]
+        if type(value) is Tensor:
+            if not value._stop_gradient or value._views is not None:
+                may_record = True
+            value = value._data
+        elif value is None:
+            key += (slot,)
+            continue
+        if type(value) is not ndarray:
+            return _call_afresh(info, inputs, attrs)
+        data.append(value)
+        key += slot, value.shape, value.dtype
+    for name in attrs:
+        value = attrs[name]
+        kind = type(value)
+        if kind is list or kind is tuple:
+            for entry in value:
+                if type(entry) is not int:
+                    return _call_afresh(info, inputs, attrs)
+            value = tuple(value)
+        elif kind is float:
+            value = value.hex()  # which tells 0.0 from -0.0
+        elif kind not in _EXACT:
+            return _call_afresh(info, inputs, attrs)
+        key += name, kind, value
+
+    step: Step | None = derived.get(key)
+    if step is None or trace.isEnabledFor(DEBUG):
+        return _call_and_remember(info, inputs, attrs, key, data)
+    if may_record or info.view:
+        operands = [
+            value if type(value) is Tensor else borrow(value)
+            for value in inputs.values()
+            if value is not None
+        ]
+        return phi_sim.eager.run_step(step, operands, data, may_record)
+    # As `run_step`, with the constructors written out: each costs a twentieth.
+    outputs = _new(Outputs)
+    outputs.slots = step.use.output_slots
+    outputs.values = tensors = []
+    for result in step.run(data):
+        tensor = _new(Tensor)
+        tensor._data = result
+        tensors.append(tensor)
+    return outputs
+
+
+def _call_afresh(
+    info: OpInfo,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+    inplace: bool = False,
+) -> Outputs:
+    front, slots, operands, values = bind(info, inputs, attrs)
     if inplace:
-        return chosen.apply_in_place(info, slots, operands, values)
-    return chosen.apply(info, slots, operands, values)
+        return front.apply_in_place(info, slots, operands, values)
+    return front.apply(info, slots, operands, values)
 
 
-def dtype_of(value: Any) -> DType:
-    """The dtype that `value` has as an input of an op."""
-    return (value if isinstance(value, Operand) else as_array(value, "x")).dtype
-
-
-def _operands(
-    info: OpInfo, slot: str, value: Any, inputs: Mapping[str, Any]
-) -> list[Operand]:
-    declared = info.proto.inputs.get(slot)
-    if declared is None:
-        raise TypeError(f"there is no input {slot!r}")
-    if value is None and declared.dispensable:
-        return []
-    if value is REQUIRED:
-        raise TypeError(f"argument {declared.arg} is required")
-    if not declared.duplicable:
-        return [_operand(declared, value, inputs)]
-    if not isinstance(value, (list, tuple)):
-        raise TypeError(f"{declared.arg} must be a list of tensors; got {show(value)}")
-    return [_operand(declared, each, inputs) for each in value]
-
-
-def _operand(declared: VarProto, value: Any, inputs: Mapping[str, Any]) -> Operand:
-    if isinstance(value, Operand):
-        return value
-    if not is_literal(value):
-        return borrow(as_array(value, declared.arg))
-    # Python numbers have no dtype of their own, so they follow the first that has.
-    typed = (
-        each.dtype
-        for given in inputs.values()
-        for each in (given if isinstance(given, (list, tuple)) else [given])
-        if isinstance(each, (Operand, np.ndarray, np.generic))
-    )
-    return Tensor(as_array(value, declared.arg, next(typed, None)))
-
-
-def _place(
-    info: OpInfo, attr: AttrProto, held: Held, slots: list[str], operands: list[Any]
-) -> Any:
-    """Give `held` to the input that stands for `attr`, and return the attribute."""
-    is_list = isinstance(held.value, tuple)
-    for carrier in info.proto.carriers(attr.name):
-        if carrier.duplicable == is_list:
-            for entry in held.value if is_list else [held.value]:
-                slots.append(carrier.name)
-                is_operand = isinstance(entry, Operand)
-                operands.append(
-                    entry if is_operand else Tensor(as_array(entry, attr.arg))
-                )
-            return held.unknown(attr)
-    if all(isinstance(operand, Tensor) for operand in held.operands):
-        return held.read(attr, np.asarray)
-    if not attr.support_tensor:
-        form = "a list with variables" if is_list else "a variable"
-        raise TypeError(
-            f"{attr.arg} cannot be {form}: its compat entry has neither support_tensor"
-            f" nor {'tensors_name' if is_list else 'tensor_name'}"
-        )
-    return held
+def _call_and_remember(
+    info: OpInfo,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+    key: tuple[Any, ...],
+    given: list[Any],
+) -> Outputs:
+    _, slots, operands, values = bind(info, inputs, attrs)
+    data = [operand._data for operand in operands]
+    step = prepare(info, slots, data, values)
+    unconverted = all(ours is theirs for ours, theirs in zip(data, given, strict=True))
+    if unconverted and info.carriers.isdisjoint(slots):
+        remember(key, step)
+    return phi_sim.eager.run_step(step, operands, data, True)

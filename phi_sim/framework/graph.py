@@ -47,7 +47,7 @@ class OpNode(Node):
     __slots__ = ("use",)
 
     def __init__(self, use: OpUse, edges: Sequence[Edge | None]) -> None:
-        super().__init__(edges, use.output_metas)
+        Node.__init__(self, edges, use.output_metas)
         self.use = use
 
     @property
@@ -79,12 +79,18 @@ class OpNode(Node):
                 operand = self.zeros(place - len(needed))
             slots.append(slot)
             operands.append(operand)
-        wanted = [s for s, places in rule.writes.items() for p in places if needed[p]]
+        wanted = []
+        for slot, places in rule.writes.items():
+            for place in places:
+                if needed[place]:
+                    wanted.append(slot)
+                    break
         outputs = self.front_end.apply(rule.info, slots, operands, rule.attrs, wanted)
         found = []
-        for slot, places in rule.writes.items():
-            if slot in wanted and slot in outputs.slots:
-                for index, place in enumerate(places, outputs.slots.index(slot)):
+        for slot in wanted:
+            if slot in outputs.slots:
+                first = outputs.slots.index(slot)
+                for index, place in enumerate(rule.writes[slot], first):
                     if needed[place]:
                         found.append((place, outputs.values[index]))
         return found
@@ -155,12 +161,12 @@ def _accumulate(
     pending: dict[Edge, Any], edge: Edge, grad: Any, source: Node | None
 ) -> None:
     meta, given = edge[0].metas[edge[1]], grad.meta
-    if given is not meta:
-        if isinstance(source, OpNode) and not meta.admits(given.shape):
-            raise GradientError(
-                f"{source.use.info.name}: its grad op gave a gradient of {given} for"
-                f" an input of {meta}"
-            )
-        if given.dtype != meta.dtype:
-            grad = grad.astype(meta.dtype)
+    fits = given.shape == meta.shape or meta.admits(given.shape)
+    if not fits and isinstance(source, OpNode):
+        raise GradientError(
+            f"{source.use.info.name}: its grad op gave a gradient of {given} for an"
+            f" input of {meta}"
+        )
+    if given.dtype != meta.dtype:
+        grad = grad.astype(meta.dtype)
     pending[edge] = add_gradients(pending[edge], grad) if edge in pending else grad

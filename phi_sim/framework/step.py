@@ -9,6 +9,7 @@ from logging import DEBUG
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy import ndarray
 
 from phi_sim.core.convert import show
 from phi_sim.core.device import Device, current_device
@@ -52,7 +53,7 @@ def prepare(
     for each in data:
         key.append(each.shape)
         key.append(each.dtype)
-        if type(each) is not np.ndarray:
+        if type(each) is not ndarray:
             key.append((type(each), meta_of(each).members))
     for name in info.inexact_attrs:  # 1 equals 1.0 and True, and 0.0 equals -0.0
         key.append(repr(attrs[name]))
@@ -60,7 +61,7 @@ def prepare(
         key += [
             each.tobytes()
             for slot, each in zip(slots, data, strict=True)
-            if slot in info.carriers and type(each) is np.ndarray
+            if slot in info.carriers and type(each) is ndarray
         ]
     frozen = tuple(key)
     step: Step | None = derived.get(frozen)
@@ -70,10 +71,14 @@ def prepare(
         except OP_ERRORS as error:
             blame(info.name, error)
             raise
-        if len(derived) >= MAX_STEPS:
-            derived.clear()
-        derived[frozen] = step
+        remember(frozen, step)
     return step
+
+
+def remember(key: tuple[Any, ...], step: Step) -> None:
+    if len(derived) >= MAX_STEPS:
+        derived.clear()
+    derived[key] = step
 
 
 class Step:
@@ -105,6 +110,9 @@ class Step:
                 )
             is_list = info.proto.inputs[slot].duplicable
             self._feeds.append((params.index(slot), span if is_list else span.start))
+        # What follows the data, where the kernel takes that just as it comes.
+        in_order = self._feeds == [(place, place) for place in range(len(data))]
+        self._tail = self._arguments[len(data) :] if in_order else None
 
         self._shape = self._dtype = None  # of the result, if it is one dense array
         if len(info.proto.outputs) == len(use.output_metas) == 1:
@@ -114,16 +122,19 @@ class Step:
 
     def run(self, data: list[Any], wanted: Collection[str] | None = None) -> list[Any]:
         """The results, as `use.output_slots`; a meta for each that is not wanted."""
-        arguments = self._arguments.copy()
-        for position, source in self._feeds:
-            arguments[position] = data[source]
+        if self._tail is not None:
+            arguments = data + self._tail
+        else:
+            arguments = self._arguments.copy()
+            for position, source in self._feeds:
+                arguments[position] = data[source]
         try:
             if self._takes_wanted:
                 result = self.kernel(*arguments, wanted=self._mask(wanted))
             else:
                 result = self.kernel(*arguments)
             if (
-                type(result) is np.ndarray
+                type(result) is ndarray
                 and result.shape == self._shape
                 and result.dtype is self._dtype
             ):
@@ -169,9 +180,9 @@ class Step:
         return results
 
     def _checked(self, value: Any, meta: TensorMeta, output: str) -> Any:
-        if isinstance(value, (np.generic, np.ndarray)):
+        if isinstance(value, (np.generic, ndarray)):
             value = np.asarray(value)
-        is_data = isinstance(value, (np.ndarray, NestedArray))
+        is_data = isinstance(value, (ndarray, NestedArray))
         if is_data and meta.describes(meta_of(value)):
             return value
         assert self.use.info.infer_meta is not None

@@ -45,6 +45,12 @@ class OpUse:
         return differentiable_inputs(self)
 
     @cached_property
+    def saved_outputs(self) -> list[int]:
+        """The outputs whose data the grad op reads."""
+        saved, count = self.grad_rule.saved if self.grad_rule else (), len(self.slots)
+        return [place - count for place in saved if place >= count]
+
+    @cached_property
     def depends_on_data(self) -> bool:
         """Whether some size of an output is known only once the kernel has run."""
         return any(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,17 @@ class Case:
     data: tuple[Buffer, ...]
     attrs: dict[str, Any]
 
-    def infer(self) -> OpUse:
+    @cached_property
+    def use(self) -> OpUse:
         return infer(self.info, self.slots, self.data, self.attrs, is_runtime=True)
+
+    def refusal(self) -> Exception | None:
+        """The error with which infer-meta refuses the case, if it does."""
+        try:
+            _ = self.use
+        except (TypeError, ValueError) as error:
+            return error
+        return None
 
     def run(self, data: list[Any] | None = None) -> list[Any]:
         """The results on the current device, from `data` or a copy of the case's."""
@@ -46,7 +56,7 @@ class Case:
     @property
     def dtype(self) -> DType:
         """The dtype in the kernel key."""
-        return kernel_key(self.infer(), current_device()).dtype
+        return kernel_key(self.use, current_device()).dtype
 
     def in_dtype(self, dtype: DType) -> Case:
         """The case with `dtype` wherever it has the dtype of its kernel key."""
@@ -60,7 +70,7 @@ class Case:
 
     def grad_case(self, results: list[Buffer]) -> Case | None:
         """The run of the grad op that follows, with random gradients for `results`."""
-        rule = self.infer().grad_rule
+        rule = self.use.grad_rule
         if rule is None:
             return None
         rng = np.random.default_rng(0)

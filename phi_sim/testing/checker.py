@@ -135,5 +135,6 @@ def _check_samples(info: OpInfo, samples: list[Sample], failures: list[Failure])
 
 def _accepted(info: OpInfo, sample: Sample) -> Case:
     case = read_sample(info, sample)
-    case.infer()
+    if error := case.refusal():
+        raise error
     return case

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from phi_sim.core.device import kernel_keys
 from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype
 from phi_sim.core.meta import Buffer
-from phi_sim.core.registry import ANY, CPU
+from phi_sim.core.registry import ANY, CPU, kernels
 
 from .case import Case, grad_chain
 from .ladder import EagerDriver, Ladder
@@ -43,20 +42,20 @@ def _variants(case: Case, dtypes: list[DType]) -> Iterator[Case]:
     """The case in each of `dtypes` that it and all its grad ops accept."""
     if case.dtype not in DIFFERENTIABLE:
         return
-    keys = kernel_keys()
     available = [
-        {k.dtype for f in i.kernel.funcs for k in keys[f] if k.backend in (CPU, ANY)}
+        {
+            key.dtype
+            for name, key in kernels.entries
+            if name in i.kernel.funcs and key.backend in (CPU, ANY)
+        }
         for i in (case.info, *grad_chain(case.info))
         if i.kernel
     ]
     for dtype in dtypes:
         if all(dtype in each for each in available):
             variant = case.in_dtype(dtype)
-            try:
-                variant.infer()
-            except (TypeError, ValueError):
-                continue
-            yield variant
+            if not variant.refusal():
+                yield variant
 
 
 def _against_finite_differences(ladder: Ladder) -> None:

@@ -37,7 +37,7 @@ class Run:
 
     def output_names(self) -> list[str]:
         outputs = self.case.info.proto.outputs
-        return [outputs[slot].arg for slot in self.case.infer().output_slots]
+        return [outputs[slot].arg for slot in self.case.use.output_slots]
 
 
 def collect_runs(cases: list[Case]) -> list[Run]:
@@ -52,11 +52,9 @@ def collect_runs(cases: list[Case]) -> list[Run]:
     covered = set()
     for case in cases:
         own = case.dtype
-        for dtype in dict.fromkeys([own, *keys[case.infer().signature.kernel]]):
+        for dtype in dict.fromkeys([own, *keys[case.use.signature.kernel]]):
             variant = case.in_dtype(dtype)
-            try:
-                variant.infer()
-            except (TypeError, ValueError) as error:  # such as 0.5 times an integer
+            if error := variant.refusal():  # such as 0.5 times an integer
                 why = f"infer-meta accepts no sample in {dtype}, which has a kernel"
                 refused[dtype] = Run(variant, CPU, [], ValueError(f"{why}: {error}"))
                 continue
@@ -73,7 +71,7 @@ def _with_grad_ops(
     while case and case.info not in seen and (case is first or case.info.is_grad_op):
         seen.add(case.info)
         try:
-            backends = keys[case.infer().signature.kernel].get(case.dtype, [])
+            backends = keys[case.use.signature.kernel].get(case.dtype, [])
         except Exception as error:
             yield Run(case, CPU, [], error)
             return
@@ -170,9 +168,7 @@ def check_aliasing(run: Run) -> None:
         return
     case = run.case
     data, results = _run_again(run)
-    outputs = list(
-        zip(run.output_names(), case.infer().output_slots, results, strict=True)
-    )
+    outputs = list(zip(run.output_names(), case.use.output_slots, results, strict=True))
     for (name, slot, result), earlier in zip(outputs, run.results, strict=True):
         for place, given in enumerate(data):
             if case.info.view.get(case.slots[place]) != slot and _shared(result, given):

@@ -87,7 +87,7 @@ class Ladder:
     """
 
     def __init__(self, case: Case, order: int) -> None:
-        use, results = case.infer(), case.run()
+        use, results = case.use, case.run()
         self.case = case
         self.output_names = [case.info.proto.outputs[s].arg for s in use.output_slots]
         reads = use.grad_rule.reads if use.grad_rule else ()
