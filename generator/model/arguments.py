@@ -128,7 +128,7 @@ def as_stored(text: str, value: Value, element: str) -> Literal:
 
 def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
     """The names of the input that gives the attribute whole, and of the list."""
-    name, stem = arg.name, pascal_case(arg.name)
+    name, stem = arg.name, _pascal_case(arg.name)
     whole, pieces = name.piece(f"{stem}Tensor"), name.piece(f"{stem}TensorList")
     if arg.type.form == "scalar":
         form = form or {}
@@ -139,7 +139,7 @@ def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
     return form.get("tensor_name"), form.get("tensors_name")
 
 
-def pascal_case(name: str) -> str:
+def _pascal_case(name: str) -> str:
     return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
 
 

@@ -27,6 +27,12 @@ class Compat:
     key_functions: Mapping[str, Text] = field(default_factory=dict)
     manual_signature: Sequence[str] = ()
 
+    @property
+    def registered_types(self) -> list[str]:
+        """Those of the op and of the grad ops that it lists."""
+        names = [*(entry.key for entry in self.entries[:1]), *self.listed]
+        return [plain(self.types.get(name, name)) for name in names]
+
 
 NO_COMPAT = Compat()
 

@@ -98,7 +98,8 @@ class Kernel:
     backend: tuple[Operand, ...] = ()
     layout: tuple[Operand, ...] = ()
     to_complex: bool = False
-    promote: tuple[Var, ...] = ()
+    promote: tuple[Var, ...] = ()  # the two inputs that give a forward op its dtype
+    casts_to_complex: bool = False  # real inputs follow a complex kernel key
     force_backend: Attr | None = None
     key_function: str | None = None  # hand-written C++ that gives the whole key
     skip_transform: tuple[Var, ...] = ()
@@ -138,6 +139,14 @@ class Wiring:
     outputs: tuple[Wire, ...]
     copies_attrs: bool
     attrs: tuple[tuple[Attr, Attr | Literal | DTypeOf], ...]  # set after the copy
+
+
+@dataclass(frozen=True, slots=True)
+class Composite:
+    """A grad op's `composite` rule. An attribute among the arguments is the forward's."""
+
+    func: str
+    arguments: tuple[Wire | Attr | Literal, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,6 +198,7 @@ class Op:
     checkpoints: tuple[Checkpoint, ...]
     delegation: Delegation | None = None
     wiring: Wiring | None = None  # of a grad op, from the op before it in its chain
+    composite: Composite | None = None
 
     @property
     def proto_inputs(self) -> tuple[Var, ...]:

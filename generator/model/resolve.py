@@ -29,7 +29,7 @@ from .ops import (
     VarType,
 )
 from .scope import Scope, is_sound
-from .wiring import delegate, wire
+from .wiring import delegate, wired
 
 _NOTHING: Mapping[str, Any] = {}
 
@@ -64,7 +64,7 @@ def _chain(scope: Scope, head: Op, heads: Mapping[Entry, Op]) -> Chain:
     ops = [head]
     for entry in takewhile(is_sound, scope.chain(head.entry)[1:]):
         grad = _op(scope, entry, head.compat, order=len(ops))
-        ops.append(replace(grad, wiring=wire(ops[-1], grad, invoked(grad))))
+        ops.append(wired(ops[-1], grad, invoked(grad)))
     return Chain(tuple(ops))
 
 
@@ -136,6 +136,7 @@ def _kernel(entry: Entry, type: str, compat: Compat, args: Arguments) -> Kernel 
         layout=candidates("layout"),
         to_complex="data_type" in fields and fields["data_type"].to_complex,
         promote=args.tensors(promoted),
+        casts_to_complex=bool(compat.complex_promote),
         force_backend=forced if isinstance(forced, Attr) else None,
         key_function=compat.key_functions.get(
             entry.key, compat.key_functions.get(type)

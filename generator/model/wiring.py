@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from generator.reading.phrases import Call, Term
 from generator.reading.signatures import Prototype
@@ -11,6 +12,7 @@ from generator.reading.types import Misfit, fit
 from .arguments import GRAD, as_stored
 from .ops import (
     Attr,
+    Composite,
     Delegation,
     DTypeOf,
     Literal,
@@ -47,22 +49,42 @@ class _Forward:
         self.attrs = {attr.name: attr for attr in op.attrs} | self.attrs
 
 
-def wire(forward_op: Op, grad: Op, invoked: Op | None) -> Wiring | None:
-    """None for a grad op that has neither a kernel nor an op to invoke."""
+def wired(forward_op: Op, grad: Op, invoked: Op | None) -> Op:
+    """`grad` with its wiring. It has none without a kernel or an op to invoke."""
     forward = _Forward(forward_op, grad.entry.fields["forward"])
+    wiring = None
     if grad.kernel:
-        return _wire_kernel(forward, grad)
-    if invoked:
-        return _wire_invoke(forward, grad, invoked)
-    return None
+        wiring = _wire_kernel(forward, grad)
+    elif invoked:
+        wiring = _wire_invoke(forward, grad, invoked)
+    return replace(grad, wiring=wiring, composite=_composite(forward, grad))
 
 
-def _wire_kernel(forward: _Forward, grad: Op) -> Wiring:
-    inputs = [
+def _composite(forward: _Forward, grad: Op) -> Composite | None:
+    call: Call | None = grad.entry.fields.get("composite")
+    if call is None:
+        return None
+    known: dict[str, Wire | Attr | Literal] = {
+        **{attr.declared.name: attr.default for attr in grad.attrs if attr.default},
+        **forward.attrs,
+        **{w.slot.declared.name: w for w in _written(forward, grad, grad.outputs)},
+        **{w.slot.declared.name: w for w in _read(forward, grad)},
+    }
+    # A name that is unknown goes to C++ as it is, after a warning.
+    arguments = (known.get(t.name or "", Literal(t.text, None)) for t in call.terms)
+    return Composite(call.name, tuple(arguments))
+
+
+def _read(forward: _Forward, grad: Op) -> list[Wire]:
+    return [
         Wire(var, *forward.reads[var.declared.name])
         for var in grad.inputs
         if var.declared.name in forward.reads
     ]
+
+
+def _wire_kernel(forward: _Forward, grad: Op) -> Wiring:
+    inputs = _read(forward, grad)
     attrs: list[tuple[Attr, Attr | Literal | DTypeOf]] = []
     for attr in grad.attrs:
         source = forward.attrs.get(attr.declared.name)

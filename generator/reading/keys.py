@@ -176,7 +176,9 @@ _ACTION = Record(
     {
         **{name: Key(Prose(), description) for name, description in ACTIONS.items()},
         "comment": Key(Prose(), "Why.", required=True),
-        "default": Key(Prose(), "The attribute's default, in C++."),
+        "default": Key(
+            Parsed("a C++ value", phrases.cpp_value), "The attribute's default, in C++."
+        ),
     }
 )
 _CHECKPOINT = Record(

@@ -13,6 +13,9 @@ from .source import Text
 from .tokens import Cursor, Malformed
 from .types import FOREIGN_TYPES, TENSOR_KINDS
 
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_CPP_ATOM = re.compile(r'\.?\w[\w:.+-]*|"(?:[^"\\\n]|\\.)*"', re.ASCII)
+
 
 class Term(NamedTuple):
     """An argument's name, `name.dtype()`, or a constant."""
@@ -135,6 +138,27 @@ def word(cursor: Cursor) -> Text:
         message = f"`{text}` is no name: use ASCII letters, digits and `_@.+-`"
         raise Malformed(text, message, "invalid-name")
     return text
+
+
+def cpp_expression(cursor: Cursor, operators: str, end: str = "") -> Text:
+    """C++ that is kept as text: names, numbers, strings, brackets and `operators`."""
+    start = cursor.index
+    closers = [end]
+    while closers != [cursor.word] or cursor.index == start:
+        word = cursor.word
+        if word in _CLOSERS:
+            closers.append(_CLOSERS[word])
+        elif len(closers) > 1 and word == closers[-1]:
+            closers.pop()
+        elif not (_CPP_ATOM.fullmatch(word) or (word and word[0] in operators)):
+            closing = f", or `{closers[-1]}`" if closers[-1] else ""
+            raise cursor.unexpected(f"a C++ expression{closing}")
+        cursor.advance()
+    return cursor.since(start)
+
+
+def cpp_value(cursor: Cursor) -> Text:
+    return cpp_expression(cursor, "+-<>:,")
 
 
 def qualified_name(cursor: Cursor) -> Text:

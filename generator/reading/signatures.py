@@ -7,12 +7,10 @@ from typing import NamedTuple
 from generator.findings import finding, nearest
 
 from .constants import constant
+from .phrases import cpp_expression
 from .source import Text
 from .tokens import Cursor, Malformed
 from .types import FOREIGN_TYPES, TYPES, Misfit, Type, Value, fit, is_loose
-
-_SIZE_OPERATORS = frozenset("+-*/%<>=!?:.,()[]&|")
-_CLOSERS = {"(": ")", "[": "]"}
 
 
 class Default(NamedTuple):
@@ -96,20 +94,7 @@ def output(cursor: Cursor) -> Argument:
 
 
 def _size(cursor: Cursor) -> Text:
-    """It goes into C++ as it is, so it may hold only names, numbers and operators."""
-    start = cursor.index
-    closers = ["}"]
-    while closers != [cursor.word] or cursor.index == start:
-        word = cursor.word
-        is_plain = word.isascii() and word.replace("_", "a").isalnum()
-        if not (is_plain or word in _SIZE_OPERATORS):
-            raise cursor.unexpected(f"a size, or `{closers[-1]}`")
-        if word in _CLOSERS:
-            closers.append(_CLOSERS[word])
-        elif word in _CLOSERS.values() and word != closers.pop():
-            raise cursor.unexpected("a matching bracket")
-        cursor.advance()
-    size = cursor.since(start)
+    size = cpp_expression(cursor, "+-*/%<>=!?:.,&|", end="}")
     cursor.advance()
     return size
 

@@ -10,10 +10,18 @@ from generator.output import Output
 
 def unexpressible(model: Model, config: Config) -> list[Finding]:
     """What the spec may say, but the chosen target cannot."""
-    return []
+    if config.target != "cpp":
+        return []
+    from .cpp.limits import unexpressible
+
+    return list(unexpressible(model))
 
 
 def render(model: Model, config: Config) -> Output:
+    if config.target == "cpp":
+        from . import cpp
+
+        return cpp.render(model, config.cpp_includes)
     from . import python
 
     style = black_settings(config.output, config.spec)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import keyword
-import zlib
 from collections.abc import Collection
 
-from generator.model.arguments import pascal_case
 from generator.model.ops import Op
+from generator.targets.naming import checksum, class_name
 
 # What a module may import, in the order that isort gives.
 IMPORTED = (
@@ -50,7 +49,7 @@ def module(op: Op) -> str:
     """A name with capitals gets a checksum, for file systems that ignore case."""
     stem = op.api_name
     if stem != stem.lower():
-        stem = f"{stem.lower()}_{zlib.crc32(stem.encode()):08x}"
+        stem = f"{stem.lower()}_{checksum(stem):08x}"
     return f"{stem}_op"
 
 
@@ -68,9 +67,7 @@ def registration(op: Op) -> str:
 
 
 def class_prefix(op: Op) -> str:
-    """`tile_grad` gives `TileGrad`."""
-    prefix = pascal_case(op.api_name)
-    return prefix if prefix[:1].isalpha() and prefix != "Grad" else f"Op{prefix}"
+    return class_name(op.api_name)
 
 
 def signature(op: Op) -> str:

@@ -1,0 +1,52 @@
+"""Breaking long lines of C++ at their brackets and inside their strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from generator.targets.brackets import groups
+
+WIDTH = 80
+_INDENT = "    "
+_WHOLE_STRING = re.compile(r'( *)"((?:[^"\\]|\\.)*)"([^"]*)')
+
+
+def wrap(source: str) -> str:
+    return "\n".join(
+        line if len(line) <= WIDTH else "\n".join(_broken(line))
+        for line in source.split("\n")
+    )
+
+
+def _broken(line: str) -> Iterator[str]:
+    # Paddle's build finds `PD_REGISTER_` lines by pattern, so they stay whole.
+    if len(line) <= WIDTH or line.lstrip().startswith(("//", "PD_REGISTER_")):
+        yield line
+        return
+    if string := _WHOLE_STRING.fullmatch(line):
+        yield from _split_string(*string.groups())
+        return
+    found = [each for each in groups(line) if each.items]
+    if not found:
+        yield line
+        return
+    group = max(found, key=lambda each: each.end - each.start)
+    indent = line[: len(line) - len(line.lstrip())] + _INDENT
+    items = [f"{item}," for item in group.items[:-1]]
+    items.append(group.items[-1] + line[group.end :])
+    yield line[: group.start + 1]
+    together = indent + " ".join(items)
+    for each in [together] if len(together) <= WIDTH else [indent + i for i in items]:
+        yield from _broken(each)
+
+
+def _split_string(indent: str, text: str, tail: str) -> Iterator[str]:
+    """Adjacent literals, cut after spaces, which no escape contains."""
+    piece = ""
+    for word in re.findall(r"[^ ]+ *| +", text):
+        if piece and len(f'{indent}"{piece}{word}"{tail}') > WIDTH:
+            yield f'{indent}"{piece}"'
+            piece = ""
+        piece += word
+    yield f'{indent}"{piece}"{tail}'

@@ -1,0 +1,27 @@
+"""What the dialect can say and Paddle's C++ cannot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from generator.findings import Finding, finding
+from generator.model.ops import Model
+
+from .syntax import KIND_TESTS
+
+
+def unexpressible(model: Model) -> Iterator[Finding]:
+    for chain in model.chains:
+        kinds = (
+            kind
+            for op, _ in chain.registered()
+            for group in op.entry.fields["kernel"]["func"]
+            for func in group
+            for kind in (*(func.input_kinds or ()), *func.output_kinds)
+        )
+        if kind := next((each for each in kinds if each not in KIND_TESTS), None):
+            message = (
+                f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}` needs;"
+                " name the other ops with --only"
+            )
+            yield finding("not-expressible", kind, message)
