@@ -5,6 +5,9 @@
 # derivatives of every order.
 
 - op : tile
+  doc : >-
+    Repeat x along each axis, as numpy.tile does. Its shape and repeat_times are aligned
+    at the right and padded with ones.
   args : (Tensor x, IntArray repeat_times = {})
   output : Tensor(out)
   infer_meta :
@@ -33,6 +36,7 @@
   invoke : tile(grad_x_grad, repeat_times)
 
 - op : add
+  doc : x + y, broadcast and promoted as in NumPy.
   args : (Tensor x, Tensor y)
   output : Tensor(out)
   infer_meta :
@@ -64,6 +68,7 @@
 # multiply is not linear: each of its grad ops has more inputs than the last, so no
 # invoke can close the chain. It ends at the third order, as Paddle's does.
 - op : multiply
+  doc : x * y, broadcast and promoted as in NumPy.
   args : (Tensor x, Tensor y)
   output : Tensor(out)
   infer_meta :
@@ -111,6 +116,8 @@
   optional : ddx, ddy, dx_grad, dy_grad, ddout_grad, ddx_grad, ddy_grad
 
 - op : scale
+  doc : >-
+    scale * x + bias, or scale * (x + bias) without bias_after_scale, in the dtype of x.
   args : (Tensor x, Scalar scale = 1.0, Scalar bias = 0.0, bool bias_after_scale = true)
   output : Tensor(out)
   infer_meta :
@@ -141,6 +148,9 @@
   invoke : scale(grad_x_grad, scale, 0.0f, true)
 
 - op : sum
+  doc : >-
+    The sum over axis, or over all axes if that is empty. Bools and integers are summed
+    in 64 bits unless dtype is given.
   args : (Tensor x, IntArray axis = {}, DataType dtype = DataType::UNDEFINED, bool keepdim = false)
   output : Tensor(out)
   infer_meta :
@@ -170,6 +180,9 @@
   invoke : sum(grad_x_grad, axis, grad_out.dtype(), keepdim)
 
 - op : reshape
+  doc : >-
+    A view of x in a new shape, in which 0 keeps a size of x and one -1 takes what is
+    left.
   args : (Tensor x, IntArray shape)
   output : Tensor(out), Tensor(xshape)
   infer_meta :
@@ -202,6 +215,7 @@
   invoke : reshape(grad_x_grad, shape)
 
 - op : concat
+  doc : Join tensors of one dtype along axis.
   args : (Tensor[] x, Scalar(int) axis = 0)
   output : Tensor(out)
   infer_meta :
@@ -231,6 +245,7 @@
   invoke : concat(grad_x_grad, axis)
 
 - op : split
+  doc : Cut x along axis into copies of the sizes in sections, of which one may be -1.
   args : (Tensor x, IntArray sections, Scalar(int) axis = 0)
   output : Tensor[](out){sections.size()}
   infer_meta :
@@ -246,6 +261,7 @@
   invoke : concat(out_grad, axis)
 
 - op : split_with_num
+  doc : Cut x along axis into num copies of equal size.
   args : (Tensor x, int num, Scalar(int) axis = 0)
   output : Tensor[](out){num}
   infer_meta :
@@ -261,6 +277,7 @@
   invoke : concat(out_grad, axis)
 
 - op : cast
+  doc : A copy of x in dtype. A real dtype takes the real part of a complex x.
   args : (Tensor x, DataType dtype)
   output : Tensor(out)
   infer_meta :
@@ -278,6 +295,7 @@
   no_need_buffer : x
 
 - op : full
+  doc : A tensor of this shape, filled with value.
   args : (IntArray shape, Scalar value, DataType dtype = DataType::FLOAT32)
   output : Tensor(out)
   infer_meta :
@@ -287,6 +305,8 @@
     data_type : dtype
 
 - op : equal
+  doc : >-
+    Whether each pair of elements is exactly equal, broadcast and promoted as in NumPy.
   args : (Tensor x, Tensor y)
   output : Tensor(out)
   infer_meta :
@@ -296,6 +316,10 @@
   inplace : (x -> out)
 
 - op : pad_v2
+  doc : >-
+    Pad x as numpy.pad does. paddings holds (before, after) for each axis, first axis
+    first, and a negative pad crops. mode is constant, reflect, symmetric, edge or
+    circular.
   args : (Tensor x, IntArray paddings, Tensor constant_values, str mode = "constant")
   output : Tensor(out)
   infer_meta :
@@ -329,6 +353,9 @@
   invoke : pad_v2(grad_x_grad, paddings, grad_constant_values_grad, mode)
 
 - op : circular_pad
+  doc : >-
+    Pad the last axes of x by wrapping around. padding holds (before, after) pairs, last
+    axis first, and a negative pad crops.
   args : (Tensor x, IntArray padding)
   output : Tensor(out)
   infer_meta :
@@ -356,6 +383,9 @@
   invoke : circular_pad(grad_x_grad, padding)
 
 - op : to_padded_tensor
+  doc : >-
+    The members of the nested x side by side, filled out with padding to the largest
+    size of each axis, or to output_size.
   args : (Tensor x, Scalar padding, IntArray output_size = {})
   output : Tensor(out)
   infer_meta :

@@ -91,7 +91,7 @@ registry.register(
 
 
 def add(x: TensorLike, y: TensorLike) -> Tensor:
-    """Run the op `add`.
+    """x + y, broadcast and promoted as in NumPy.
 
     Args:
         x: Tensor.

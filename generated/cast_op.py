@@ -54,7 +54,7 @@ CAST = registry.register(
 
 
 def cast(x: TensorLike, dtype: DTypeLike) -> Tensor:
-    """Run the op `cast`.
+    """A copy of x in dtype. A real dtype takes the real part of a complex x.
 
     Args:
         x: Tensor.

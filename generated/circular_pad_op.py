@@ -116,7 +116,8 @@ registry.register(
 
 
 def circular_pad(x: TensorLike, padding: IntArrayLike) -> Tensor:
-    """Run the op `circular_pad`.
+    """Pad the last axes of x by wrapping around. padding holds (before, after) pairs,
+    last axis first, and a negative pad crops.
 
     Args:
         x: Tensor.

@@ -105,7 +105,7 @@ registry.register(
 
 
 def concat(x: TensorListLike, axis: ScalarLike = 0) -> Tensor:
-    """Run the op `concat`.
+    """Join tensors of one dtype along axis.
 
     Args:
         x: Tensor[].

@@ -39,7 +39,8 @@ EQUAL = registry.register(
 
 
 def equal(x: TensorLike, y: TensorLike) -> Tensor:
-    """Run the op `equal`.
+    """Whether each pair of elements is exactly equal, broadcast and promoted as in
+    NumPy.
 
     Args:
         x: Tensor.

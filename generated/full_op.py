@@ -59,7 +59,7 @@ FULL = registry.register(
 def full(
     shape: IntArrayLike, value: ScalarLike, dtype: DTypeLike = "float32"
 ) -> Tensor:
-    """Run the op `full`.
+    """A tensor of this shape, filled with value.
 
     Args:
         shape: IntArray: ints, a 1-D int tensor, or a list that mixes the two.

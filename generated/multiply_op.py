@@ -204,7 +204,7 @@ registry.register(
 
 
 def multiply(x: TensorLike, y: TensorLike) -> Tensor:
-    """Run the op `multiply`.
+    """x * y, broadcast and promoted as in NumPy.
 
     Args:
         x: Tensor.

@@ -150,7 +150,9 @@ def pad_v2(
     constant_values: TensorLike | None = None,
     mode: str = "constant",
 ) -> Tensor:
-    """Run the op `pad_v2`.
+    """Pad x as numpy.pad does. paddings holds (before, after) for each axis, first axis
+    first, and a negative pad crops. mode is constant, reflect, symmetric, edge or
+    circular.
 
     Args:
         x: Tensor.

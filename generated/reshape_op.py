@@ -110,7 +110,8 @@ registry.register(
 
 
 def reshape(x: TensorLike, shape: IntArrayLike) -> Tensor:
-    """Run the op `reshape`.
+    """A view of x in a new shape, in which 0 keeps a size of x and one -1 takes what is
+    left.
 
     Args:
         x: Tensor.

@@ -120,7 +120,8 @@ def scale(
     bias: ScalarLike = 0.0,
     bias_after_scale: bool = True,
 ) -> Tensor:
-    """Run the op `scale`.
+    """scale * x + bias, or scale * (x + bias) without bias_after_scale, in the dtype of
+    x.
 
     Args:
         x: Tensor.

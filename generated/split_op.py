@@ -74,7 +74,7 @@ SPLIT = registry.register(
 
 
 def split(x: TensorLike, sections: IntArrayLike, axis: ScalarLike = 0) -> list[Tensor]:
-    """Run the op `split`.
+    """Cut x along axis into copies of the sizes in sections, of which one may be -1.
 
     Args:
         x: Tensor.

@@ -62,7 +62,7 @@ SPLIT_WITH_NUM = registry.register(
 
 
 def split_with_num(x: TensorLike, num: int, axis: ScalarLike = 0) -> list[Tensor]:
-    """Run the op `split_with_num`.
+    """Cut x along axis into num copies of equal size.
 
     Args:
         x: Tensor.

@@ -119,7 +119,8 @@ def sum(
     dtype: DTypeLike = None,
     keepdim: bool = False,
 ) -> Tensor:
-    """Run the op `sum`.
+    """The sum over axis, or over all axes if that is empty. Bools and integers are
+    summed in 64 bits unless dtype is given.
 
     Args:
         x: Tensor.

@@ -112,7 +112,8 @@ registry.register(
 
 
 def tile(x: TensorLike, repeat_times: IntArrayLike = ()) -> Tensor:
-    """Run the op `tile`.
+    """Repeat x along each axis, as numpy.tile does. Its shape and repeat_times are
+    aligned at the right and padded with ones.
 
     Args:
         x: Tensor.

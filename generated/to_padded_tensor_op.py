@@ -140,7 +140,8 @@ registry.register(
 def to_padded_tensor(
     x: TensorLike, padding: ScalarLike, output_size: IntArrayLike = ()
 ) -> Tensor:
-    """Run the op `to_padded_tensor`.
+    """The members of the nested x side by side, filled out with padding to the largest
+    size of each axis, or to output_size.
 
     Args:
         x: Tensor.

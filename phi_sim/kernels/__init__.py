@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     manipulation,
     nested,
     padding,
+    padding_grad,
     reduction,
     tile,
 )

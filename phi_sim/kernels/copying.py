@@ -16,13 +16,14 @@ import numpy as np
 from phi_sim.core.dtypes import Array, DType
 from phi_sim.core.meta import Shape
 
-from .layout import blocks, merge_axes, part_of
+from .layout import blocks, cut, merge_axes, part_of
 from .threads import for_each, share_count
 
 SMALL = 512  # elements, below which no plan pays for itself
 _SHORT_ROW = 1024  # bytes
 _REGISTER_SIZES = (1, 2, 4, 8, 16)  # NumPy copies other elements by calling memmove
 _CALL_COST = 96  # of starting a row or calling memmove, in bytes that take as long
+_LONG_MEMMOVE = 2048  # bytes
 _CACHE = 1 << 19  # bytes
 
 
@@ -43,10 +44,13 @@ def copy_into(out: Array, source: Array) -> None:
     out_shape, source_shape, element, copy, cost, least_blocks = _plan(
         out.shape, source.shape, out.strides, source.strides, out.itemsize
     )
+    count = share_count(cost) * least_blocks
+    if count == 1 and element is None and copy is _copy_rows:
+        out[...] = source
+        return
     out, source = out.reshape(out_shape), source.reshape(source_shape)
     if element is not None:
         out, source = out.view(element)[..., 0], source.view(element)[..., 0]
-    count = share_count(cost) * least_blocks
     if count == 1:
         copy(out, source)
     else:
@@ -56,31 +60,44 @@ def copy_into(out: Array, source: Array) -> None:
         )
 
 
+def fill(out: Array, value: Array) -> None:
+    """`out[...] = value`, a 0-d array."""
+    if out.size < SMALL:
+        out[...] = value
+    elif not out.flags.c_contiguous or any(value.tobytes()):
+        copy_into(out, value)
+    elif (count := share_count(out.nbytes // 2)) == 1:
+        out.view(np.uint8).fill(0)  # which is memset, and twice as fast
+    else:
+        memory = out.reshape(-1).view(np.uint8)
+        for_each(lambda part: memory[part].fill(0), cut(memory.size, count))
+
+
 def copy_of(source: Array, shape: Shape) -> Array:
     """A new array of this shape, to which `source` is broadcast."""
-    out = empty_for(source, shape)
+    out = empty_for(source, shape, source.size)
     copy_into(out, source)
     return out
 
 
-def empty_for(source: Array, shape: Shape) -> Array:
-    """An array to copy `source` into.
+def empty_for(source: Array, shape: Shape, run: int) -> Array:
+    """An array to copy `source` into, `run` contiguous elements at a time.
 
-    On AMD Zen 3, memmove is 15 times slower if it writes 1 to 31 bytes ahead of where
-    it reads, modulo 4096, and malloc often leaves two arrays just so. A large result
-    therefore gets the alignment of its source.
+    On AMD Zen 3, a long memmove is 15 times slower if it writes 1 to 31 bytes ahead of
+    where it reads, modulo 4096, and malloc often leaves two arrays 16 bytes apart. A
+    large result therefore gets the alignment of its source.
     """
     out = np.empty(shape, source.dtype)
-    if out.nbytes < _CACHE // 2 or source.nbytes <= _SHORT_ROW:
+    size = out.nbytes
+    if size < _CACHE or run * out.itemsize <= _LONG_MEMMOVE:
         return out
     address = source.ctypes.data
     if (out.ctypes.data - address) % 32 != 16:
         return out
-    size = out.nbytes
     del out
     memory = np.empty(size + 16, np.uint8)
     skip = (address - memory.ctypes.data) & 16
-    return memory[skip : skip + size].view(source.dtype).reshape(shape)
+    return np.ndarray(shape, source.dtype, memory, skip)
 
 
 def _copy_rows(out: Array, source: Array) -> None:

@@ -11,7 +11,7 @@ from phi_sim.core.meta import Shape
 from phi_sim.infermeta.joining import resolve_sections
 from phi_sim.infermeta.reshape import resolve_shape, xshape_of
 
-from .copying import copy_of
+from .copying import copy_of, fill
 from .layout import ALL
 from .scalars import constant
 
@@ -59,4 +59,6 @@ def cast(x: Array, dtype: DType) -> Array:
 
 @register_kernel("full", ALL_DTYPES)
 def full(shape: Shape, value: Number, dtype: DType) -> Array:
-    return copy_of(constant(value, dtype), shape)
+    out = np.empty(shape, dtype)
+    fill(out, constant(value, dtype))
+    return out

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from phi_sim.core import ALL_DTYPES, Array, NestedArray, TensorMeta, register_ke
 from phi_sim.core.dtypes import Number
 from phi_sim.core.meta import Shape
 
-from .copying import copy_into, empty_for
+from .copying import copy_into, fill
 from .layout import ALL, cut
 from .scalars import constant
 from .threads import for_each, share_count
@@ -24,19 +25,19 @@ _SCATTER_BLOCKS = 16
 
 @register_kernel("to_padded_tensor", ALL_DTYPES)
 def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Array:
-    fill = constant(padding, x.dtype)
-    out = empty_for(fill, output_size or x.shape)
+    value = constant(padding, x.dtype)
+    out = np.empty(output_size or x.shape, x.dtype)
     if not out.size:
         return out
     members = x.members
-    slot_bytes = out.strides[0]
+    slot_bytes = out.nbytes // len(out)
     if slot_bytes >= _LARGE_SLOT:
-        _write_once(out, members, fill)
+        _write_once(out, members, value)
         return out
-    copy_into(out, fill)
+    fill(out, value)
     sizes = _ragged_sizes(x.meta, out.shape)
     if len(sizes) == 1 and slot_bytes <= _TINY_SLOT and len(members) >= _MANY_MEMBERS:
-        _scatter_rows(out, members, sizes[0])
+        _scatter_rows(out, members)
     else:
         for index, member in zip(_places(sizes), members, strict=False):
             out[index] = member
@@ -49,20 +50,24 @@ def to_padded_tensor_grad(x: TensorMeta, out_grad: Array) -> NestedArray:
     return NestedArray([out_grad[index].copy() for index in places], out_grad.dtype)
 
 
-def _ragged_sizes(x: TensorMeta, padded: Shape) -> list[Shape]:
+def _ragged_sizes(x: TensorMeta, padded: Shape) -> list[Iterator[int]]:
     """The members' sizes on each axis, less the last axes that they all fill."""
-    sizes = list(zip(*x.members or (), strict=True))
-    while len(sizes) > 1 and min(sizes[-1]) == padded[len(sizes)]:
-        sizes.pop()
-    return sizes
+    for rank in range(x.ndim - 1, 0, -1):
+        if rank == 1 or min(_sizes(x, rank - 1)) < padded[rank]:
+            break
+    return [_sizes(x, axis) for axis in range(rank)]
 
 
-def _places(sizes: list[Shape]) -> Iterator[tuple[int | slice, ...]]:
+def _sizes(x: TensorMeta, axis: int) -> Iterator[int]:
+    return map(itemgetter(axis), x.members or ())
+
+
+def _places(sizes: list[Iterator[int]]) -> Iterator[tuple[int | slice, ...]]:
     """Where each member lies in the padded array."""
     return zip(itertools.count(), *(map(slice, axis) for axis in sizes))
 
 
-def _write_once(out: Array, members: Sequence[Array], fill: Array) -> None:
+def _write_once(out: Array, members: Sequence[Array], value: Array) -> None:
     """Large members: write each one and the margins around it, on several threads."""
 
     def write(indices: slice) -> None:
@@ -70,19 +75,20 @@ def _write_once(out: Array, members: Sequence[Array], fill: Array) -> None:
             for axis, size in enumerate(member.shape):
                 before = (ALL,) * axis
                 if size < slot.shape[axis]:
-                    slot[(*before, slice(size, None))] = fill
+                    slot[(*before, slice(size, None))] = value
                     slot = slot[(*before, slice(size))]
             copy_into(slot, member)
 
     for_each(write, cut(len(members), share_count(out.nbytes)))
-    copy_into(out[len(members) :], fill)
+    fill(out[len(members) :], value)
 
 
-def _scatter_rows(out: Array, members: Sequence[Array], lengths: Shape) -> None:
+def _scatter_rows(out: Array, members: Sequence[Array]) -> None:
     """Many tiny members, ragged on one axis: join them, and assign through a mask."""
-    row = np.dtype((np.void, out.strides[1]))
+    row = np.dtype((np.void, out[0, 0].nbytes))
     rows = out.reshape(len(out), -1).view(row)
     positions = np.arange(out.shape[1])
     for block in cut(len(members), _SCATTER_BLOCKS):
-        mask = positions < np.array(lengths[block])[:, None]
+        lengths = np.fromiter(map(len, members[block]), np.intp)
+        mask = positions < lengths[:, None]
         rows[block][mask] = np.concatenate(members[block]).reshape(-1).view(row)

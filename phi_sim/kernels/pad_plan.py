@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -16,7 +16,12 @@ from phi_sim.core.dtypes import Array
 from phi_sim.core.meta import Shape
 from phi_sim.infermeta.padding import Pairs
 
-from .layout import ALL, Block
+from .layout import ALL, Block, blocks
+from .threads import for_each, share_count
+
+_FEW_BOXES = 128
+_LARGE_BOX = 1024  # elements
+_CACHED_BYTES = 1 << 23  # of the blocks in work, so that borders find them in the cache
 
 _Index: TypeAlias = tuple[slice | None, ...]
 
@@ -58,8 +63,25 @@ def padded_shape(shape: Shape, pairs: Pairs) -> Shape:
     return tuple(size + sum(pair) for size, pair in zip(shape, pairs, strict=True))
 
 
-def count_boxes(shape: Shape, pairs: Pairs, mode: str) -> int:
-    return math.prod(map(len, _runs_by_axis(shape, pairs, mode)))
+def padded_axes(pairs: Pairs) -> list[int]:
+    return [axis for axis, pair in enumerate(pairs) if any(pair)]
+
+
+def is_crowded(shape: Shape, pairs: Pairs, mode: str) -> bool:
+    """Whether the boxes are too many and too small to copy one by one."""
+    count = math.prod(map(len, _runs_by_axis(shape, pairs, mode)))
+    return count > max(_FEW_BOXES, math.prod(padded_shape(shape, pairs)) // _LARGE_BOX)
+
+
+def for_each_block(
+    work: Callable[[Array, Array], None], out: Array, x: Array, batch: Shape
+) -> None:
+    """Share among the threads the `batch`: the leading axes, which are not padded."""
+    count = share_count(out.nbytes) * (1 + out.nbytes // _CACHED_BYTES)
+    if count == 1:
+        work(out, x)
+    else:
+        for_each(lambda block: work(out[block], x[block]), blocks(batch, count))
 
 
 def boxes(

@@ -26,12 +26,14 @@ def sum_rows(out: Array, matrices: Array) -> None:
         _sum_by_selection(out, matrices)
     elif width < 64 and rows * width >= 16 * _WIDE and is_dense:
         _sum_folded(out, matrices)
-    elif width == 1 or rows == 2 or rows * width < 256 or width > _SERIAL_PRODUCT // 16:
-        np.einsum("brw->bw", matrices, out=out)
-    elif rows * width > _SERIAL_PRODUCT:
+    elif rows == 2 and width >= 256:
+        np.add(matrices[:, 0], matrices[:, 1], out=out)
+    elif 256 <= rows * width <= _SERIAL_PRODUCT and width > 1:
+        np.matmul(_ones(rows, out.dtype), matrices, out=out)
+    elif rows * width > _SERIAL_PRODUCT and width <= _SERIAL_PRODUCT // 16:
         _sum_in_bands(out, matrices)
     else:
-        np.matmul(_ones(rows, out.dtype), matrices, out=out)
+        np.einsum("brw->bw", matrices, out=out)
 
 
 def _sum_by_selection(out: Array, matrices: Array) -> None:

@@ -7,6 +7,7 @@ the count of threads never changes a result.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -15,17 +16,18 @@ from phi_sim.core.dtypes import Array, DType, category
 from phi_sim.core.meta import Shape
 
 from .copying import SMALL, copy_of
-from .layout import ALL, cut, merge_axes
+from .layout import ALL, Block, cut, merge_axes
 from .row_sums import sum_rows
 from .threads import for_each
 
 _BLOCK = 1 << 18  # elements: the most for which scratch memory is taken at once
 _LONG_RUN = 4096  # elements: a cut leaves contiguous runs at least this long
 _MOST_PARTIAL_SUMS = 16
-_WIDE_ROW = 32  # elements
-_MOST_TERMS = 4096  # added one after another, before rounding errors build up
+_WIDE_ROW = 256  # elements
+_FEW_COPIES = 3  # for which BLAS is no faster than a plain loop
 
-_FLOAT32, _FLOAT64 = np.dtype("float32"), np.dtype("float64")
+_FLOAT32 = np.dtype("float32")
+_BLAS_DTYPES = (_FLOAT32, np.dtype("float64"))
 
 
 def accumulator(dtype: DType) -> DType:
@@ -42,68 +44,77 @@ def sum_to(source: Array, shape: Shape, dtype: DType | None = None) -> Array:
     dtype = source.dtype if dtype is None else dtype
     if not source.size:
         return np.zeros(shape, dtype)
-    source_shape, out_shape, axes = _plan(source.shape, source.strides, shape)
+    source_shape, out_shape, axes, pieces = _plan(source.shape, source.strides, shape)
     if not axes:
         return copy_of(source.reshape(shape), shape).astype(dtype, copy=False)
     out = np.empty(shape, dtype)
     sums, source = out.reshape(out_shape), source.reshape(source_shape)
     if source.size < SMALL or category(dtype) < 2:
         sums[...] = np.add.reduce(source, axes, accumulator(dtype), keepdims=True)
+    elif pieces == 1:
+        _sum_piece(sums, source)
     else:
-        # Twice the pieces for four times the size: 2 from 2 MiB, 4 from 8 MiB.
-        count = 2 ** ((source.nbytes >> 20).bit_length() // 2)
-        _sum_parts(sums, source, count)
+        _sum_pieces(sums, source, pieces)
     return out
 
 
 @lru_cache(maxsize=1024)
-def _plan(source: Shape, strides: Shape, out: Shape) -> tuple[Shape, Shape, Shape]:
+def _plan(source: Shape, strides: Shape, out: Shape) -> tuple[Shape, Shape, Shape, int]:
     source, out = merge_axes((source, out), (strides,))
-    return source, out, tuple(axis for axis, size in enumerate(out) if size == 1)
+    axes = tuple(axis for axis, size in enumerate(out) if size == 1)
+    # 2 pieces from a million elements, and twice as many for each further 4 times.
+    cost = math.prod(source) * (1 if len(axes) == 1 and source[-1] >= 64 else 3)
+    return source, out, axes, 2 ** ((cost >> 19).bit_length() // 2)
 
 
-def _sum_parts(out: Array, source: Array, count: int) -> None:
-    """Cut the first kept axis; if that leaves short runs, the first summed one."""
-    if count == 1:
-        _sum_piece(out, source)
+def _sum_pieces(out: Array, source: Array, count: int) -> None:
+    pieces, is_kept = _cut(source.shape, out.shape, count)
+    if is_kept:
+        for_each(lambda piece: _sum_piece(out[piece], source[piece]), pieces)
         return
-    axis = next((axis for axis, size in enumerate(out.shape) if size > 1), out.ndim)
-    long_runs = math.prod(source.shape[axis:]) // _LONG_RUN
-    if long_runs > 1:
-        parts = _cuts(source, axis, min(count, long_runs))
-        for_each(lambda part: _sum_piece(out[part], source[part]), parts)
-        return
-    axis = next(axis for axis, size in enumerate(source.shape) if size > 1)
-    parts = _cuts(source, axis, min(count, _MOST_PARTIAL_SUMS))
-    sums = np.empty((len(parts), *out.shape), accumulator(out.dtype))
-    for_each(lambda i: _sum_piece(sums[i], source[parts[i]]), range(len(parts)))
+    sums = np.empty((len(pieces), *out.shape), accumulator(out.dtype))
+    for_each(lambda i: _sum_piece(sums[i], source[pieces[i]]), range(len(pieces)))
     out[...] = np.add.reduce(sums)
 
 
-def _cuts(source: Array, axis: int, count: int) -> list[tuple[slice, ...]]:
-    return [(ALL,) * axis + (part,) for part in cut(source.shape[axis], count)]
+@lru_cache(maxsize=256)
+def _cut(source: Shape, out: Shape, count: int) -> tuple[list[Block], bool]:
+    """Cut the first kept axis; if that leaves short runs, the first summed one."""
+    axis = next((axis for axis, size in enumerate(out) if size > 1), len(out))
+    most = math.prod(source[axis:]) // _LONG_RUN
+    if most < 2:
+        axis = next(axis for axis, size in enumerate(source) if size > 1)
+        most = _MOST_PARTIAL_SUMS
+    parts = cut(source[axis], min(count, most))
+    return [(ALL,) * axis + (part,) for part in parts], out[axis] > 1
 
 
 def _sum_piece(out: Array, source: Array) -> None:
     """In one pass where that is fast, or else block by block. `out` is contiguous."""
-    is_plain = (
-        source.dtype in (_FLOAT32, _FLOAT64) and source.strides[-1] == source.itemsize
-    )
-    steps = _steps(source.shape, out.shape)
-    if is_plain and len(steps) == 1 and source.flags.c_contiguous:
-        batch, rows, width = steps[0]
-        sum_rows(out.reshape(batch, width), source.reshape(batch, rows, width))
-    elif (
-        is_plain
-        and out.shape[-1] >= _WIDE_ROW
-        and source.size <= out.size * _MOST_TERMS
-    ):
-        kept = [axis for axis, size in enumerate(out.shape) if size > 1]
-        np.einsum(source, list(range(source.ndim)), kept, out=out.squeeze())
-    elif source.size > _BLOCK:
-        _sum_parts(out, source, -(-source.size // _BLOCK))
+    if source.dtype in _BLAS_DTYPES and source.strides[-1] == source.itemsize:
+        one_pass = _one_pass(source.shape, out.shape)
+        if one_pass is not None:
+            one_pass(out, source)
+            return
+    if source.size > _BLOCK:
+        _sum_pieces(out, source, -(-source.size // _BLOCK))
     else:
         _sum_axis_by_axis(out, source)
+
+
+@lru_cache(maxsize=1024)
+def _one_pass(source: Shape, out: Shape) -> Callable[[Array, Array], object] | None:
+    axes = list(range(len(source)))
+    summed = [axis for axis in axes if source[axis] != out[axis]]
+    if len(summed) == 1 and len(source) - 2 <= summed[0] <= 1:
+        ((batch, rows, width),) = _steps(source, out)
+        return lambda sums, array: sum_rows(
+            sums.reshape(batch, width), array.reshape(batch, rows, width)
+        )
+    if out[-1] >= _WIDE_ROW and all(source[axis] <= _FEW_COPIES for axis in summed):
+        kept = [axis for axis in axes if out[axis] > 1]
+        return lambda sums, array: np.einsum(array, axes, kept, out=sums.squeeze())
+    return None
 
 
 def _sum_axis_by_axis(out: Array, source: Array) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ class _Plan(NamedTuple):
     out_shape: Shape
     split_out: Shape  # each axis as (copies, size), less the ones
     split_x: Shape  # the same, with 1 for the copies
+    run: int  # the elements of x that stay neighbours
 
 
 @lru_cache(maxsize=1024)
@@ -30,17 +33,19 @@ def _plan(shape: Shape, repeat_times: Shape) -> _Plan:
         for half in ((copies, 1), (size, size))
         if half[0] != 1
     ]
+    split_x = tuple(in_x for _, in_x in halves)
     return _Plan(
         tuple(size * copies for size, copies in axes),
         tuple(in_out for in_out, _ in halves),
-        tuple(in_x for _, in_x in halves),
+        split_x,
+        math.prod(takewhile(lambda size: size > 1, reversed(split_x))),
     )
 
 
 @register_kernel("tile", ALL_DTYPES)
 def tile(x: Array, repeat_times: Shape) -> Array:
-    out_shape, split_out, split_x = _plan(x.shape, repeat_times)
-    out = empty_for(x, out_shape)
+    out_shape, split_out, split_x, run = _plan(x.shape, repeat_times)
+    out = empty_for(x, out_shape, run)
     if out.size:
         copy_into(out.reshape(split_out), x.reshape(split_x))
     return out
@@ -50,5 +55,5 @@ def tile(x: Array, repeat_times: Shape) -> Array:
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
     if not out_grad.size:
         return np.zeros(x.shape, out_grad.dtype)
-    _, split_out, split_x = _plan(x.shape, repeat_times)
+    _, split_out, split_x, _ = _plan(x.shape, repeat_times)
     return sum_to(out_grad.reshape(split_out), split_x).reshape(x.shape)
