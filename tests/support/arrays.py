@@ -1,5 +1,7 @@
 """Hypothesis strategies for arrays, and comparisons that also check the dtype."""
 
+import math
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -14,6 +16,18 @@ def shapes(min_rank=0, max_rank=4, min_size=0, max_size=4):
     # Sizes of 0 are kept rare, or most arrays would be empty.
     sizes = st.sampled_from([*range(1, max_size + 1)] * 3 + [min_size])
     return st.lists(sizes, min_size=min_rank, max_size=max_rank).map(tuple)
+
+
+# Large enough for the kernels to plan, with sizes on both sides of their thresholds.
+large_shapes = (
+    st.lists(
+        st.sampled_from([1, 2, 3, 4, 5, 9, 16, 33, 70, 300, 1100, 9000]),
+        min_size=1,
+        max_size=5,
+    )
+    .map(tuple)
+    .filter(lambda shape: 512 <= math.prod(shape) <= 600_000)
+)
 
 
 def whole_numbers(shape, dtype="float32", seed=0, layout="contiguous"):

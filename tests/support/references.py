@@ -34,3 +34,10 @@ def adjoint(copy, shape, out_grad):
     with np.errstate(all="ignore"):
         np.add.at(total, np.ravel(origins), values.ravel())
         return total[1:].reshape(shape).astype(out_grad.dtype)
+
+
+def sum_to(array, shape):
+    """`array` summed over the axes on which `shape` broadcasts to it."""
+    aligned = (1,) * (np.ndim(array) - len(shape)) + tuple(shape)
+    axes = tuple(axis for axis, size in enumerate(aligned) if size == 1)
+    return np.asarray(np.sum(array, axes)).reshape(shape)
