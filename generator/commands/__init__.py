@@ -18,6 +18,12 @@ from generator.findings.formats import printable
 COMMANDS = {
     "generate": "write the code for a spec",
     "check": "report every mistake in a spec",
+    "diff": "compare two specs by meaning",
+    "explain": "show what an op's YAML becomes",
+    "schema": "print a JSON Schema of the YAML, for editors",
+    "init": "write a small working project",
+    "test": "check each op's kernels, shapes and gradients",
+    "kernels": "list the kernels of each op by back end and dtype",
 }
 
 

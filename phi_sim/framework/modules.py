@@ -100,10 +100,13 @@ def import_from_project(name: str, package_folder: Path | None) -> None:
     if top in sys.modules and not _lies_in(sys.modules[top], root):
         name = f"{_private_package(root)}.{name}"  # another project's has the name
     sys.path.insert(0, str(root))
+    # Bytecode would hide a quick edit of a kernel that keeps the file's size.
+    was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         importlib.invalidate_caches()
         importlib.import_module(name)
     finally:
+        sys.dont_write_bytecode = was_off
         sys.path.remove(str(root))
 
 
@@ -114,7 +117,7 @@ def _import_installed(name: str) -> None:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
         raise MissingImplementationError(
-            f"module {name!r}, which [tool.opgen] modules lists, is neither in a folder"
+            f"module {name!r}, which [tool.opgen] lists, is neither in a folder"
             " above the generated package nor on sys.path"
         ) from error
 

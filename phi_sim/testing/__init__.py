@@ -1,6 +1,7 @@
 """The op checker behind `opgen test`, for use in pytest too."""
 
 from .checker import CHECKS, assert_op, check_op, check_ops
+from .project import load_project
 from .report import Failure, Report
 from .samples import register_samples
 from .support import support_table
@@ -12,6 +13,7 @@ __all__ = [
     "assert_op",
     "check_op",
     "check_ops",
+    "load_project",
     "register_samples",
     "support_table",
 ]

@@ -1,0 +1,36 @@
+"""The small working project that `opgen init` writes."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from generator.config import load_config
+from generator.errors import OpgenError
+from generator.output import Change, apply, compare
+from generator.pipeline import analyse
+from generator.targets import render
+
+_FILES = Path(__file__).with_name("files")
+_SUFFIX = ".in"  # which keeps the tools of this project away from those of the new one
+
+
+def create_project(folder: Path) -> list[Path]:
+    """Write the project and its generated package, or nothing if a name is taken."""
+    sources = {
+        path.relative_to(_FILES).with_suffix(""): path
+        for path in sorted(_FILES.rglob(f"*{_SUFFIX}"))
+    }
+    entries = sorted({"generated", *(name.parts[0] for name in sources)})
+    twins = [name.replace(".yaml", ".yml") for name in entries if name.endswith("yaml")]
+    if taken := [name for name in entries + twins if os.path.lexists(folder / name)]:
+        raise OpgenError(
+            f"{folder} already has {', '.join(taken)}; nothing was written."
+            " Choose another folder"
+        )
+    for name, source in sources.items():
+        path = folder / name
+        apply([Change(path, None, source.read_bytes())], path.parent)
+    config = load_config(folder)
+    apply(compare(render(analyse(config).model, config), config.output), config.output)
+    return [*(folder / name for name in sources), folder / "generated"]
