@@ -15,7 +15,7 @@ from generator.output import Change, apply, compare
 from generator.pipeline import analyse
 from generator.targets import render, unexpressible
 
-from .shared import add_spec, add_strict, configured, report
+from .shared import add_spec, add_strict, configured, names, report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     model, findings = analyse(config)
     if not any(each.severity == "error" for each in findings):
         if args.only:
-            model = only(model, ",".join(args.only).replace(",", " ").split() or [""])
+            model = only(model, names(args.only) or [""])
         findings = settle(findings + unexpressible(model, config))
     report(findings, config.strict, "nothing was written")
     output = render(model, config)

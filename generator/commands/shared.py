@@ -37,6 +37,11 @@ def add_strict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
 
 
+def names(given: Sequence[str] | None) -> list[str]:
+    """The names in a flag that may be repeated, and may have commas."""
+    return " ".join(given or ()).replace(",", " ").split()
+
+
 def configured(args: argparse.Namespace) -> Config:
     """The project's settings, with those of the command line over them."""
     flags = ("framework_version", "output", "strict", "target")

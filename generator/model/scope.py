@@ -39,10 +39,14 @@ class Scope:
         return self._by_name.get((beside.set, plain(name)))
 
     def compat_of(self, entry: Entry) -> Compat:
-        """The compat of a forward op. Sparse ops take none."""
-        if entry.is_grad or entry.set == "sparse":
+        """The compat of a forward op."""
+        if entry.is_grad:
             return NO_COMPAT
-        return self.compat.get(entry.key, NO_COMPAT)
+        if entry.set != "sparse":
+            return self.compat.get(entry.key, NO_COMPAT)
+        # Paddle 3 takes a sparse op's renames, and no more, from `sparse_NAME`.
+        own = self.compat.get(f"sparse_{entry.key}")
+        return Compat(renames=own.renames) if own else NO_COMPAT
 
     def backward_of(self, entry: Entry) -> Entry | None:
         """The grad op that `entry` names, whoever else names it."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from generator.errors import UsageError
 from generator.findings import did_you_mean
@@ -18,6 +19,30 @@ def find_chain(model: Model, name: str) -> Chain:
     if plain(name) not in chains:
         raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
     return chains[plain(name)]
+
+
+def matching_chains(model: Model, pattern: str) -> list[Chain]:
+    """The chains whose names match a shell pattern; else the one of this name."""
+    is_pattern = not set("*?[").isdisjoint(pattern)
+    found = [
+        chain
+        for chain in (model.chains if is_pattern else ())
+        if any(
+            fnmatchcase(name, pattern) for name in (chain.head.name, chain.head.type)
+        )
+    ]
+    return found or [find_chain(model, pattern)]
+
+
+def registered_types(models: Sequence[Model], names: Iterable[str]) -> set[str]:
+    """The types that these names stand for in any of the models.
+
+    A name that stands for none is no error: a CI job keeps its list after the merge.
+    """
+    wanted = set(map(plain, names))
+    ops = [op for model in models for op in model.ops]
+    by_name = wanted - {op.type for op in ops}
+    return wanted | {op.type for op in ops if op.api_name in by_name}
 
 
 def only(model: Model, names: Iterable[str]) -> Model:

@@ -24,6 +24,7 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
     """An entry may be that of a hand-written op, so only a near miss is reported."""
     spec = scope.spec
     ops = {e.key: e for e in spec.ops if e.set != "sparse" and not e.is_grad}
+    sparse = {f"sparse_{e.key}" for e in spec.ops if e.set == "sparse"}
     grads = {e.key for e in spec.ops if e.is_grad}
     by_type = {
         old: n for n, c in scope.compat.items() if n in ops and (old := c.types.get(n))
@@ -33,7 +34,12 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
         strangers = [
             group[0]
             for name, group in entries.items()
-            if not (name in ops or name in spec.excluded or spec.may_define(name))
+            if not (
+                name in ops
+                or name in sparse
+                or name in spec.excluded
+                or spec.may_define(name)
+            )
         ]
         is_lenient = len(strangers) > _FEW_STRANGERS
         candidates = {n: e for n, e in ops.items() if not (is_lenient and n in entries)}

@@ -1,0 +1,1 @@
+"""Showing a model to a reviewer: `opgen explain` and `opgen diff`."""

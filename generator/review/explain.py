@@ -1,0 +1,123 @@
+"""What one op's YAML becomes, as sections of rows that each format prints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from generator.model.ops import Attr, Chain, Op, Var
+from generator.reading.source import Text
+from generator.targets.python import functions
+
+from . import phrasing
+
+
+class Row(NamedTuple):
+    name: str
+    text: str
+    origins: tuple[Text, ...] = ()  # the words of the spec that it came from
+
+
+class Section(NamedTuple):
+    title: str
+    rows: list[Row]
+
+
+class Explanation(NamedTuple):
+    op: Op
+    calls: list[str]
+    sections: list[Section]
+
+
+def explain(chain: Chain) -> Explanation:
+    op = chain.head
+    sections = [
+        Section("Inputs", [_var_row(each) for each in op.proto_inputs]),
+        Section("Outputs", [_var_row(each) for each in op.outputs]),
+        Section("Attributes", [row for each in op.attrs for row in _attr_rows(each)]),
+        Section(
+            "Extra attributes", [next(_attr_rows(each)) for each in op.extra_attrs]
+        ),
+        Section("Running", list(_running_rows(op))),
+    ]
+    sections += [
+        Section(f"Gradient of {forward.type}", list(_grad_rows(grad)))
+        for forward, grad in pairwise(chain.ops)
+    ]
+    calls = [each.heading for each in functions.of(op)]
+    return Explanation(op, calls, [each for each in sections if each.rows])
+
+
+def _var_row(var: Var) -> Row:
+    what = (
+        f"carries {var.carries}"
+        if var.carries
+        else f"{var.declared.type} {var.declared.name}"
+    )
+    text = ", ".join([what, *phrasing.flags(var)])
+    return Row(
+        var.name, text, (var.name,) if var.carries else (var.declared.name, var.name)
+    )
+
+
+def _attr_rows(attr: Attr) -> Iterator[Row]:
+    default = f"default {phrasing.default(attr)}" if attr.default else "required"
+    text = (
+        f"{attr.declared.type} {attr.declared.name}, stored as {attr.stored}, {default}"
+    )
+    yield Row(attr.name, text, (attr.declared.name, attr.name))
+    forms = phrasing.forms(attr)
+    if len(forms) > 1:
+        yield from (Row("", f"{rank}. {form}") for rank, form in enumerate(forms, 1))
+
+
+def _running_rows(op: Op) -> Iterator[Row]:
+    keys = op.entry.fields.keys_at
+
+    def row(name: str, text: str, key: str = "") -> Iterator[Row]:
+        if text:
+            at = keys.get(key or name)
+            yield Row(name, text, (at,) if at else ())
+
+    if call := op.delegation:
+        passed = ", ".join(
+            f"{s.name} = {phrasing.passed(v)}" for s, v in call.arguments
+        )
+        yield from row("invoke", f"{call.target.type}({passed})")
+    if kernel := op.kernel:
+        attrs = (" | ".join(v.name for v in (*a.carriers, a)) for a in kernel.attrs)
+        arguments = ", ".join([*(var.name for var in kernel.inputs), *attrs])
+        for each in kernel.variants:
+            func, _, condition = phrasing.variant(each).partition(" ")
+            text = f"{func}({arguments}) -> {phrasing.listed(op.outputs)} {condition}"
+            yield Row("kernel", text.rstrip(), (each.func,))
+        if kernel.manual_signature:
+            at = [e.fields.keys_at.get("manual_signature") for e in op.compat.entries]
+            yield Row("signature", "hand-written", tuple(filter(None, at)))
+        yield from row("kernel key", phrasing.kernel_key(kernel), "kernel")
+    if meta := op.infer_meta:
+        yield Row(
+            "infer_meta", f"{meta.func}({phrasing.listed(meta.params)})", (meta.func,)
+        )
+    yield from row("inplace", phrasing.pairs(op.inplace))
+    yield from row("view", phrasing.pairs(op.view))
+    yield from row("no_need_buffer", phrasing.listed(op.no_need_buffer))
+    yield from row("version", str(len(op.checkpoints) or ""))
+
+
+def _grad_rows(grad: Op) -> Iterator[Row]:
+    if wiring := grad.wiring:
+        how = "" if grad.kernel else f", invoked by {grad.name}"
+        yield Row("op", wiring.type + how, (grad.entry.name, grad.type))
+        for wire in (*wiring.inputs, *wiring.outputs):
+            arrow = "<-" if wire in wiring.inputs else "->"
+            yield Row(wire.slot.name, f"{arrow} {phrasing.origin(wire)}")
+        for attr, value in wiring.attrs:
+            yield Row(attr.name, f"<- {phrasing.passed(value, attr.kind)}")
+        if wiring.copies_attrs and grad.attrs:
+            yield Row("attributes", "all copied")
+        yield from _running_rows(grad)
+    if grad.composite:
+        text = f"{grad.composite.func}, in C++ only"
+        yield Row("composite", text, (grad.entry.fields.keys_at["composite"],))
