@@ -200,10 +200,14 @@ def circular_pad_grad() -> Iterator[Case]:
         yield Case(f"{shape} by {widths}", ours, _peers(None, *theirs))
 
 
-def _pad_by_hand(members: list[Any], shape: Shape) -> Any:
+def _pad_by_hand(members: list[Any], shape: Shape, ragged: int) -> Any:
     out = np.full(shape, -1.0, "float32")
-    for slot, member in zip(out, members, strict=True):
-        slot[tuple(map(slice, member.shape))] = member
+    if ragged == 1:
+        for i, member in enumerate(members):
+            out[i, : len(member)] = member
+    else:
+        for i, member in enumerate(members):
+            out[(i, *map(slice, member.shape))] = member
     return out
 
 
@@ -219,7 +223,7 @@ def to_padded_tensor() -> Iterator[Case]:
         members = [_array(shape) for shape in [largest, *shapes]]
         torchs = torch.nested.nested_tensor(list(map(torch.from_numpy, members)))
         peers = _peers(
-            partial(_pad_by_hand, members, (count, *largest)),
+            partial(_pad_by_hand, members, (count, *largest), ragged),
             None,
             partial(torch.nested.to_padded_tensor, torchs, -1.0),
         )

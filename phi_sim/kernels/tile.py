@@ -53,7 +53,12 @@ def tile(x: Array, repeat_times: Shape) -> Array:
 
 @register_kernel("tile_grad", ALL_DTYPES)
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
+    out_shape, split_out, split_x, _ = _plan(x.shape, repeat_times)
+    if out_grad.shape != out_shape:  # its infer-meta function sees x alone
+        raise ValueError(
+            f"out_grad must have the tiled shape, {list(out_shape)};"
+            f" got {list(out_grad.shape)}"
+        )
     if not out_grad.size:
         return np.zeros(x.shape, out_grad.dtype)
-    _, split_out, split_x, _ = _plan(x.shape, repeat_times)
     return sum_to(out_grad.reshape(split_out), split_x).reshape(x.shape)

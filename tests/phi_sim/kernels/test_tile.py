@@ -84,6 +84,12 @@ def test_gradient_in_every_dtype_and_layout(front_end, shape, repeats, data):
     assert_same(tile_grad(shape, repeats, out_grad, front_end), expected)
 
 
+def test_the_grad_kernel_refuses_a_gradient_of_another_shape():
+    kernel = phi_sim.get_kernel("tile_grad", "float64")
+    with pytest.raises(ValueError, match=r"out_grad.*\[4, 6\]; got \[6, 4\]"):
+        kernel(phi_sim.TensorMeta((2, 3), "float64"), np.ones((6, 4)), (2, 2))
+
+
 def test_one_int_repeats_the_last_axis():
     assert phi_sim.tile([[1, 2]], 2).tolist() == [[1, 2, 1, 2]]
 
