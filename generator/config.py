@@ -104,7 +104,7 @@ def _checked(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
     flat = dict(table)
     if isinstance(flat.get("cpp"), dict):
         flat |= {f"cpp.{key}": value for key, value in flat.pop("cpp").items()}
-    values = {}
+    values: dict[str, Any] = {}
     for written, value in flat.items():
         key = written.replace("_", "-")
         if key not in _KEYS:
@@ -116,7 +116,7 @@ def _checked(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
             isinstance(text, str) and re.fullmatch(pattern, text) for text in texts
         ):
             raise refuse(f"`{key}` must be {wanted}, not {value!r}")
-        values[re.sub("[-.]", "_", key)] = tuple(value) if kind is list else value
+        values[re.sub("[-.]", "_", key)] = tuple(texts) if kind is list else value
     for rule in values.get("ignore", ()):
         if rule not in RULES:
             raise refuse(f"`ignore`: no rule is `{rule}`{did_you_mean(rule, RULES)}")

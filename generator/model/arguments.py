@@ -94,7 +94,7 @@ class Arguments:
         supports = bool(form and form.get("support_tensor"))
         carriers = tuple(
             Var(slot, arg, duplicable, dispensable=True, carries=name)
-            for slot, duplicable in zip(_slots(arg, form), (False, True))
+            for slot, duplicable in zip(_slots(arg, form), (False, True), strict=True)
             if slot
         )
         return Attr(name, arg, element, default, supports, carriers)

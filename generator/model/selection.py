@@ -47,7 +47,9 @@ def registered_types(models: Sequence[Model], names: Iterable[str]) -> set[str]:
 
 def only(model: Model, names: Iterable[str]) -> Model:
     """Just these ops, with their grad ops and what those invoke."""
-    by_type = {chain.head.type: chain for chain in model.chains}
+    by_type: dict[str | None, Chain] = {
+        chain.head.type: chain for chain in model.chains
+    }
     waiting = [find_chain(model, name) for name in names]
     kept: set[Chain] = set()
     while waiting:

@@ -15,7 +15,7 @@ _TEMPORARY = ".opgen-tmp"
 class Output(NamedTuple):
     files: Mapping[str, str]  # by name, each before the files that refer to it
     suffix: str  # so that two targets can share a folder
-    index: str | None = None  # lists the others, where their names are not fixed
+    listing: str | None = None  # lists the others, where their names are not fixed
 
 
 class Change(NamedTuple):
@@ -85,13 +85,13 @@ def _was_ours(
     name: str, output: Output, present: Mapping[str, bytes], ours: set[str]
 ) -> bool:
     """Whether a file that lacks our header is one of ours, edited."""
-    if output.index is None:
+    if output.listing is None:
         return True  # the build expects a generated file under this very name
-    if output.index not in ours or name.startswith("_"):
+    if output.listing not in ours or name.startswith("_"):
         return bool(ours)
     return (
         name.removesuffix(output.suffix).encode()
-        in present[output.index].replace(b".", b" ").split()
+        in present[output.listing].replace(b".", b" ").split()
     )
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 
 from generator.model.ops import Attr, Literal, Op, Operand, Wire
+from generator.reading.source import Text
 
 from . import phrasing
 from .change import Change
@@ -43,8 +44,9 @@ def behaviour_changes(old: Link, new: Link, odd: Collection[str]) -> Iterator[Ch
             )
 
 
-def names_of(op: Op) -> set[str]:
-    return {each.name for each in (*op.proto_inputs, *op.attrs, *op.outputs)}
+def names_of(op: Op) -> set[Text]:
+    slots = {var.name for var in (*op.proto_inputs, *op.outputs)}
+    return slots | {attr.name for attr in op.attrs}
 
 
 def _facts(

@@ -86,7 +86,9 @@ def _running_rows(op: Op) -> Iterator[Row]:
         )
         yield from row("invoke", f"{call.target.type}({passed})")
     if kernel := op.kernel:
-        attrs = (" | ".join(v.name for v in (*a.carriers, a)) for a in kernel.attrs)
+        attrs = (
+            " | ".join([*(v.name for v in a.carriers), a.name]) for a in kernel.attrs
+        )
         arguments = ", ".join([*(var.name for var in kernel.inputs), *attrs])
         for each in kernel.variants:
             func, _, condition = phrasing.variant(each).partition(" ")

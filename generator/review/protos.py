@@ -158,5 +158,6 @@ def _as_held(value: object, is_single: bool) -> object:
 
 
 def _step(kind: str, attr: Attr) -> Step:
-    default = attr.default and typed_value(attr.default, attr).partition(" /* ")[0]
-    return Step(kind, attr.name, default)
+    if attr.default is None:
+        return Step(kind, attr.name)
+    return Step(kind, attr.name, typed_value(attr.default, attr).partition(" /* ")[0])

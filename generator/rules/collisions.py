@@ -43,22 +43,20 @@ def _label(each: Var | Attr) -> str:
 
 
 def op_types(model: Model) -> Iterator[Finding]:
-    reported = set()
-    for what, ops, key in (
-        ("registered as", [op for op in model.ops if op.kernel], lambda op: op.type),
-        (
-            "named",
-            [c.head for c in model.chains if not c.head.entry.is_grad],
-            lambda op: op.api_name,
-        ),
-    ):
-        for op, first in repeats(ops, key):
-            if op.type == op.api_name:
-                op, first = first, op  # point at the renaming
-            if reported.isdisjoint((op, first)):
-                reported.add(op)
-                message = (
-                    f"`{first.name}` ({first.entry.set} set) and `{op.name}`"
-                    f" ({op.entry.set} set) are both {what} `{key(op)}`"
-                )
-                yield finding("duplicate-op", op.type, message, first.type, "the other")
+    registered = [op for op in model.ops if op.kernel]
+    clashes = {
+        pair: f"registered as `{pair[0].type}`"
+        for pair in repeats(registered, lambda op: op.type)
+    }
+    # The name is also that of the op's module and function.
+    forward = [chain.head for chain in model.chains if not chain.head.entry.is_grad]
+    for pair in repeats(forward, lambda op: op.api_name):
+        clashes.setdefault(pair, f"named `{pair[0].api_name}`")
+    for (op, first), both in clashes.items():
+        if op.type == op.api_name and first.type != first.api_name:
+            op, first = first, op  # point at the renaming
+        message = (
+            f"`{first.name}` ({first.entry.set} set) and `{op.name}`"
+            f" ({op.entry.set} set) are both {both}"
+        )
+        yield finding("duplicate-op", op.type, message, first.type, "the other")

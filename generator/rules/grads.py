@@ -103,16 +103,19 @@ def _compare(
             if is_moved:
                 return
         yield from _types(ours, theirs, f"in `{parent.name}`")
-        if ours.default and theirs.default and not (ours.is_guess or theirs.is_guess):
-            if (
-                repr(ours.default.value) != repr(theirs.default.value)
-                and ours.default.value != theirs.default.value
-            ):
-                message = (
-                    f"`{ours.name}` defaults to `{ours.default.text}` here, but to"
-                    f" `{theirs.default.text}` in `{parent.name}`"
-                )
-                yield _mismatch(ours, theirs, message, harmless=True)
+        yield from _defaults(ours, theirs, parent)
+
+
+def _defaults(ours: Argument, theirs: Argument, parent: Entry) -> Iterator[Finding]:
+    if not (ours.default and theirs.default) or ours.is_guess or theirs.is_guess:
+        return
+    here, there = ours.default.value, theirs.default.value
+    if here != there and repr(here) != repr(there):  # a NaN equals only in print
+        message = (
+            f"`{ours.name}` defaults to `{ours.default.text}` here, but to"
+            f" `{theirs.default.text}` in `{parent.name}`"
+        )
+        yield _mismatch(ours, theirs, message, harmless=True)
 
 
 def _types(ours: Argument, theirs: Argument, where: str) -> Iterator[Finding]:
@@ -134,10 +137,10 @@ def _slots_of(
     scope: Scope, grad: Entry, parent: Entry, renames: Mapping[str, str]
 ) -> Iterator[Finding]:
     line: Prototype = grad.fields["forward"]
-    inputs = {arg.name: arg for arg in line.args if arg.type.is_tensor}
+    inputs = [arg for arg in line.args if arg.type.is_tensor]
     reads: dict[str, Argument] = {f"{arg.name}{GRAD}": arg for arg in line.outputs}
-    reads |= {arg.name: arg for arg in line.outputs} | inputs
-    writes = {f"{name}{GRAD}": arg for name, arg in inputs.items()}
+    reads.update((arg.name, arg) for arg in (*line.outputs, *inputs))
+    writes = {f"{arg.name}{GRAD}": arg for arg in inputs}
     # Its type is right if the `forward` line or the forward op agrees with it.
     copies = [arg for role, arg in roles(parent) if role == ATTRIBUTE]
     copies += [arg for arg in line.args if not arg.type.is_tensor]

@@ -69,9 +69,9 @@ def value(given: Literal, attr: Attr) -> str:
 def typed_value(given: Literal, attr: Attr) -> str:
     """A constant of exactly the attribute's type."""
     text = value(given, attr)
-    if given.value is not None and attr.element in ("bool", "int", "float", "double"):
-        if not attr.is_list:
-            return text
+    has_own_literal = attr.element in ("bool", "int", "float", "double")
+    if has_own_literal and given.value is not None and not attr.is_list:
+        return text
     return attr_type(attr) + (text if text.startswith("{") else f"({text})")
 
 
