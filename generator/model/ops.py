@@ -1,6 +1,7 @@
 """The frozen model. It knows no target, and every name in it is a registered one.
 
-Names that come from the spec are `Text`, so a finding or a diff can point at them.
+Names that come from the spec are `Text`, so a finding or a diff can point at them. The
+parts of an op are named tuples, which cost a third of a frozen dataclass to make.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from itertools import zip_longest
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
@@ -19,15 +20,13 @@ from generator.reading.types import Value
 from .compat import Compat
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(NamedTuple):
     text: str  # in C++
     value: Value
     kind: str = "PLAIN"  # that of its type, if it is an enumerator
 
 
-@dataclass(frozen=True, slots=True)
-class Var:
+class Var(NamedTuple):
     """An input or an output."""
 
     name: Text
@@ -38,9 +37,15 @@ class Var:
     extra: bool = False
     carries: str | None = None
 
+    @property
+    def flags(self) -> list[str]:
+        return [name for name in FLAGS if getattr(self, name)]
 
-@dataclass(frozen=True, slots=True)
-class Attr:
+
+FLAGS = ("duplicable", "dispensable", "intermediate", "extra")  # as `Var` has them
+
+
+class Attr(NamedTuple):
     name: Text
     declared: Argument
     element: str  # the type that the proto stores, or a list of which it stores
@@ -75,22 +80,19 @@ _STORED = {
 Operand: TypeAlias = Var | Attr | Literal
 
 
-@dataclass(frozen=True, slots=True)
-class InferMeta:
+class InferMeta(NamedTuple):
     func: Text
     params: tuple[Operand, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Variant:
+class Variant(NamedTuple):
     """A kernel, and the kind that each input must have. No kinds means dense."""
 
     func: Text
     kinds: tuple[tuple[Var, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Kernel:
+class Kernel(NamedTuple):
     variants: tuple[Variant, ...]
     inputs: tuple[Var, ...]
     attrs: tuple[Attr, ...]
@@ -116,22 +118,19 @@ class Source(Enum):
     INPUT_GRAD = "input_grad"
 
 
-@dataclass(frozen=True, slots=True)
-class Wire:
+class Wire(NamedTuple):
     slot: Var
     source: Source
     of: Var
     keep_empty: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class DTypeOf:
+class DTypeOf(NamedTuple):
     source: Source
     of: Var
 
 
-@dataclass(frozen=True, slots=True)
-class Wiring:
+class Wiring(NamedTuple):
     """How one use of an op becomes its grad op, which has the type `type`."""
 
     type: str
@@ -141,39 +140,34 @@ class Wiring:
     attrs: tuple[tuple[Attr, Attr | Literal | DTypeOf], ...]  # set after the copy
 
 
-@dataclass(frozen=True, slots=True)
-class Composite:
+class Composite(NamedTuple):
     """A grad op's `composite` rule. An attribute among the arguments is the forward's."""
 
     func: str
     arguments: tuple[Wire | Attr | Literal, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Delegation:
+class Delegation(NamedTuple):
     """A forward op's `invoke`: what it passes for each argument of `target`."""
 
     target: Op
     arguments: tuple[tuple[Var | Attr, Operand | DTypeOf], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class VarType:
+class VarType(NamedTuple):
     output: Var
     like: Var
     selected_rows_if: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     kind: str  # such as add_attr
     subject: str
     comment: str
     default: Text | None
 
 
-@dataclass(frozen=True, slots=True)
-class Checkpoint:
+class Checkpoint(NamedTuple):
     note: str
     actions: tuple[Action, ...]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -100,7 +101,7 @@ def _read(folder: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
         return
     with os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name.endswith((suffix, suffix + _TEMPORARY)) and entry.is_file():
+            if entry.name.endswith((suffix, _TEMPORARY)) and entry.is_file():
                 with open(entry, "rb") as file:
                     yield entry.name, file.read()
 
@@ -120,12 +121,12 @@ def apply(changes: Iterable[Change], folder: Path) -> None:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    temporary = path.with_name(f".{os.getpid()}.{path.name}{_TEMPORARY}")
+    temporary = f"{path}.{os.getpid()}{_TEMPORARY}"
     try:
-        temporary.write_bytes(data)
+        with open(temporary, "wb") as file:
+            file.write(data)
         os.replace(temporary, path)
     except OSError as error:
-        raise OpgenError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if os.path.lexists(temporary):
+        with suppress(OSError):
             os.unlink(temporary)
+        raise OpgenError(f"cannot write {path}: {error.strerror}") from None

@@ -6,13 +6,20 @@ from collections.abc import Iterator
 
 from . import phrases, signatures
 from .shapes import ByName, Flag, Key, ListOf, Parsed, Prose, Record, Several, Shape
+from .source import Text
 from .tokens import Cursor
 
-_NAME = Parsed("a name", Cursor.name)
-_NAMES = Several("names", Cursor.name)
-_WORD = Parsed("a name", phrases.word)
-_WORDS = Several("names", phrases.word)
-_TERMS = Several("names", phrases.term)
+
+def _itself(name: Text) -> Text:
+    return name
+
+
+_NAME = Parsed("a name", Cursor.name, _itself)
+_NAMES = Several("names", Cursor.name, _itself)
+_WORD = Parsed("a name", phrases.word, _itself)
+_WORDS = Several("names", phrases.word, _itself)
+_FUNCTION = Parsed("a function's name", phrases.qualified_name, _itself)
+_TERMS = Several("names", phrases.term, phrases.named_term)
 _PAIRS = Several("pairs such as `(x -> out)`", phrases.pair)
 _CHOICE = Parsed("an argument, or a choice such as `a > b`", phrases.choice)
 _CALL = Parsed("a call such as `op(x, 1)`", phrases.call)
@@ -23,7 +30,7 @@ _VERSIONS = Key(_WORDS, "The first and last framework version that have this ent
 _INFER_META = Record(
     {
         "func": Key(
-            Parsed("a name", phrases.qualified_name),
+            _FUNCTION,
             "The function that infers the outputs' shapes and dtypes.",
             required=True,
         ),
@@ -34,7 +41,9 @@ _INFER_META = Record(
 _KERNEL = Record(
     {
         "func": Key(
-            Several("kernel names", phrases.kernel_funcs),
+            Several(
+                "kernel names", phrases.kernel_funcs, lambda n: [phrases.KernelFunc(n)]
+            ),
             "The kernel, or several with their tensor kinds: `f {dense -> dense}`.",
             required=True,
         ),
@@ -154,7 +163,7 @@ COMPAT = Record(
         "drop_empty_grad": Key(_NAMES, "The gradient lists that keep empty places."),
         "complex_promote": Key(_WORDS, "Two inputs whose dtypes promote to complex."),
         "get_expected_kernel_type": Key(
-            ByName("a mapping from ops", Parsed("a name", phrases.qualified_name)),
+            ByName("a mapping from ops", _FUNCTION),
             "For each op, a hand-written C++ function that gives its kernel key.",
         ),
         "manual_signature": Key(_NAMES, "The ops whose signature is hand-written."),

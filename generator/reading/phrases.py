@@ -50,6 +50,10 @@ class Rename(NamedTuple):
     legacy: Text | None
 
 
+def named_term(name: Text) -> Term:
+    return Term(name, value=NAMED[name]) if name in NAMED else Term(name, name)
+
+
 def term(cursor: Cursor) -> Term:
     start = cursor.index
     if cursor.word.isidentifier() and cursor.word not in NAMED:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from generator.findings import Finding, did_you_mean, finding, nearest
 
 from .lookalikes import mend
 from .source import Text
-from .tokens import Cursor, Malformed
+from .tokens import Cursor, Malformed, is_name
 from .tree import Items, Node, Pairs, start_of
 
 Schema = dict[str, Any]
@@ -68,19 +67,36 @@ class Prose(Shape):
 
 
 class Parsed(Prose):
-    """Text in one of the dialect's small grammars."""
+    """Text in one of the dialect's small grammars.
 
-    def __init__(self, wanted: str, grammar: Callable[[Cursor], Any]) -> None:
+    Most values are one name. `of_name` says what that gives, which saves parsing it.
+    """
+
+    def __init__(
+        self,
+        wanted: str,
+        grammar: Callable[[Cursor], Any],
+        of_name: Callable[[Text], Any] | None = None,
+    ) -> None:
         self.wanted = wanted
         self._grammar = grammar
+        self._of_name = of_name
 
     def read(self, node: Node, key: Text, reading: Reading) -> Any:
         if not (isinstance(node, Text) and node):
             return self._refuse(node, key, reading)
-        cursor = Cursor(mend(node, reading.findings), reading.findings)
+        if self._of_name and is_name(node):
+            return self._of_name(node)
+        return self._parse(node, key, reading, self._grammar)
+
+    def _parse(
+        self, text: Text, key: Text, reading: Reading, grammar: Callable[[Cursor], Any]
+    ) -> Any:
+        cursor = Cursor(mend(text, reading.findings), reading.findings)
         try:
-            value = self._grammar(cursor)
-            cursor.expect_end()
+            value = grammar(cursor)
+            if cursor.word:
+                raise cursor.unexpected("nothing more")
         except Malformed as error:
             return reading.drop(error.code, error.at, f"in `{key}`: {error.message}")
         return value
@@ -89,18 +105,21 @@ class Parsed(Prose):
 class Several(Parsed):
     """Values in a YAML list, in one text with commas, or in both."""
 
-    def __init__(self, wanted: str, grammar: Callable[[Cursor], Any]) -> None:
-        super().__init__(wanted, lambda cursor: cursor.separated(grammar))
-
     def read(self, node: Node, key: Text, reading: Reading) -> Any:
-        parts = node if isinstance(node, Items) else [node]
         values: list[Any] = []
-        for part in parts:
-            read = () if part == "" else super().read(part, key, reading)
-            if read is None:
+        for part in node if isinstance(node, Items) else [node]:
+            if not isinstance(part, Text):
+                return self._refuse(part, key, reading)
+            if self._of_name and is_name(part):
+                values.append(self._of_name(part))
+            elif (read := self._parse(part, key, reading, self._list)) is None:
                 return None
-            values += read
+            else:
+                values += read
         return tuple(values)
+
+    def _list(self, cursor: Cursor) -> tuple[Any, ...]:
+        return cursor.separated(self._grammar)
 
     def schema(self) -> Schema:
         return {"type": [*_SCALAR, "array"], "items": {"type": _SCALAR}}
@@ -151,7 +170,7 @@ class ByName(Shape):
         values = {}
         for written, each in node.items():
             name = mend(written, reading.findings)
-            if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            if not is_name(name):
                 message = f"`{name}` is no name; `{key}` takes {self.wanted}"
                 reading.drop("invalid-name", name, message)
             elif (value := self._value.read(each, name, reading)) is not None:

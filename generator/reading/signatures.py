@@ -77,20 +77,20 @@ def extra_attribute(cursor: Cursor) -> Argument:
 
 
 def output(cursor: Cursor) -> Argument:
-    start = cursor.index
+    written = cursor.here()
     type, is_guess = _type(cursor)
-    written = cursor.since(start)
     if not type.is_tensor:
-        message = f"an output is a `Tensor` or a `Tensor[]`, not `{written}`"
+        message = f"an output is a `Tensor` or a `Tensor[]`, not `{type}`"
         raise Malformed(written, message, "unknown-type")
-    name = written.piece("out")
     if cursor.accept("("):
         name = cursor.name("the output's name")
         cursor.expect(")")
+    else:
+        name = written.piece("out")
     size = _size(cursor) if cursor.accept("{") else None
     if size and not type.is_list:
         raise Malformed(size, f"`{name}` is no `Tensor[]`, so it has no size `{size}`")
-    return Argument(name, type, size=size, is_guess=is_guess)
+    return Argument(name, type, None, size, is_guess)
 
 
 def _size(cursor: Cursor) -> Text:
@@ -136,6 +136,12 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
 def _type(cursor: Cursor) -> tuple[Type, bool]:
     """The type, and whether it is a guess at an unknown one."""
     start = cursor.index
+    if (
+        cursor.word in TYPES
+        and cursor.word != "Scalar"
+        and cursor.words[start + 1] != "["
+    ):
+        return TYPES[cursor.advance()], False
     if not cursor.word[:1].isalpha():
         raise cursor.unexpected("a type")
     name = base = cursor.advance()

@@ -43,30 +43,25 @@ class SourceFile:
 class Text(str):
     """A YAML scalar or a piece of one. Its place is worked out only when asked for."""
 
-    __slots__ = ("_offset", "_scalar")
-    _scalar: tuple[SourceFile, int, int, str]  # its span in the file, and its value
-    _offset: int
-
-    @staticmethod
-    def scalar(value: str, file: SourceFile, start: int, end: int) -> Text:
-        text = Text(value)
-        text._scalar = (file, start, end, value)
-        text._offset = 0
-        return text
+    __slots__ = ("origin",)
+    # A scalar's span in its file; or the text that this is a piece of, and its offset.
+    origin: tuple[SourceFile, int, int] | tuple[Text, int]
 
     def piece(self, value: str, offset: int = 0) -> Text:
         """`value`, standing where this text's character at `offset` does."""
         text = Text(value)
-        text._scalar = self._scalar
-        text._offset = self._offset + offset
+        text.origin = (self, offset)
         return text
 
     @property
     def location(self) -> Location:
         # Quotes, escapes and folded lines make a value differ from its source, but
         # the nth use of a character in one is nearly always the nth in the other.
-        file, start, end, value = self._scalar
-        offset = min(self._offset, len(value) - 1)
+        value, offset = self, 0
+        while len(value.origin) == 2:
+            value, offset = value.origin[0], offset + value.origin[1]
+        file, start, end = value.origin
+        offset = min(offset, len(value) - 1)
         index = start
         if offset >= 0:
             character = value[offset]

@@ -22,12 +22,9 @@ class Entry:
     name: Text
     fields: Fields
     is_whole: bool  # false if a part was dropped, so that absence proves nothing
+    key: str  # the name without a trailing `_`
     set: str = ""  # the set of an op or a grad op
     is_grad: bool = False
-
-    @property
-    def key(self) -> str:
-        return plain(self.name)
 
 
 @dataclass(slots=True)
@@ -118,8 +115,8 @@ def _op_entries(
         name = _written_name(node, name_key)
         if set_name == "main" and name and plain(name) in spec.excluded:
             continue  # it feeds other generators, whose dialect may be wider
-        if entry := _entry(node, table, name_key, spec):
-            yield Entry(entry.name, entry.fields, entry.is_whole, set_name, is_grad)
+        if entry := _entry(node, table, name_key, spec, set_name):
+            yield entry
 
 
 def _is_grad(node: Node, in_backward_file: bool) -> bool:
@@ -141,7 +138,9 @@ def _written_name(node: Node, name_key: str) -> Text | None:
     return name if isinstance(name, Text) and name else None
 
 
-def _entry(node: Node, table: Record, name_key: str, spec: Spec) -> Entry | None:
+def _entry(
+    node: Node, table: Record, name_key: str, spec: Spec, set_name: str = ""
+) -> Entry | None:
     if not isinstance(node, Pairs):
         given = "a list" if isinstance(node, Items) else f"`{node}`"
         message = f"an entry is a mapping that starts `{name_key} : NAME`, not {given}"
@@ -155,6 +154,6 @@ def _entry(node: Node, table: Record, name_key: str, spec: Spec) -> Entry | None
         spec.is_whole = False
         return None
     name = fields[name_key]
-    return Entry(
-        name if isinstance(name, Text) else name.name, fields, not reading.lossy
-    )
+    name = name if isinstance(name, Text) else name.name
+    is_grad = table is keys.BACKWARD_OP
+    return Entry(name, fields, not reading.lossy, plain(name), set_name, is_grad)

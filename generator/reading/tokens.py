@@ -23,6 +23,10 @@ _TOKEN = re.compile(
 )
 
 
+def is_name(word: str) -> bool:
+    return word.isidentifier() and word.isascii() and len(word) <= MAX_NAME_LENGTH
+
+
 class Malformed(Exception):
     def __init__(self, at: Text, message: str, code: str = "malformed-value") -> None:
         self.at = at
@@ -33,20 +37,20 @@ class Malformed(Exception):
 class Cursor:
     """Walks the tokens of one text. `word` is the next one, and empty at the end."""
 
-    __slots__ = ("_tokens", "findings", "index", "text", "word")
+    __slots__ = ("_tokens", "findings", "index", "text", "word", "words")
 
     def __init__(self, text: Text, findings: list[Finding]) -> None:
         self.text = text
         self.findings = findings  # for the mistakes that parsing can go on past
         self._tokens = list(_TOKEN.finditer(text))
-        self.index = -1
-        self.word = ""
-        self.advance()
+        self.words = [*map(re.Match.group, self._tokens), "", ""]
+        self.index = 0
+        self.word: str = self.words[0]
 
     def advance(self) -> str:
         word = self.word
-        index = self.index = self.index + 1
-        self.word = self._tokens[index][0] if index < len(self._tokens) else ""
+        self.index += 1
+        self.word = self.words[self.index]
         return word
 
     def accept(self, word: str) -> bool:
@@ -56,12 +60,9 @@ class Cursor:
         return True
 
     def expect(self, word: str, wanted: str = "") -> None:
-        if not self.accept(word):
+        if self.word != word:
             raise self.unexpected(wanted or f"`{word}`")
-
-    def expect_end(self) -> None:
-        if self.word:
-            raise self.unexpected("nothing more")
+        self.advance()
 
     def here(self) -> Text:
         if not self.word:
@@ -75,25 +76,24 @@ class Cursor:
 
     def name(self, wanted: str = "a name") -> Text:
         word = self.word
-        if not (word.isidentifier() and word.isascii()):
-            if not re.match(r"[\w@]", word):
-                raise self.unexpected(wanted)
-            message = f"`{word}` is no name: use ASCII letters, digits and `_`"
-            raise Malformed(self.here(), message, "invalid-name")
-        if len(word) > MAX_NAME_LENGTH:
-            message = f"`{word}` is longer than {MAX_NAME_LENGTH} characters"
-            raise Malformed(self.here(), message, "invalid-name")
-        name = self.here()
-        self.advance()
-        return name
+        if is_name(word):
+            name = self.text.piece(word, self._tokens[self.index].start())
+            self.advance()
+            return name
+        if not re.match(r"[\w@]", word):
+            raise self.unexpected(wanted)
+        rule = f"at most {MAX_NAME_LENGTH} ASCII letters, digits and `_`"
+        raise Malformed(self.here(), f"`{word}` is no name: use {rule}", "invalid-name")
 
     def separated(self, item: Callable[[Cursor], T], end: str = "") -> tuple[T, ...]:
         """Items with commas between them, up to and including `end`."""
         items = []
         while self.word != end:
             items.append(item(self))
-            if self.word != end:
-                self.expect(",", f"`,` or `{end}`" if end else "`,`")
+            if self.word == ",":
+                self.advance()
+            elif self.word != end:
+                raise self.unexpected(f"`,` or `{end}`" if end else "`,`")
         if end:
             self.advance()
         return tuple(items)

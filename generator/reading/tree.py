@@ -18,11 +18,8 @@ from .lookalikes import lookalike_finding, lookalikes
 from .source import SourceFile, Text
 
 MAX_DEPTH = 32
-MAX_ALIASED_CHARACTERS = 4 * 2**20
+MAX_ALIASED_CHARACTERS = 2**20
 
-_NODE_WEIGHT = (
-    8  # what a node counts for beside its characters, so that `[]` is not free
-)
 _PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
 _ENTRY_START = re.compile(r"^(?=-[ \t\n])", re.MULTILINE)
 _ENTRY_NAME = re.compile(r"\b(?:backward_)?op\W+(\w+)")
@@ -95,8 +92,8 @@ class _Builder:
         self.file = file
         self.findings = findings
         self._anchors: dict[str, tuple[Node, int]] = {}
-        self._weight = 0
-        self._aliased = 0
+        self._aliased = 0  # how many characters the aliases so far stand for
+        self._end = 0  # where the last list or mapping ended
 
     def documents(self, start: int, end: int) -> list[Node]:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -109,20 +106,23 @@ class _Builder:
         return documents
 
     def _text(self, event: Any, value: str) -> Text:
-        start, end = event.start_mark.index, event.end_mark.index
-        return Text.scalar(value, self.file, self._base + start, self._base + end)
+        text, base = Text(value), self._base
+        text.origin = (
+            self.file,
+            base + event.start_mark.index,
+            base + event.end_mark.index,
+        )
+        return text
 
     def _node(self, event: Any, depth: int) -> Node:
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event)
-        before = self._weight
-        self._weight += _NODE_WEIGHT
         node: Node
+        aliased = self._aliased
         if kind is yaml.ScalarEvent:
-            is_null = event.value == "~" and not event.style
-            node = self._text(event, "" if is_null else event.value)
-            self._weight += len(node)
+            value = event.value
+            node = self._text(event, "" if value == "~" and not event.style else value)
         elif depth == MAX_DEPTH:
             message = f"values are nested more than {MAX_DEPTH} deep"
             raise _Refused("limit-exceeded", self._text(event, ""), message)
@@ -131,7 +131,9 @@ class _Builder:
             node = self._items(depth + 1) if is_list else self._pairs(depth + 1)
             node.start = self._text(event, "")
         if event.anchor:
-            self._anchors[event.anchor] = (node, self._weight - before)
+            end = event.end_mark.index if isinstance(node, Text) else self._end
+            size = end - event.start_mark.index + self._aliased - aliased
+            self._anchors[event.anchor] = (node, size)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             message = f"the tag `{event.tag}` means nothing in a spec"
             self.findings.append(finding("yaml-syntax", self._text(event, ""), message))
@@ -141,14 +143,15 @@ class _Builder:
         items = Items()
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             items.append(self._node(event, depth))
+        self._end = event.end_mark.index
         return items
 
     def _pairs(self, depth: int) -> Pairs:
         pairs = Pairs()
         merged: list[Node] = []
-        while type(event := self._next()) is not yaml.MappingEndEvent:
-            key = self._node(event, depth)
-            value = self._node(self._next(), depth)
+        take, node = self._next, self._node
+        while type(event := take()) is not yaml.MappingEndEvent:
+            key, value = node(event, depth), node(take(), depth)
             if not isinstance(key, Text):
                 message = "a key must be a word, not a list or a mapping"
                 self.findings.append(finding("wrong-shape", key.start, message))
@@ -163,6 +166,7 @@ class _Builder:
                 pairs[key] = _joined(pairs[key], value)
             else:
                 pairs[key] = value
+        self._end = event.end_mark.index
         for source in merged:
             if isinstance(source, Pairs):
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
@@ -176,9 +180,8 @@ class _Builder:
         if event.anchor not in self._anchors:
             message = f"`{at}` names no anchor that ends before it"
             raise _Refused("yaml-syntax", at, message)
-        node, weight = self._anchors[event.anchor]
-        self._weight += weight
-        self._aliased += weight
+        node, size = self._anchors[event.anchor]
+        self._aliased += size
         if self._aliased > MAX_ALIASED_CHARACTERS:
             limit = MAX_ALIASED_CHARACTERS // 2**20
             message = f"with `{at}`, the file's aliases expand to more than {limit} MiB"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from generator.findings import did_you_mean
 
@@ -13,22 +13,21 @@ from .constants import FLOAT_MAX, Constant, Symbol
 Value: TypeAlias = "bool | int | float | str | tuple[Value, ...] | None"
 
 
-class Type(NamedTuple):
-    name: str
-    element: str
-    is_list: bool = False
-    kind: str = "PLAIN"  # as phi_sim's AttrKind
+class Type:
+    """There is one of each, in TYPES."""
 
-    @property
-    def is_tensor(self) -> bool:
-        return self.element == "Tensor"
-
-    @property
-    def form(self) -> str:
-        """The compat key that says how a tensor may stand for it. Empty if none can."""
-        if self.kind == "INT_ARRAY":
-            return "int_array"
-        return "scalar" if self.name.startswith("Scalar") else ""
+    def __init__(
+        self, name: str, element: str, *, is_list: bool = False, kind: str = "PLAIN"
+    ) -> None:
+        self.name = name
+        self.element = element
+        self.is_list = is_list
+        self.kind = kind  # as phi_sim's AttrKind
+        self.is_tensor = element == "Tensor"
+        # The compat key that says how a tensor may stand for it. Empty if none can.
+        self.form = "scalar" if name.startswith("Scalar") else ""
+        if kind == "INT_ARRAY":
+            self.form = "int_array"
 
     def __str__(self) -> str:
         return self.name

@@ -55,7 +55,7 @@ def _var_row(var: Var) -> Row:
         if var.carries
         else f"{var.declared.type} {var.declared.name}"
     )
-    text = ", ".join([what, *phrasing.flags(var)])
+    text = ", ".join([what, *var.flags])
     return Row(
         var.name, text, (var.name,) if var.carries else (var.declared.name, var.name)
     )

@@ -49,11 +49,6 @@ def declaration(attr: Attr) -> str:
     )
 
 
-def flags(var: Var) -> list[str]:
-    names = ("duplicable", "dispensable", "intermediate", "extra")
-    return [name for name in names if getattr(var, name)]
-
-
 def listed(items: Iterable[Operand]) -> str:
     return ", ".join(constant(i) if isinstance(i, Literal) else i.name for i in items)
 

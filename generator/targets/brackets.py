@@ -5,7 +5,19 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_MARKS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[][(){},]""")
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_DEEPEST = 5
+
+
+def _nested(depth: int) -> str:
+    """A string, or brackets that hold `depth` more levels of them."""
+    inner = _nested(depth - 1) if depth else _STRING
+    return rf'{_STRING}|[(\[{{][^][(){{}}"]*(?:(?:{inner})[^][(){{}}"]*)*[])}}]'
+
+
+# Patterns, not a loop over characters: a large spec has thousands of long lines.
+_ENCLOSED = re.compile(_nested(_DEEPEST))
+_ITEM = re.compile(rf' *((?:[^][(){{}}",]+|{_nested(_DEEPEST - 1)})+)')
 
 
 class Group(NamedTuple):
@@ -16,21 +28,8 @@ class Group(NamedTuple):
 
 def groups(line: str) -> list[Group]:
     """Closing brackets that were opened on an earlier line are passed over."""
-    found = []
-    depth = 0
-    cuts: list[int] = []
-    for match in _MARKS.finditer(line):
-        mark, index = match[0], match.start()
-        if mark in "([{":
-            depth += 1
-            if depth == 1:
-                cuts = [index]
-        elif mark == "," and depth == 1:
-            cuts.append(index)
-        elif mark in ")]}" and depth:
-            depth -= 1
-            if depth == 0:
-                spans = zip(cuts, [*cuts[1:], index], strict=True)
-                items = [line[start + 1 : end].strip() for start, end in spans]
-                found.append(Group(cuts[0], index, [each for each in items if each]))
-    return found
+    spans = (each.span() for each in _ENCLOSED.finditer(line) if each[0][0] != '"')
+    return [
+        Group(start, end - 1, _ITEM.findall(line, start + 1, end - 1))
+        for start, end in spans
+    ]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import zlib
+from functools import cache
 
 
 def checksum(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
+@cache
 def class_name(op_name: str) -> str:
     """`tile_grad` gives `TileGrad`, and `conv_2d` keeps its `_` beside `conv2d`."""
     name = re.sub(r"(?:^|(?<=.)_)([a-z])", lambda match: match[1].upper(), op_name)

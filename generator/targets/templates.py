@@ -20,6 +20,7 @@ def environment(
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # it takes longer than it saves
     )
     env.filters.update(helpers)
     env.globals.update(helpers)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from generator.model.ops import Action, Attr, Literal, Op, Source, Var, Variant, Wire
 from generator.reading.types import ENUMERATORS, Value
@@ -37,6 +38,7 @@ _UPDATES = {
 _NEEDS_ESCAPE = re.compile(rb'["\\]|(?<=\?)\?|[^ -~]')
 
 
+@cache
 def quoted(text: str) -> str:
     def escape(match: re.Match[bytes]) -> bytes:
         found = match[0]
@@ -94,8 +96,7 @@ def _constant(constant: Value, element: str) -> str:
 
 
 def flags(var: Var) -> list[str]:
-    names = ("duplicable", "dispensable", "intermediate", "extra")
-    return [f".As{name.title()}()" for name in names if getattr(var, name)]
+    return [f".As{name.title()}()" for name in var.flags]
 
 
 def remark(each: Var | Attr) -> str:

@@ -16,10 +16,7 @@ from .layout import restyle, wrap
 FORMAT_VERSION = 1
 INDEX = "__init__.py"
 
-_STRINGS_AND_COMMENTS = re.compile(
-    r'""".*?"""|"(?:[^"\\]|\\.)*"|\'(?:[^\'\\]|\\.)*\'', re.S
-)
-_IMPORTABLE = re.compile(rf"(?<![\w.])(?:{'|'.join(names.IMPORTED)})\b")
+_IMPORTABLE = re.compile(r"[ (=\[]([A-Z]\w+|dtype_of)")
 
 
 def render(
@@ -34,7 +31,7 @@ def render(
         if not (own or any(chain.registered())):
             continue
         code = body.render(chain=chain, functions=own)
-        used = set(_IMPORTABLE.findall(_STRINGS_AND_COMMENTS.sub("", code)))
+        used = set(_IMPORTABLE.findall("".join(code.split('"')[::2])))
         stem = names.module(chain.head)
         imports = [name for name in names.IMPORTED if name in used]
         files[f"{stem}.py"] = module.render(op=chain.head, imports=imports, body=code)

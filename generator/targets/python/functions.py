@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Var
 from generator.reading.types import ENUMERATORS
@@ -30,12 +29,11 @@ _RESULTS = {
 _DOC_WIDTH = 84
 
 
-@dataclass(frozen=True, slots=True)
-class Function:
+class Function(NamedTuple):
     name: str
     parameters: list[str]
     returns: str
-    doc: list[str]
+    doc: str
     call: str
     local: str  # holds the outputs
     result: str  # empty if nothing is returned
@@ -70,7 +68,7 @@ def _function(op: Op, in_place: bool) -> Function:
         name=names.function(op, in_place=in_place),
         parameters=list(_parameters(op, chosen, in_place)),
         returns=f"tuple[{', '.join(types)}]" if several else "".join(types) or "None",
-        doc=list(_doc(op, chosen, in_place)),
+        doc="\n    ".join(_doc(op, chosen, in_place)).replace("    \n", "\n"),
         call=_call(op, chosen, in_place),
         local=local,
         result=f"({', '.join(results)})" if several else "".join(results),
@@ -135,7 +133,8 @@ def _doc(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[str]:
     if in_place:
         written = ", ".join(chosen[source.declared.name] for source, _ in op.inplace)
         summary = f"As `{names.function(op)}`, but written in place into {written}."
-    yield from _wrapped(summary, _DOC_WIDTH - len('"""'))
+    lines = _wrapped(summary, _DOC_WIDTH - len('"""'))
+    yield from map(_escaped, lines) if op.doc else lines
     if op.parameters:
         yield from ("", "Args:")
     for each in op.parameters:
@@ -163,14 +162,15 @@ def _described(each: Var | Attr) -> str:
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    text = (
-        "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
-        if not text.isprintable()
-        else text
-    )
-    lines = [indent + text]
-    if len(lines[0]) > width:
-        lines = textwrap.wrap(
-            text, width, initial_indent=indent, subsequent_indent=indent * 2
-        )
-    return [line.replace("\\", "\\\\").replace('"', '\\"') for line in lines]
+    if len(indent + text) <= width:
+        return [indent + text]
+    import textwrap
+
+    hanging = indent * 2
+    return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=hanging)
+
+
+def _escaped(text: str) -> str:
+    """A spec's words as they can stand in a docstring. See `syntax` on its quotes."""
+    text = text.replace("\\", "\\\\").replace('"', "'")
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

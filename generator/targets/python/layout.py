@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from generator.errors import UsageError
@@ -25,40 +26,36 @@ _DEFAULT_STYLE = {
 
 def wrap(source: str) -> str:
     """`source`, which has one statement to a line, within black's width."""
-    lines = []
-    in_docstring = False
-    for line in source.split("\n"):
-        is_docstring = in_docstring or line.lstrip().startswith('"""')
-        if is_docstring and line.count('"""') == 1:
-            in_docstring = not in_docstring
-        if len(line) <= WIDTH or is_docstring:
-            lines.append(line)
-        elif line.startswith("from "):
-            module, _, imported = line.partition(" import ")
-            names = [f"{_INDENT}{name}," for name in imported.split(", ")]
-            lines += [f"{module} import (", *names, ")"]
-        else:
-            lines += _broken(line)
+    lines = source.split("\n")
+    for index, line in enumerate(lines):
+        if len(line) > WIDTH and '"""' not in line and not _in_docstring(lines, index):
+            lines[index] = _broken(line)
     return "\n".join(lines)
 
 
-def _broken(line: str) -> Iterator[str]:
-    found = [g for g in groups(line) if g.items] if len(line) > WIDTH else []
+def _in_docstring(lines: list[str], index: int) -> bool:
+    return "".join(lines[:index]).count('"""') % 2 == 1
+
+
+@cache
+def _broken(line: str) -> str:
+    if line.startswith("from "):
+        module, _, imported = line.partition(" import ")
+        names = "".join(f"{_INDENT}{name},\n" for name in imported.split(", "))
+        return f"{module} import (\n{names})"
+    found = [each for each in groups(line) if each.items]
     if not found:
-        yield line
-        return
+        return line
     is_def = line.startswith("def ")
     group = found[0] if is_def else found[-1]
     indent = line[: len(line) - len(line.lstrip())]
     inner = indent + _INDENT
-    together = inner + ", ".join(group.items)
-    yield line[: group.start + 1]
-    if len(together) <= WIDTH and _may_share_a_line(line, group, is_def):
-        yield together
-    else:
-        for item in group.items:
-            yield from _broken(f"{inner}{item},")
-    yield from _broken(indent + line[group.end :])
+    body = [inner + line[group.start + 1 : group.end]]
+    if len(body[0]) > WIDTH or not _may_share_a_line(line, group, is_def):
+        body = [f"{inner}{item}," for item in group.items]
+    rest = [*body, indent + line[group.end :]]
+    parts = [_broken(each) if len(each) > WIDTH else each for each in rest]
+    return "\n".join([line[: group.start + 1], *parts])
 
 
 def _may_share_a_line(line: str, group: Group, is_def: bool) -> bool:

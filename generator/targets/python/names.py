@@ -31,10 +31,9 @@ IMPORTED = (
     "TensorListLike",
     "dtype_of",
     "Sequence",
-    "registry",
 )
 # Names that the generated code reads, and so nothing may shadow.
-_READ = {*IMPORTED, "bool", "float", "int", "list", "str", "tuple"}
+_READ = {*IMPORTED, "registry", "bool", "float", "int", "list", "str", "tuple"}
 
 
 def _free(name: str, taken: Collection[str]) -> str:
@@ -76,12 +75,14 @@ def signature(op: Op) -> str:
 
 def parameters(op: Op) -> dict[str, str]:
     """The parameter for each argument, by its name in the YAML."""
-    declared = [str(each.declared.name) for each in op.parameters]
-    reserved = {"REQUIRED", "dtype_of", "float", "registry", registration(op)}
+    declared = [each.declared.name for each in op.parameters]
+    reserved = {*IMPORTED, "float", "registry", registration(op)}
     chosen: dict[str, str] = {}
     for name in declared:
-        others = {*declared, *chosen.values()} - {name}
-        chosen[name] = _free(name, reserved | others)
+        is_free = _free(name, reserved) == name
+        chosen[name] = (
+            name if is_free else _free(name, {*reserved, *declared, *chosen.values()})
+        )
     return chosen
 
 

@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from itertools import compress
 from typing import Any
 
-from generator.model.ops import Attr, DTypeOf, Kernel, Literal, Operand, Var, Wire
+from generator.model.ops import (
+    FLAGS,
+    Attr,
+    DTypeOf,
+    Kernel,
+    Literal,
+    Op,
+    Operand,
+    Var,
+    Wire,
+)
+from generator.reading.source import Text
 from generator.reading.types import ENUMERATORS
 
 
@@ -15,34 +28,43 @@ class Code(str):
 
 
 def literal(value: Any) -> str:
-    if isinstance(value, Code):
-        return value
-    if isinstance(value, str):
-        return _string(value)
-    if isinstance(value, float):
-        if not math.isfinite(value):
-            return f'float("{value}")'
-        return repr(value).replace("e+", "e")
-    if isinstance(value, (list, tuple)):
-        return f"[{', '.join(map(literal, value))}]"
-    if isinstance(value, dict):
-        items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
-        return f"{{{', '.join(items)}}}"
-    return repr(value)
+    return _PRINTERS[type(value)](value)
 
 
+@cache
 def _string(text: str) -> str:
-    if text.isidentifier() and text.isascii():
-        return f'"{text}"'
-    quote = "'" if text.count('"') > text.count("'") else '"'
-    escaped = text.encode("unicode_escape").decode().replace(quote, "\\" + quote)
-    return quote + escaped + quote
+    # With no quote inside a string, every `"` in a module opens or closes one.
+    return '"' + text.encode("unicode_escape").decode().replace('"', r"\x22") + '"'
+
+
+def _float(value: float) -> str:
+    return (
+        repr(value).replace("e+", "e") if math.isfinite(value) else f'float("{value}")'
+    )
+
+
+def _list(items: Iterable[Any]) -> str:
+    return f"[{', '.join([_PRINTERS[type(each)](each) for each in items])}]"
+
+
+def _dict(items: Mapping[str, Any]) -> str:
+    pairs = [f"{_string(key)}: {literal(value)}" for key, value in items.items()]
+    return f"{{{', '.join(pairs)}}}"
+
+
+_PRINTERS: dict[type, Callable[[Any], str]] = {
+    **dict.fromkeys((Code, bool, int, type(None)), str),
+    **dict.fromkeys((str, Text), _string),
+    **{float: _float, list: _list, tuple: _list, dict: _dict},
+}
 
 
 def call(function: str, *arguments: Any, **options: Any) -> Code:
-    """A call, less the options that are false or empty. `Code` always stays."""
-    parts = [literal(each) for each in arguments]
-    parts += [f"{name}={literal(value)}" for name, value in options.items() if value]
+    """A call, less the options that are false or empty."""
+    parts = list(map(literal, arguments))
+    for name, value in options.items():
+        if value:
+            parts.append(f"{name}={_PRINTERS[type(value)](value)}")
     return Code(f"{function}({', '.join(parts)})")
 
 
@@ -67,33 +89,34 @@ def _constant(given: Literal) -> Code:
     return call("Constant", value)
 
 
-def var_declaration(method: str, var: Var) -> Code:
-    return call(
-        f"self.{method}",
-        var.name,
-        arg=not var.carries and var.declared.name != var.name and var.declared.name,
-        duplicable=var.duplicable,
-        dispensable=var.dispensable,
-        intermediate=var.intermediate,
-        extra=var.extra,
-        carries=var.carries,
-    )
+def var_arguments(var: Var) -> str:
+    """Those of `add_input` and `add_output`."""
+    name, declared, *flags, carries = var
+    text = _string(name)
+    if declared.name != name and not carries:
+        text += f", arg={_string(declared.name)}"
+    if True in flags:
+        text += "".join(f", {flag}=True" for flag in compress(FLAGS, flags))
+    return f"{text}, carries={_string(carries)}" if carries else text
 
 
-def attr_declaration(attr: Attr) -> Code:
-    return call(
-        "self.add_attr",
-        attr.name,
-        Code(f"AttrType.{attr.stored}"),
-        arg=attr.declared.name != attr.name and attr.declared.name,
-        kind=attr.kind != "PLAIN" and Code(f"AttrKind.{attr.kind}"),
-        default=attr.default and Code(literal(attr.default.value)),
-        support_tensor=attr.support_tensor,
-    )
+def attr_arguments(attr: Attr) -> str:
+    """Those of `add_attr`."""
+    text = f"{_string(attr.name)}, AttrType.{attr.stored}"
+    if attr.declared.name != attr.name:
+        text += f", arg={_string(attr.declared.name)}"
+    if attr.kind != "PLAIN":
+        text += f", kind=AttrKind.{attr.kind}"
+    if attr.default:
+        text += f", default={literal(attr.default.value)}"
+    return text + ", support_tensor=True" * attr.support_tensor
 
 
-def wired(wire: Wire) -> Code:
-    return call(f"self.{wire.source.value}", wire.of.name, keep_empty=wire.keep_empty)
+def wired(wire: Wire) -> str:
+    """The arguments of `set_input` and `set_output`."""
+    slot, source, of, keep_empty = wire
+    option = ", keep_empty=True" * keep_empty
+    return f"{_string(slot.name)}, self.{source.value}({_string(of.name)}{option})"
 
 
 def attr_value(value: Attr | Literal | DTypeOf) -> Code:
@@ -104,10 +127,18 @@ def attr_value(value: Attr | Literal | DTypeOf) -> Code:
     return call("self.dtype_of", call(f"self.{value.source.value}", value.of.name))
 
 
-def signature_attr(attr: Attr) -> str:
-    if not attr.carriers:
-        return attr.name
-    return call("ctx.first_given", *operands(attr.carriers), otherwise=attr.name)
+def signature_lists(op: Op) -> str:
+    """The inputs, attributes and outputs of a `KernelSignature`."""
+    inputs, attrs = (op.kernel.inputs, op.kernel.attrs) if op.kernel else ((), ())
+    chosen = [
+        (
+            call("ctx.first_given", *operands(attr.carriers), otherwise=attr.name)
+            if attr.carriers
+            else attr.name
+        )
+        for attr in attrs
+    ]
+    return f"{_list(operands(inputs))}, {_list(chosen)}, {_list(operands(op.outputs))}"
 
 
 def kinds(pairs: Iterable[tuple[Var, str]]) -> dict[str, str]:
@@ -118,7 +149,7 @@ def accepted_kinds(kernel: Kernel) -> list[str]:
     return [f"({', '.join(kinds(each.kinds).values())})" for each in kernel.variants]
 
 
-def kernel_choice(kernel: Kernel) -> Code:
+def _kernel_choice(kernel: Kernel) -> Code:
     required = kinds(kernel.variants[0].kinds)
     return call(
         "KernelChoice",
@@ -129,38 +160,47 @@ def kernel_choice(kernel: Kernel) -> Code:
             if len(kernel.variants) > 1
             else {name: kind for name, kind in required.items() if kind != "dense"}
         ),
-        data_type=operands(kernel.data_type),
+        data_type=kernel.data_type and operands(kernel.data_type),
         to_complex=kernel.to_complex,
-        promote=operands(kernel.promote),
-        backend=operands(kernel.backend),
-        layout=operands(kernel.layout),
+        promote=kernel.promote and operands(kernel.promote),
+        backend=kernel.backend and operands(kernel.backend),
+        layout=kernel.layout and operands(kernel.layout),
     )
 
 
-def slot_pairs(pairs: Iterable[tuple[Var, Var]]) -> dict[str, str]:
-    return {source.name: target.name for source, target in pairs}
-
-
-def defaults(attrs: Iterable[Attr]) -> dict[str, Any]:
-    return {attr.name: attr.default and attr.default.value for attr in attrs}
+def registration_arguments(op: Op, makers: tuple[str, str], signature: str) -> str:
+    """Those of `registry.register`."""
+    meta, kernel = op.infer_meta, op.kernel
+    text = call(
+        "",
+        op.type,
+        name=op.name != op.type and op.name,
+        maker=Code(makers[0]),
+        grad_maker=Code(makers[1]),
+        infer_meta=meta and call("InferMeta", meta.func, operands(meta.params)),
+        kernel=kernel and _kernel_choice(kernel),
+        signature=Code(signature),
+        no_need_buffer=operands(op.no_need_buffer),
+        inplace={source.name: target.name for source, target in op.inplace},
+        view={source.name: target.name for source, target in op.view},
+        extra_attrs={a.name: a.default and a.default.value for a in op.extra_attrs},
+        version=len(op.checkpoints),
+    )
+    return text[1:-1]
 
 
 HELPERS = {
     each.__name__: each
     for each in (
-        Code,
         accepted_kinds,
-        attr_declaration,
+        attr_arguments,
         attr_value,
         call,
-        defaults,
-        kernel_choice,
         kinds,
         literal,
-        operands,
-        signature_attr,
-        slot_pairs,
-        var_declaration,
+        registration_arguments,
+        signature_lists,
+        var_arguments,
         wired,
     )
 }
