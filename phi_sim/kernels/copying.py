@@ -17,7 +17,7 @@ from phi_sim.core.dtypes import Array, DType
 from phi_sim.core.meta import Shape
 
 from .layout import blocks, cut, merge_axes, part_of
-from .threads import for_each, share_count
+from .threads import for_each, head_start, share_count
 
 SMALL = 512  # elements, below which no plan pays for itself
 _SHORT_ROW = 1024  # bytes
@@ -56,7 +56,7 @@ def copy_into(out: Array, source: Array) -> None:
     else:
         for_each(
             lambda block: copy(out[block], part_of(source, block)),
-            blocks(out.shape, count),
+            blocks(out.shape, count, head_start(cost)),
         )
 
 

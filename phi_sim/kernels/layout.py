@@ -41,15 +41,20 @@ def merge_axes(shapes: Sequence[Shape], strides: Sequence[Shape] = ()) -> list[S
     return [tuple(shape) for shape in merged]
 
 
-def cut(size: int, count: int) -> list[slice]:
-    """An axis in `count` nearly equal parts, or in `size` if that is fewer."""
+def cut(size: int, count: int, lead: float = 0.0) -> list[slice]:
+    """An axis in at most `count` parts: equal, but the first is `lead` of it longer."""
     count = max(1, min(count, size))
-    return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
+    head = min(int(size * lead + 0.5), size - count)
+    stops = [head + (size - head) * i // count for i in range(1, count + 1)]
+    return list(map(slice, [0, *stops], stops))
 
 
 @lru_cache(maxsize=256)
-def blocks(shape: Shape, count: int) -> tuple[Block, ...]:
-    """Indices that cut an array into about `count` blocks, outer axes first."""
+def blocks(shape: Shape, count: int, lead: float = 0.0) -> tuple[Block, ...]:
+    """Indices that cut an array into about `count` blocks, on outer axes if they can."""
+    for axis, size in enumerate(shape):
+        if size >= 4 * count:  # so the blocks can be nearly equal
+            return tuple((ALL,) * axis + (part,) for part in cut(size, count, lead))
     cuts = []
     for size in shape:
         if count <= 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,14 +13,18 @@ from phi_sim.core import ALL_DTYPES, Array, NestedArray, TensorMeta, register_ke
 from phi_sim.core.dtypes import Number
 from phi_sim.core.meta import Shape
 
-from .copying import copy_into, fill
-from .layout import ALL, cut
+from .copying import fill
+from .layout import cut
 from .scalars import constant
 from .threads import for_each, share_count
 
-_LARGE_SLOT = 1 << 17  # bytes
+_Members: TypeAlias = Sequence[Array]
+_Sizes: TypeAlias = list[list[int]]
+
+_LARGE_SLOT = 1 << 16  # bytes of the output for each member
+_MEDIUM_SLOT = 1 << 14
 _TINY_SLOT = 1 << 10
-_MANY_MEMBERS = 512
+_MANY = 512
 _SCATTER_BLOCKS = 16
 
 
@@ -29,18 +34,21 @@ def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Arr
     out = np.empty(output_size or x.shape, x.dtype)
     if not out.size:
         return out
-    members = x.members
+    members, sizes = x.members, _ragged_sizes(x.meta, out.shape)
     slot_bytes = out.nbytes // len(out)
-    if slot_bytes >= _LARGE_SLOT:
-        _write_once(out, members, value)
-        return out
-    fill(out, value)
-    sizes = _ragged_sizes(x.meta, out.shape)
-    if len(sizes) == 1 and slot_bytes <= _TINY_SLOT and len(members) >= _MANY_MEMBERS:
-        _scatter_rows(out, members)
-    else:
-        for index, member in zip(_places(sizes), members, strict=False):
-            out[index] = member
+    slots = out[: len(members)]
+    fill(out[len(members) :], value)
+    write, count = _fill_and_copy, 1
+    if slot_bytes >= _LARGE_SLOT:  # smaller ones would have threads queue for the GIL
+        count = share_count(slots.nbytes)
+    if len(sizes) == 1 and slot_bytes >= _MEDIUM_SLOT:
+        write = _concatenate
+    elif len(sizes) == 1 and slot_bytes <= _TINY_SLOT and len(members) >= _MANY:
+        write = _scatter_rows
+    for_each(
+        lambda part: write(slots[part], members[part], [n[part] for n in sizes], value),
+        cut(len(members), count),
+    )
     return out
 
 
@@ -50,45 +58,39 @@ def to_padded_tensor_grad(x: TensorMeta, out_grad: Array) -> NestedArray:
     return NestedArray([out_grad[index].copy() for index in places], out_grad.dtype)
 
 
-def _ragged_sizes(x: TensorMeta, padded: Shape) -> list[Iterator[int]]:
+def _ragged_sizes(x: TensorMeta, padded: Shape) -> _Sizes:
     """The members' sizes on each axis, less the last axes that they all fill."""
-    for rank in range(x.ndim - 1, 0, -1):
-        if rank == 1 or min(_sizes(x, rank - 1)) < padded[rank]:
-            break
-    return [_sizes(x, axis) for axis in range(rank)]
+    sizes = [list(map(itemgetter(axis), x.members or ())) for axis in range(x.ndim - 1)]
+    while len(sizes) > 1 and sizes[-1].count(padded[len(sizes)]) == x.shape[0]:
+        sizes.pop()
+    return sizes
 
 
-def _sizes(x: TensorMeta, axis: int) -> Iterator[int]:
-    return map(itemgetter(axis), x.members or ())
-
-
-def _places(sizes: list[Iterator[int]]) -> Iterator[tuple[int | slice, ...]]:
+def _places(sizes: _Sizes) -> Iterator[tuple[int | slice, ...]]:
     """Where each member lies in the padded array."""
     return zip(itertools.count(), *(map(slice, axis) for axis in sizes))
 
 
-def _write_once(out: Array, members: Sequence[Array], value: Array) -> None:
-    """Large members: write each one and the margins around it, on several threads."""
-
-    def write(indices: slice) -> None:
-        for slot, member in zip(out[indices], members[indices], strict=False):
-            for axis, size in enumerate(member.shape):
-                before = (ALL,) * axis
-                if size < slot.shape[axis]:
-                    slot[(*before, slice(size, None))] = value
-                    slot = slot[(*before, slice(size))]
-            copy_into(slot, member)
-
-    for_each(write, cut(len(members), share_count(out.nbytes)))
-    fill(out[len(members) :], value)
+def _fill_and_copy(out: Array, members: _Members, sizes: _Sizes, value: Array) -> None:
+    fill(out, value)
+    for index, member in zip(_places(sizes), members, strict=False):
+        out[index] = member
 
 
-def _scatter_rows(out: Array, members: Sequence[Array]) -> None:
+def _concatenate(out: Array, members: _Members, sizes: _Sizes, value: Array) -> None:
+    """Ragged on one axis: members and padding take turns, and all is written once."""
+    padding = np.broadcast_to(value, out.shape[1:])
+    parts = [part for member in members for part in (member, padding[len(member) :])]
+    np.concatenate(parts, out=out.reshape(-1, *out.shape[2:]))
+
+
+def _scatter_rows(out: Array, members: _Members, sizes: _Sizes, value: Array) -> None:
     """Many tiny members, ragged on one axis: join them, and assign through a mask."""
+    fill(out, value)
     row = np.dtype((np.void, out[0, 0].nbytes))
     rows = out.reshape(len(out), -1).view(row)
-    positions = np.arange(out.shape[1])
+    positions = np.arange(out.shape[1], dtype=np.int16)
+    lengths = np.array(sizes[0], np.int16)[:, None]
     for block in cut(len(members), _SCATTER_BLOCKS):
-        lengths = np.fromiter(map(len, members[block]), np.intp)
-        mask = positions < lengths[:, None]
-        rows[block][mask] = np.concatenate(members[block]).reshape(-1).view(row)
+        joined = np.concatenate(members[block]).reshape(-1).view(row)
+        rows[block][positions < lengths[block]] = joined

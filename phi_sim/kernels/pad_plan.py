@@ -74,10 +74,14 @@ def is_crowded(shape: Shape, pairs: Pairs, mode: str) -> bool:
 
 
 def for_each_block(
-    work: Callable[[Array, Array], None], out: Array, x: Array, batch: Shape
+    work: Callable[[Array, Array], object],
+    out: Array,
+    x: Array,
+    batch: Shape,
+    cost: int,
 ) -> None:
     """Share among the threads the `batch`: the leading axes, which are not padded."""
-    count = share_count(out.nbytes) * (1 + out.nbytes // _CACHED_BYTES)
+    count = share_count(cost) * (1 + out.nbytes // _CACHED_BYTES)
     if count == 1:
         work(out, x)
     else:

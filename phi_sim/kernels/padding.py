@@ -30,7 +30,9 @@ from .pad_plan import (
     padded_shape,
 )
 
-_GATHERED = 4096  # elements: up to here, one gather beats a copy for each box
+_GATHERED = 4096  # elements of a plane, up to which its origins are worth a table
+_GATHERED_ROW = 16  # elements
+_GATHER_COST = 24  # for each element, in bytes that take as long to copy
 _SHORT_ROW = 512  # elements
 _THIN = 16  # a border is thin up to this fraction of its axis
 
@@ -62,16 +64,38 @@ def circular_pad(x: Array, padding: Shape) -> Array:
 
 
 def _pad_from_x(x: Array, pairs: Pairs, mode: str) -> Array:
-    origins = _origins(x.shape, pairs, mode) if x.size <= _GATHERED else None
-    return _pad(x, pairs, mode) if origins is None else x.take(origins, mode="wrap")
+    gather = _gather_plan(x.shape, pairs, mode)
+    if gather is None or not x.flags.c_contiguous:
+        return _pad(x, pairs, mode)
+    out_shape, batch, origins = gather
+    out = np.empty(out_shape, x.dtype)
+    for_each_block(
+        lambda out, x: x.take(origins, 1, out, mode="wrap"),  # "raise" would buffer
+        out.reshape(batch, -1),
+        x.reshape(batch, -1),
+        (batch,),
+        cost=out.size * _GATHER_COST,
+    )
+    return out
 
 
 @lru_cache(maxsize=64)
-def _origins(shape: Shape, pairs: Pairs, mode: str) -> Array | None:
-    """For a small output, the flat index in x of each element."""
-    if not 1 < math.prod(padded_shape(shape, pairs)) <= _GATHERED:
+def _gather_plan(
+    shape: Shape, pairs: Pairs, mode: str
+) -> tuple[Shape, int, Array] | None:
+    """For a small output, or small planes of short rows: where each cell is in x."""
+    out_shape, padded = padded_shape(shape, pairs), padded_axes(pairs)
+    size = math.prod(out_shape)
+    if not (padded and size):
         return None
-    return _pad(np.arange(math.prod(shape)).reshape(shape), pairs, mode)
+    plane, batch = shape[padded[0] :], math.prod(shape[: padded[0]])
+    short_rows = math.prod(out_shape[padded[-1] :]) <= _GATHERED_ROW and batch >= 32
+    if max(size // batch, math.prod(plane)) > _GATHERED or (
+        size > _GATHERED * 2 and not short_rows
+    ):
+        return None
+    cells = np.arange(math.prod(plane)).reshape(plane)
+    return out_shape, batch, _pad(cells, pairs[padded[0] :], mode).ravel()
 
 
 def _pad(x: Array, pairs: Pairs, mode: str, value: Array | None = None) -> Array:
@@ -89,7 +113,7 @@ def _pad(x: Array, pairs: Pairs, mode: str, value: Array | None = None) -> Array
         for box in plan.echoes:
             box.of(out)[...] = out[box.source]
 
-    for_each_block(pad_block, out, x, plan.batch)
+    for_each_block(pad_block, out, x, plan.batch, cost=out.nbytes)
     return out
 
 

@@ -79,7 +79,7 @@ def _unpad(out_grad: Array, shape: Shape, pairs: Pairs, mode: str) -> Array:
             x_grad[...] = total
 
     x_grad = np.empty(shape, out_grad.dtype)
-    for_each_block(unpad_block, out_grad, x_grad, shape[: padded[0]])
+    for_each_block(unpad_block, out_grad, x_grad, shape[: padded[0]], out_grad.nbytes)
     return x_grad
 
 

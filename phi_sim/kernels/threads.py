@@ -110,6 +110,11 @@ def share_count(cost: int) -> int:
     return 1 if cost < 2 * _SHARE else min(cost // _SHARE, _threads_at_hand())
 
 
+def head_start(cost: int) -> float:
+    """The fraction of such work that the caller can do while its helpers wake."""
+    return min(_SHARE / cost, 0.5)
+
+
 def _threads_at_hand() -> int:
     """Inside one `for_each`, another stays on its thread."""
     return 1 if _in_job.get() else _count
