@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser(words).parse_args(words)
     # A spec is many small objects in no cycle; looking for cycles costs a fifth.
     thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(10_000_000)
     try:
         code: int = args.run(args)
         sys.stdout.flush()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from generator.reading.constants import Symbol
 from generator.reading.phrases import Term
@@ -25,50 +25,46 @@ class Arguments:
         self._entry = entry
         self._compat = compat
         self._renames: Mapping[str, Text] = compat.renames if renamed else {}
+        self._optional = entry.fields.get("optional", ())
+        self._intermediate = entry.fields.get("intermediate", ())
+        self._extra = () if entry.is_grad else compat.extra_vars
         args = entry.fields["args"]
         self.parameters = tuple(
-            self._var(arg) if arg.type.is_tensor else self._attr(arg) for arg in args
+            [self._var(arg) if arg.type.is_tensor else self._attr(arg) for arg in args]
         )
-        self.inputs = tuple(p for p in self.parameters if isinstance(p, Var))
-        self.attrs = tuple(p for p in self.parameters if isinstance(p, Attr))
-        self.outputs = tuple(self._var(arg, True) for arg in entry.fields["output"])
-        self._parameters: dict[str, Var | Attr] = {}
-        self._outputs: dict[str, Var] = {}
-        for each in self.parameters:
-            self._parameters[each.name] = each
-        for each in self.outputs:
-            self._outputs[each.name] = each
-        # Paddle compares names after renaming, but a name as declared comes first.
-        self._parameters.update((p.declared.name, p) for p in self.parameters)
-        self._outputs.update((p.declared.name, p) for p in self.outputs)
+        self.inputs = tuple([p for p in self.parameters if isinstance(p, Var)])
+        self.attrs = tuple([p for p in self.parameters if isinstance(p, Attr)])
+        self.outputs = tuple([self._var(arg, True) for arg in entry.fields["output"]])
+        self._declared = {each.declared.name: each for each in self.parameters}
 
     def parameter(self, name: Text) -> Var | Attr | None:
-        known = self._parameters
-        return known.get(name) or known.get(self._renames.get(name, name))
+        if name in self._declared:
+            return self._declared[name]
+        legacy = self._renames.get(name, name)  # Paddle compares names after renaming
+        return next((each for each in self.parameters if each.name == legacy), None)
 
     def output(self, name: Text) -> Var | None:
-        return self._outputs.get(name)
+        return next((each for each in self.outputs if each.declared.name == name), None)
 
-    def tensors(self, names: Iterable[Text]) -> tuple[Var, ...]:
+    def tensors(self, names: Sequence[Text]) -> tuple[Var, ...]:
+        if not names:
+            return ()
         found = dict.fromkeys(map(self.parameter, names))
         return tuple(each for each in found if isinstance(each, Var))
 
     def operands(self, terms: Iterable[Term]) -> tuple[Operand, ...]:
-        found = (
-            self.parameter(term.name) if term.name else _literal(term) for term in terms
-        )
-        return tuple(each for each in found if each)
+        found = [self.parameter(t.name) if t.name else _literal(t) for t in terms]
+        return tuple(filter(None, found))
 
     def _var(self, arg: Argument, is_output: bool = False) -> Var:
-        fields, name = self._entry.fields, self._slot(arg.name)
-        extras = () if self._entry.is_grad else self._compat.extra_vars
+        name = self._slot(arg.name)
         return Var(
             name,
             arg,
             arg.type.is_list,
-            arg.name in fields.get("optional", ()),
-            is_output and arg.name in fields.get("intermediate", ()),
-            arg.name in extras or name in extras,
+            arg.name in self._optional,
+            is_output and arg.name in self._intermediate,
+            arg.name in self._extra or name in self._extra,
         )
 
     def _slot(self, name: Text) -> Text:

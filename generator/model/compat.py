@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,24 +41,26 @@ NO_COMPAT = Compat()
 def merge(entries: Sequence[Entry]) -> Compat:
     """Where entries disagree the first wins, and a rule reports it."""
 
-    def values(key: str) -> list[Any]:
-        return [each.fields[key] for each in entries if key in each.fields]
+    given: dict[str, list[Any]] = defaultdict(list)
+    for entry in entries:
+        for key, value in entry.fields.items():
+            given[key].append(value)
 
     def joined(key: str) -> list[Any]:
-        return [item for value in values(key) for item in value]
+        return [item for value in given[key] for item in value]
 
     def extra(key: str) -> list[Any]:
-        return [item for value in values("extra") for item in value.get(key, ())]
+        return [item for value in given["extra"] for item in value.get(key, ())]
 
     grads = joined("backward")
     forms: dict[str, Form] = {}
-    for name, form in _items(values("scalar") + values("int_array")):
+    for name, form in _items(given["scalar"] + given["int_array"]):
         forms[name] = {**form, **forms.get(name, {})}
-    renames = values("outputs") + values("attrs") + values("inputs")
-    functions = _items(values("get_expected_kernel_type"))
+    renames = given["outputs"] + given["attrs"] + given["inputs"]
+    functions = _items(given["get_expected_kernel_type"])
     return Compat(
         entries=entries,
-        types=_first((plain(n), old) for n, old in values("op") + grads if old),
+        types=_first((plain(n), old) for n, old in given["op"] + grads if old),
         listed=list(dict.fromkeys(plain(each.name) for each in grads)),
         renames=_first(_items(renames)),
         forms=forms,

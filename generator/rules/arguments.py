@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from generator.findings import Finding, did_you_mean, finding
-from generator.model.ops import Op
+from generator.model.ops import Attr, Op, Var
 from generator.reading.constants import Symbol
 from generator.reading.phrases import Term
 from generator.reading.signatures import Argument
@@ -14,6 +14,7 @@ from generator.reading.source import Text
 from generator.reading.types import TYPES, Misfit, fit
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, either, repeats
+from .names import roles as roles_of
 
 _LISTS = {
     "optional": (INPUT, OUTPUT),
@@ -32,16 +33,11 @@ class _Names:
         # In C++ a hand-written signature takes the place of both `param` lists.
         self.is_manual = bool(op.kernel and op.kernel.manual_signature)
         self.findings: list[Finding] = []
-        self._declared: dict[tuple[str, str], Argument] = {}
-        self._renamed: dict[tuple[str, str], Argument] = {}
-        for role, items in (
-            (INPUT, op.inputs),
-            (ATTRIBUTE, op.attrs),
-            (OUTPUT, op.outputs),
-        ):
-            for each in items:
-                self._declared[role, each.declared.name] = each.declared
-                self._renamed[role, each.name] = each.declared
+        self._roles: dict[str, Sequence[Var | Attr]] = {
+            INPUT: op.inputs,
+            ATTRIBUTE: op.attrs,
+            OUTPUT: op.outputs,
+        }
 
     def find(
         self,
@@ -52,22 +48,21 @@ class _Names:
         harmless: bool = False,
     ) -> Argument | None:
         """The argument of one of these roles that `name` means; else a finding."""
-        legacy = self.op.compat.renames.get(name, name)
         for role in roles:
-            found = self._declared.get((role, name))
-            if found or (renamed and (found := self._renamed.get((role, legacy)))):
-                return found
+            for each in self._roles[role]:
+                if each.declared.name == name:
+                    return each.declared
+        allowed = [each for role in roles for each in self._roles[role]]
+        legacy = self.op.compat.renames.get(name, name)
+        if renamed and (found := [each for each in allowed if each.name == legacy]):
+            return found[0].declared
         wanted = f"{either(roles)} of `{self.op.name}`"
-        for (role, each), arg in self._declared.items():
-            if each == name:
-                self.refuse(
-                    name,
-                    f"`{key}` takes an {wanted}; `{name}` is an {role}",
-                    arg,
-                    harmless,
-                )
+        for role, arg in roles_of(self.op.entry):
+            if arg.name == name:
+                message = f"`{key}` takes an {wanted}; `{name}` is an {role}"
+                self.refuse(name, message, arg, harmless)
                 return None
-        hint = did_you_mean(name, [n for role, n in self._declared if role in roles])
+        hint = did_you_mean(name, [each.declared.name for each in allowed])
         message = f"`{name}` in `{key}` is no {wanted}{hint}"
         self.findings.append(
             finding("unknown-argument", name, message, harmless=harmless)
@@ -90,7 +85,7 @@ class _Names:
             )
 
     def unique(self, key: str, names: Iterable[Text]) -> None:
-        for name, first in repeats(names, str):
+        for name, first in repeats(names):
             message = f"`{key}` names `{name}` twice"
             self.findings.append(
                 finding("repeated-name", name, message, first, "first here")
@@ -113,11 +108,13 @@ class _Names:
 def named_arguments_exist(op: Op) -> list[Finding]:
     names, fields = _Names(op), op.entry.fields
     for key, roles in _LISTS.items():
-        names.each(key, fields.get(key, ()), *roles)
+        if key in fields:
+            names.each(key, fields[key], *roles)
     for key, listed in fields.get("data_transform", {}).items():
         names.each(key, listed, INPUT)
     for key in ("inplace", "view"):
-        _check_pairs(names, key, fields.get(key, ()))
+        if key in fields:
+            _check_pairs(names, key, fields[key])
     for output, rule in fields.get("infer_var_type", {}).items():
         names.find("infer_var_type", output, OUTPUT)
         if "like" in rule:
@@ -205,6 +202,8 @@ def kernel_kinds(op: Op) -> Iterator[Finding]:
         return
     fields = op.entry.fields["kernel"]
     funcs = [func for group in fields["func"] for func in group]
+    if len(funcs) == 1 and funcs[0].input_kinds is None:
+        return
     if len(op.kernel.inputs) + len(op.kernel.attrs) < len(fields.get("param", ())):
         return  # a param is unknown, so the count of inputs is too
     for func in funcs:

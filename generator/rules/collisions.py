@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from generator.findings import Finding, finding
 from generator.model.ops import Attr, Model, Op, Var
@@ -16,7 +17,7 @@ def argument_names(op: Op) -> Iterator[Finding]:
         return
     own: Sequence[Var | Attr] = (*op.proto_inputs, *op.outputs, *op.attrs)
     extra = set(map(id, op.extra_attrs))
-    for each, first in repeats((*own, *op.extra_attrs), lambda each: each.name):
+    for each, first in repeats((*own, *op.extra_attrs), attrgetter("name")):
         if id(each) not in extra and _label(each) == _label(first):
             continue  # declared twice, which is reported as that
         if op.entry.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):

@@ -86,6 +86,8 @@ class _Names:
     def check(
         self, key: str, names: Iterable[Text], role: str, legacy: bool = False
     ) -> Iterator[Finding]:
+        if not names:
+            return
         renames = self._compat.renames
         own = [arg.name for each, arg in self._arguments if each == role]
         accepted = {*own, *(renames.get(name) for name in own if legacy)}

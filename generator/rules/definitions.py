@@ -8,7 +8,7 @@ from generator.findings import Finding, did_you_mean, finding
 from generator.model.scope import Scope
 from generator.model.versions import NEWEST, OLDEST, position
 
-from .names import repeats, roles
+from .names import repeats
 
 
 def ops_defined_twice(scope: Scope) -> Iterator[Finding]:
@@ -21,11 +21,11 @@ def ops_defined_twice(scope: Scope) -> Iterator[Finding]:
 
 def arguments_named_twice(scope: Scope) -> Iterator[Finding]:
     for entry in scope.ops:
-        lists = [[arg.name for _, arg in roles(entry)]]
+        lists = [(*entry.fields.get("args", ()), *entry.fields.get("output", ()))]
         if line := entry.fields.get("forward"):
-            lists.append([arg.name for arg in (*line.args, *line.outputs)])
-        for names in lists:
-            for name, first in repeats(names, str):
+            lists.append(line.args + line.outputs)
+        for args in lists:
+            for name, first in repeats([arg.name for arg in args]):
                 message = f"`{entry.name}` has two arguments named `{name}`"
                 yield finding("duplicate-argument", name, message, first, "the first")
 

@@ -105,7 +105,8 @@ def _fits(entry: Entry, op: Entry) -> bool:
 def repeated_entries(scope: Scope) -> Iterator[Finding]:
     declared = {each.key for each in scope.ops}
     for name, compat in scope.compat.items():
-        yield from _repeated(compat.entries, name in declared)
+        if len(compat.entries) > 1:
+            yield from _repeated(compat.entries, name in declared)
     for name, (first, *later) in scope.history.items():
         for entry in later:
             message = f"`{entry.name}` has a second version entry; join the two"

@@ -94,6 +94,8 @@ def _compare(
     # A grad op's tensors must be renamed, to keep `x_grad` free for its own gradient.
     may_rename = parent.is_grad and role != ATTRIBUTE
     for ours, theirs in zip(repeated, declared, strict=True):
+        if ours[:3] == theirs[:3]:
+            continue
         if ours.name != theirs.name and not may_rename:
             message = (
                 f"`forward` has `{ours.name}` where `{parent.name}` has `{theirs.name}`"
@@ -151,7 +153,7 @@ def _slots_of(
         name = arg.name
         known = {INPUT: reads, ATTRIBUTE: attrs, OUTPUT: writes}[role]
         if origin := known.get(name):
-            if not any(each[:2] == arg[:2] for each in copies):
+            if arg.type != origin.type and all(each[:2] != arg[:2] for each in copies):
                 yield from _types(arg, origin, "in `forward`")
             continue
         if role == OUTPUT:

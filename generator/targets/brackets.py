@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_DEEPEST = 5
+_DEEPEST = 4
 
 
 def _nested(depth: int) -> str:

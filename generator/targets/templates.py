@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """A plain dict: each render copies it, which is slow for the usual chain."""
+        return {**self.globals, **(d or {})}
+
+
 def environment(
     package_file: str, helpers: Mapping[str, Callable[..., Any]]
 ) -> Environment:
     """For the `templates` folder beside a module. Helpers are filters and functions."""
-    env = Environment(
+    env = _Environment(
         loader=FileSystemLoader(Path(package_file).with_name("templates")),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -11,31 +11,30 @@ from generator.output import Output, header
 from generator.targets.templates import environment
 
 from . import functions, names, syntax
-from .layout import restyle, wrap
+from .layout import laid_out
 
 FORMAT_VERSION = 1
 INDEX = "__init__.py"
 
-_IMPORTABLE = re.compile(r"[ (=\[]([A-Z]\w+|dtype_of)")
+# Each pattern starts with its name, which is much the fastest to search for.
+_USES = {name: re.compile(rf"{name}\b(?<![\w.]{name})") for name in names.IMPORTED}
 
 
 def render(
     model: Model, modules: Sequence[str], black_settings: Mapping[str, Any]
 ) -> Output:
     env = environment(__file__, {**names.HELPERS, **syntax.HELPERS})
-    body, module = env.get_template("ops.py.j2"), env.get_template("module.py.j2")
+    template = env.get_template("ops.py.j2")
     files = {}
     exports: dict[str, list[str]] = {}
     for chain in model.chains:
         own = functions.of(chain.head)
-        if not (own or any(chain.registered())):
-            continue
-        code = body.render(chain=chain, functions=own)
-        used = set(_IMPORTABLE.findall("".join(code.split('"')[::2])))
-        stem = names.module(chain.head)
-        imports = [name for name in names.IMPORTED if name in used]
-        files[f"{stem}.py"] = module.render(op=chain.head, imports=imports, body=code)
-        exports[stem] = [each.name for each in own]
+        if own or any(chain.registered()):
+            stem = names.module(chain.head)
+            code = template.render(chain=chain, functions=own)
+            title = f'"""The op `{chain.head.type}`."""\n\n'
+            files[f"{stem}.py"] = title + _imports(code) + code
+            exports[stem] = [each.name for each in own]
     files["_registry.py"] = env.get_template("registry.py.j2").render(
         format_version=FORMAT_VERSION, modules=list(modules)
     )
@@ -43,5 +42,17 @@ def render(
         exports=sorted(exports.items()),
         functions=sorted(name for own in exports.values() for name in own),
     )
-    files = {name: header(name, "#") + wrap(text) for name, text in files.items()}
-    return Output(restyle(files, black_settings), ".py", INDEX)
+    files = {name: header(name, "#") + text for name, text in files.items()}
+    return Output(laid_out(files, black_settings), ".py", INDEX)
+
+
+def _imports(code: str) -> str:
+    """Exactly what the code uses outside its strings."""
+    code = "".join(code.split('"')[::2])
+    used = [name for name, use in _USES.items() if use.search(code)]
+    framework = ", ".join(name for name in used if name != "Sequence")
+    return (
+        "from collections.abc import Sequence\n\n" * ("Sequence" in used)
+        + f"from phi_sim.framework import {framework}\n\n" * bool(framework)
+        + "from ._registry import registry\n"
+    )

@@ -61,7 +61,9 @@ def _function(op: Op, in_place: bool) -> Function:
         for own, slot in zip(op.outputs, slots, strict=False)
         if not own.intermediate
     ]
-    results = [call(f"{local}.{getter}", slot.name) for slot, getter, _ in returned]
+    results = [
+        f"{local}.{getter}({literal(slot.name)})" for slot, getter, _ in returned
+    ]
     types = [type for _, _, type in returned]
     several = len(returned) > 1
     return Function(

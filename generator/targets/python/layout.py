@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import black
 
 WIDTH = 88
+_LONG_LINE = re.compile(rf"(\n.{{{WIDTH + 1},}})")
 _INDENT = "    "
 _DEFAULT_STYLE = {
     "line_length": WIDTH,
@@ -24,17 +26,33 @@ _DEFAULT_STYLE = {
 }
 
 
-def wrap(source: str) -> str:
-    """`source`, which has one statement to a line, within black's width."""
-    lines = source.split("\n")
-    for index, line in enumerate(lines):
-        if len(line) > WIDTH and '"""' not in line and not _in_docstring(lines, index):
-            lines[index] = _broken(line)
-    return "\n".join(lines)
+def laid_out(files: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, str]:
+    """Files with one statement to a line, as black would have them.
+
+    Black itself runs for a style of the user's, and on a file whose lines cannot fit.
+    """
+    is_custom = any(settings.get(k, v) != v for k, v in _DEFAULT_STYLE.items())
+    styled, waiting = {}, []
+    for name, text in files.items():
+        styled[name], fits = _wrapped(text)
+        if is_custom or not fits:
+            waiting.append(name)
+    if waiting:
+        styled |= _blackened({name: styled[name] for name in waiting}, settings)
+    return styled
 
 
-def _in_docstring(lines: list[str], index: int) -> bool:
-    return "".join(lines[:index]).count('"""') % 2 == 1
+def _wrapped(source: str) -> tuple[str, bool]:
+    """The source with its long lines broken, and whether all now fit."""
+    pieces = _LONG_LINE.split(source)
+    quotes, fits = 0, True
+    for index in range(1, len(pieces), 2):
+        line = pieces[index]
+        quotes += pieces[index - 1].count('"""') + line.count('"""')
+        if quotes % 2 == 0 and '"""' not in line:  # outside a docstring
+            pieces[index] = "\n" + _broken(line[1:])
+        fits = fits and not _LONG_LINE.search(pieces[index])
+    return "".join(pieces), fits
 
 
 @cache
@@ -66,25 +84,16 @@ def _may_share_a_line(line: str, group: Group, is_def: bool) -> bool:
     return is_call and not line.endswith(",")
 
 
-def restyle(files: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, str]:
-    """Run black for a style of the user's, and on a file whose lines cannot fit."""
-    is_custom = any(settings.get(k, v) != v for k, v in _DEFAULT_STYLE.items())
-    waiting = [
-        name
-        for name, text in files.items()
-        if is_custom or max(map(len, text.split("\n"))) > WIDTH
-    ]
-    styled = dict(files)
-    if not waiting:
-        return styled
+def _blackened(files: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, str]:
     import black  # a third of a second that most runs do without
 
     mode = _mode(settings)
     shows_progress = sys.stderr.isatty()
-    for done, name in enumerate(waiting, 1):
-        styled[name] = black.format_str(files[name], mode=mode)
+    styled = {}
+    for done, (name, text) in enumerate(files.items(), 1):
+        styled[name] = black.format_str(text, mode=mode)
         if shows_progress:
-            print(f"\rblack: {done} of {len(waiting)} files", end="", file=sys.stderr)
+            print(f"\rblack: {done} of {len(files)} files", end="", file=sys.stderr)
     if shows_progress:
         print("\r\x1b[K", end="", file=sys.stderr)
     return styled

@@ -34,6 +34,7 @@ IMPORTED = (
 )
 # Names that the generated code reads, and so nothing may shadow.
 _READ = {*IMPORTED, "registry", "bool", "float", "int", "list", "str", "tuple"}
+_IN_BODY = {*IMPORTED, *keyword.kwlist, "float", "registry"}
 
 
 def _free(name: str, taken: Collection[str]) -> str:
@@ -76,13 +77,11 @@ def signature(op: Op) -> str:
 def parameters(op: Op) -> dict[str, str]:
     """The parameter for each argument, by its name in the YAML."""
     declared = [each.declared.name for each in op.parameters]
-    reserved = {*IMPORTED, "float", "registry", registration(op)}
-    chosen: dict[str, str] = {}
+    reserved = _IN_BODY | {registration(op)}
+    chosen: dict[str, str] = dict(zip(declared, declared, strict=True))
     for name in declared:
-        is_free = _free(name, reserved) == name
-        chosen[name] = (
-            name if is_free else _free(name, {*reserved, *declared, *chosen.values()})
-        )
+        if name in reserved or name.startswith("__"):
+            chosen[name] = _free(name, {*reserved, *chosen.values()})
     return chosen
 
 

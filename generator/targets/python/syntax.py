@@ -47,7 +47,7 @@ def _list(items: Iterable[Any]) -> str:
     return f"[{', '.join([_PRINTERS[type(each)](each) for each in items])}]"
 
 
-def _dict(items: Mapping[str, Any]) -> str:
+def _dict(items: Mapping[Any, Any]) -> str:
     pairs = [f"{_string(key)}: {literal(value)}" for key, value in items.items()]
     return f"{{{', '.join(pairs)}}}"
 
@@ -77,10 +77,9 @@ def enumerator(code: Any, kind: str) -> str | None:
     return name if kind == "DATA_LAYOUT" else name.lower()
 
 
-def operands(items: Iterable[Operand]) -> list[str]:
-    return [
-        _constant(each) if isinstance(each, Literal) else each.name for each in items
-    ]
+def _operands(items: Iterable[Operand]) -> str:
+    parts = [_constant(i) if isinstance(i, Literal) else _string(i.name) for i in items]
+    return f"[{', '.join(parts)}]"
 
 
 def _constant(given: Literal) -> Code:
@@ -132,13 +131,15 @@ def signature_lists(op: Op) -> str:
     inputs, attrs = (op.kernel.inputs, op.kernel.attrs) if op.kernel else ((), ())
     chosen = [
         (
-            call("ctx.first_given", *operands(attr.carriers), otherwise=attr.name)
+            call(
+                "ctx.first_given", *(v.name for v in attr.carriers), otherwise=attr.name
+            )
             if attr.carriers
             else attr.name
         )
         for attr in attrs
     ]
-    return f"{_list(operands(inputs))}, {_list(chosen)}, {_list(operands(op.outputs))}"
+    return f"{_operands(inputs)}, {_list(chosen)}, {_operands(op.outputs)}"
 
 
 def kinds(pairs: Iterable[tuple[Var, str]]) -> dict[str, str]:
@@ -149,44 +150,47 @@ def accepted_kinds(kernel: Kernel) -> list[str]:
     return [f"({', '.join(kinds(each.kinds).values())})" for each in kernel.variants]
 
 
-def _kernel_choice(kernel: Kernel) -> Code:
-    required = kinds(kernel.variants[0].kinds)
-    return call(
-        "KernelChoice",
-        [variant.func for variant in kernel.variants],
-        operands((*kernel.inputs, *kernel.attrs)),
-        kinds=(
-            Code("None")
-            if len(kernel.variants) > 1
-            else {name: kind for name, kind in required.items() if kind != "dense"}
-        ),
-        data_type=kernel.data_type and operands(kernel.data_type),
-        to_complex=kernel.to_complex,
-        promote=kernel.promote and operands(kernel.promote),
-        backend=kernel.backend and operands(kernel.backend),
-        layout=kernel.layout and operands(kernel.layout),
-    )
+def _kernel_arguments(kernel: Kernel) -> str:
+    """Those of `KernelChoice`."""
+    funcs = _list([variant.func for variant in kernel.variants])
+    text = f"{funcs}, {_operands(kernel.inputs + kernel.attrs)}"
+    if len(kernel.variants) > 1:
+        text += ", kinds=None"  # the signature function tests them
+    elif required := [each for each in kernel.variants[0].kinds if each[1] != "dense"]:
+        text += f", kinds={_dict(kinds(required))}"
+    for key in ("data_type", "promote", "backend", "layout"):
+        if candidates := getattr(kernel, key):
+            text += f", {key}={_operands(candidates)}"
+    return text + ", to_complex=True" * kernel.to_complex
 
 
 def registration_arguments(op: Op, makers: tuple[str, str], signature: str) -> str:
     """Those of `registry.register`."""
-    meta, kernel = op.infer_meta, op.kernel
-    text = call(
-        "",
-        op.type,
-        name=op.name != op.type and op.name,
-        maker=Code(makers[0]),
-        grad_maker=Code(makers[1]),
-        infer_meta=meta and call("InferMeta", meta.func, operands(meta.params)),
-        kernel=kernel and _kernel_choice(kernel),
-        signature=Code(signature),
-        no_need_buffer=operands(op.no_need_buffer),
-        inplace={source.name: target.name for source, target in op.inplace},
-        view={source.name: target.name for source, target in op.view},
-        extra_attrs={a.name: a.default and a.default.value for a in op.extra_attrs},
-        version=len(op.checkpoints),
-    )
-    return text[1:-1]
+    parts = [_string(op.type)]
+    if op.name != op.type:
+        parts.append(f"name={_string(op.name)}")
+    parts.append(f"maker={makers[0]}")
+    if makers[1]:
+        parts.append(f"grad_maker={makers[1]}")
+    if meta := op.infer_meta:
+        parts.append(
+            f"infer_meta=InferMeta({_string(meta.func)}, {_operands(meta.params)})"
+        )
+    if op.kernel:
+        parts.append(f"kernel=KernelChoice({_kernel_arguments(op.kernel)})")
+    if signature:
+        parts.append(f"signature={signature}")
+    if op.no_need_buffer:
+        parts.append(f"no_need_buffer={_operands(op.no_need_buffer)}")
+    for key, pairs in (("inplace", op.inplace), ("view", op.view)):
+        if pairs:
+            parts.append(f"{key}={_dict({a.name: b.name for a, b in pairs})}")
+    if op.extra_attrs:
+        defaults = {a.name: a.default and a.default.value for a in op.extra_attrs}
+        parts.append(f"extra_attrs={_dict(defaults)}")
+    if op.checkpoints:
+        parts.append(f"version={len(op.checkpoints)}")
+    return ",\n    ".join(parts)
 
 
 HELPERS = {
