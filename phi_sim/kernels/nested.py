@@ -45,6 +45,9 @@ def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Arr
         write = _concatenate
     elif len(sizes) == 1 and slot_bytes <= _TINY_SLOT and len(members) >= _MANY:
         write = _scatter_rows
+    if count == 1:
+        write(slots, members, sizes, value)
+        return out
     for_each(
         lambda part: write(slots[part], members[part], [n[part] for n in sizes], value),
         cut(len(members), count),

@@ -18,11 +18,13 @@ _WIDE = 1024  # elements
 
 def sum_rows(out: Array, matrices: Array) -> None:
     """`out[b] = matrices[b].sum(0)`, in float32 or float64. `out` is contiguous."""
-    _, rows, width = matrices.shape
+    batch, rows, width = matrices.shape
     is_dense = matrices.strides[1] == width * matrices.itemsize
     if width == 1 and rows > _SERIAL_PRODUCT // 16:
         np.add.reduce(matrices, 1, out=out)  # pairwise, so the error stays small
-    elif width <= 8 and rows * width <= 64 and is_dense:
+    elif is_dense and (
+        (width <= 8 and rows * width <= 64) or (width == 1 and batch > 500)
+    ):
         _sum_by_selection(out, matrices)
     elif width < 64 and rows * width >= 16 * _WIDE and is_dense:
         _sum_folded(out, matrices)

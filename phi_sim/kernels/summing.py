@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -90,31 +90,43 @@ def _cut(source: Shape, out: Shape, count: int) -> tuple[list[Block], bool]:
 
 
 def _sum_piece(out: Array, source: Array) -> None:
-    """In one pass where that is fast, or else block by block. `out` is contiguous."""
-    if source.dtype in _BLAS_DTYPES and source.strides[-1] == source.itemsize:
-        one_pass = _one_pass(source.shape, out.shape)
-        if one_pass is not None:
-            one_pass(out, source)
-            return
-    if source.size > _BLOCK:
-        _sum_pieces(out, source, -(-source.size // _BLOCK))
-    else:
-        _sum_axis_by_axis(out, source)
+    """`out` is contiguous."""
+    _strategy(source.shape, source.strides[-1], source.dtype, out.shape)(out, source)
 
 
 @lru_cache(maxsize=1024)
-def _one_pass(source: Shape, out: Shape) -> Callable[[Array, Array], object] | None:
-    axes = list(range(len(source)))
-    summed = [axis for axis in axes if source[axis] != out[axis]]
-    if len(summed) == 1 and len(source) - 2 <= summed[0] <= 1:
-        ((batch, rows, width),) = _steps(source, out)
-        return lambda sums, array: sum_rows(
-            sums.reshape(batch, width), array.reshape(batch, rows, width)
-        )
-    if out[-1] >= _WIDE_ROW and all(source[axis] <= _FEW_COPIES for axis in summed):
-        kept = [axis for axis in axes if out[axis] > 1]
-        return lambda sums, array: np.einsum(array, axes, kept, out=sums.squeeze())
-    return None
+def _strategy(
+    source: Shape, stride: int, dtype: DType, out: Shape
+) -> Callable[[Array, Array], None]:
+    summed = [axis for axis, size in enumerate(source) if size != out[axis]]
+    if dtype in _BLAS_DTYPES and stride == dtype.itemsize:
+        if len(summed) == 1 and len(source) - 2 <= summed[0] <= 1:
+            return partial(_sum_one_axis, *_steps(source, out))
+        outer = [
+            axis
+            for axis in summed
+            if source[axis] <= _FEW_COPIES
+            and math.prod(source[axis + 1 :]) >= _WIDE_ROW
+        ]
+        rest = tuple(1 if axis in outer else size for axis, size in enumerate(source))
+        if len(outer) > 1 and (rest == out or math.prod(rest) <= _BLOCK):
+            kept = [axis for axis, size in enumerate(rest) if size > 1]
+            return partial(_sum_outer_axes, rest, kept)
+    if math.prod(source) > _BLOCK:
+        return partial(_sum_pieces, count=-(-math.prod(source) // _BLOCK))
+    return _sum_axis_by_axis
+
+
+def _sum_one_axis(step: tuple[int, int, int], out: Array, source: Array) -> None:
+    sum_rows(out.reshape(step[0], step[2]), source.reshape(step))
+
+
+def _sum_outer_axes(rest: Shape, kept: list[int], out: Array, source: Array) -> None:
+    """Several axes with few copies of wide rows, in one pass."""
+    sums = out if rest == out.shape else np.empty(rest, source.dtype)
+    np.einsum(source, list(range(source.ndim)), kept, out=sums.squeeze())
+    if sums is not out:
+        _sum_axis_by_axis(out, sums)
 
 
 def _sum_axis_by_axis(out: Array, source: Array) -> None:
@@ -128,9 +140,12 @@ def _sum_axis_by_axis(out: Array, source: Array) -> None:
         source, out = source.view(dtype), out.view(dtype)
         shape, kept = (*shape, 2), (*kept, 2)
     for batch, rows, width in _steps(shape, kept):
-        sums = np.empty((batch, width), dtype)
-        sum_rows(sums, source.reshape(batch, rows, width))
-        source = sums
+        matrices = source.reshape(batch, rows, width)
+        if batch * width == out.size and out.dtype == dtype:
+            sum_rows(out.reshape(batch, width), matrices)
+            return
+        source = np.empty((batch, width), dtype)
+        sum_rows(source, matrices)
     out[...] = source.reshape(out.shape)
 
 

@@ -13,7 +13,7 @@ from phi_sim.core import ALL_DTYPES, Array, TensorMeta, register_kernel
 from phi_sim.core.meta import Shape
 from phi_sim.infermeta.tile import align
 
-from .copying import copy_into, empty_for
+from .copying import SMALL, copy_into, copy_of, empty_for
 from .summing import sum_to
 
 
@@ -22,6 +22,7 @@ class _Plan(NamedTuple):
     split_out: Shape  # each axis as (copies, size), less the ones
     split_x: Shape  # the same, with 1 for the copies
     run: int  # the elements of x that stay neighbours
+    origins: Array | None  # for a small output, each cell's flat index in x
 
 
 @lru_cache(maxsize=1024)
@@ -33,18 +34,22 @@ def _plan(shape: Shape, repeat_times: Shape) -> _Plan:
         for half in ((copies, 1), (size, size))
         if half[0] != 1
     ]
+    out_shape = tuple(size * copies for size, copies in axes)
+    split_out = tuple(in_out for in_out, _ in halves)
     split_x = tuple(in_x for _, in_x in halves)
-    return _Plan(
-        tuple(size * copies for size, copies in axes),
-        tuple(in_out for in_out, _ in halves),
-        split_x,
-        math.prod(takewhile(lambda size: size > 1, reversed(split_x))),
-    )
+    run = math.prod(takewhile(lambda size: size > 1, reversed(split_x)))
+    origins = None
+    if 1 < math.prod(out_shape) < SMALL:
+        cells = np.arange(math.prod(shape)).reshape(split_x)
+        origins = copy_of(cells, split_out).reshape(out_shape)
+    return _Plan(out_shape, split_out, split_x, run, origins)
 
 
 @register_kernel("tile", ALL_DTYPES)
 def tile(x: Array, repeat_times: Shape) -> Array:
-    out_shape, split_out, split_x, run = _plan(x.shape, repeat_times)
+    out_shape, split_out, split_x, run, origins = _plan(x.shape, repeat_times)
+    if origins is not None:
+        return x.take(origins)
     out = empty_for(x, out_shape, run)
     if out.size:
         copy_into(out.reshape(split_out), x.reshape(split_x))
@@ -53,7 +58,7 @@ def tile(x: Array, repeat_times: Shape) -> Array:
 
 @register_kernel("tile_grad", ALL_DTYPES)
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
-    out_shape, split_out, split_x, _ = _plan(x.shape, repeat_times)
+    out_shape, split_out, split_x, _, _ = _plan(x.shape, repeat_times)
     if out_grad.shape != out_shape:  # its infer-meta function sees x alone
         raise ValueError(
             f"out_grad must have the tiled shape, {list(out_shape)};"
