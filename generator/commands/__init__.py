@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -33,9 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # any locale can print any name
             stream.reconfigure(errors="backslashreplace")
     args = _parser(words).parse_args(words)
-    # A spec is many small objects in no cycle; looking for cycles costs a fifth.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(10_000_000)
     try:
         code: int = args.run(args)
         sys.stdout.flush()
@@ -50,8 +46,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}", 1)
     except KeyboardInterrupt:
         return 130
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _fail(message: str, code: int) -> int:

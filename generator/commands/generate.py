@@ -7,13 +7,13 @@ import shlex
 import sys
 from pathlib import Path
 
+from generator import targets
 from generator.config import TARGETS
 from generator.findings import settle
 from generator.findings.formats import count
 from generator.model.selection import only
 from generator.output import Change, apply, compare
 from generator.pipeline import analyse
-from generator.targets import render, unexpressible
 
 from .shared import add_spec, add_strict, configured, names, report
 
@@ -36,13 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = configured(args)
-    model, findings = analyse(config)
+    model, findings = analyse(config, meanwhile=lambda: targets.load(config.target))
+    target = targets.load(config.target)
     if not any(each.severity == "error" for each in findings):
         if args.only:
             model = only(model, names(args.only) or [""])
-        findings = settle(findings + unexpressible(model, config))
+        findings = settle(findings + target.unexpressible(model))
     report(findings, config.strict, "nothing was written")
-    output = render(model, config)
+    output = target.render(model, config)
     changes = compare(output, config.output)
     if args.diff:
         sys.stdout.writelines(each.diff() for each in changes)

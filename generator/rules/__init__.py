@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from generator.findings import Finding
 from generator.model.ops import Model
 from generator.model.scope import Scope
@@ -36,11 +34,9 @@ _OF_EACH_OP = (
 _OF_MODEL = (collisions.op_types, grads.optional_tensors)
 
 
-def check(scope: Scope, model: Model) -> Iterator[Finding]:
-    for of_spec in _OF_SPEC:
-        yield from of_spec(scope)
-    for op in model.ops:
-        for of_op in _OF_EACH_OP:
-            yield from of_op(op)
-    for of_model in _OF_MODEL:
-        yield from of_model(model)
+def check(scope: Scope, model: Model) -> list[Finding]:
+    return [
+        *(each for rule in _OF_SPEC for each in rule(scope)),
+        *(each for op in model.ops for rule in _OF_EACH_OP for each in rule(op)),
+        *(each for rule in _OF_MODEL for each in rule(model)),
+    ]

@@ -1,28 +1,27 @@
-"""Each target prints the model through its templates. Only the chosen one is imported."""
+"""Each target prints the model through its templates."""
 
 from __future__ import annotations
 
-from generator.config import Config, black_settings
+import importlib
+from typing import Protocol, cast
+
+from generator.config import Config
 from generator.findings import Finding
 from generator.model.ops import Model
 from generator.output import Output
 
 
-def unexpressible(model: Model, config: Config) -> list[Finding]:
-    """What the spec may say, but the chosen target cannot."""
-    if config.target != "cpp":
-        return []
-    from .cpp.limits import unexpressible
+class Target(Protocol):
+    def unexpressible(self, model: Model) -> list[Finding]:
+        """What a spec may say, but this target cannot."""
 
-    return list(unexpressible(model))
+    def render(self, model: Model, config: Config) -> Output: ...
+
+
+def load(name: str) -> Target:
+    """Importing a target compiles its templates, which takes a while."""
+    return cast(Target, importlib.import_module(f"{__name__}.{name}.render"))
 
 
 def render(model: Model, config: Config) -> Output:
-    if config.target == "cpp":
-        from . import cpp
-
-        return cpp.render(model, config.cpp_includes)
-    from . import python
-
-    style = black_settings(config.output, config.spec)
-    return python.render(model, config.modules, style)
+    return load(config.target).render(model, config)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from generator.findings import Finding, finding
 from generator.model.ops import Model
 
 from .syntax import KIND_TESTS
 
 
-def unexpressible(model: Model) -> Iterator[Finding]:
+def unexpressible(model: Model) -> list[Finding]:
+    findings = []
     for chain in model.chains:
         kinds = (
             kind
@@ -24,4 +23,5 @@ def unexpressible(model: Model) -> Iterator[Finding]:
                 f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}` needs;"
                 " name the other ops with --only"
             )
-            yield finding("not-expressible", kind, message)
+            findings.append(finding("not-expressible", kind, message))
+    return findings

@@ -44,10 +44,18 @@ class Function(NamedTuple):
 
 
 def of(op: Op) -> list[Function]:
-    """The op's function, and its in-place twin if it declares `inplace`."""
+    return [_function(op, in_place) for in_place in _twins(op)]
+
+
+def names_of(op: Op) -> list[str]:
+    return [names.function(op, in_place=in_place) for in_place in _twins(op)]
+
+
+def _twins(op: Op) -> list[bool]:
+    """A forward op has a function, and an in-place one if it declares `inplace`."""
     if op.entry.is_grad or not (op.kernel or op.delegation):
         return []
-    return [_function(op, False), *([_function(op, True)] if op.inplace else [])]
+    return [False, True] if op.inplace else [False]
 
 
 def _function(op: Op, in_place: bool) -> Function:

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from generator.errors import UsageError
 from generator.targets.brackets import Group, groups
@@ -26,24 +26,23 @@ _DEFAULT_STYLE = {
 }
 
 
-def laid_out(files: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, str]:
-    """Files with one statement to a line, as black would have them.
+class Wrapped(NamedTuple):
+    text: str
+    fits: bool  # false if a line is still too long
 
-    Black itself runs for a style of the user's, and on a file whose lines cannot fit.
-    """
+
+def restyle(
+    files: Mapping[str, Wrapped], settings: Mapping[str, Any]
+) -> dict[str, str]:
+    """Run black for a style of the user's, and on a file whose lines cannot fit."""
     is_custom = any(settings.get(k, v) != v for k, v in _DEFAULT_STYLE.items())
-    styled, waiting = {}, []
-    for name, text in files.items():
-        styled[name], fits = _wrapped(text)
-        if is_custom or not fits:
-            waiting.append(name)
-    if waiting:
-        styled |= _blackened({name: styled[name] for name in waiting}, settings)
-    return styled
+    styled = {name: file.text for name, file in files.items()}
+    waiting = {name: f.text for name, f in files.items() if is_custom or not f.fits}
+    return styled | _blackened(waiting, settings) if waiting else styled
 
 
-def _wrapped(source: str) -> tuple[str, bool]:
-    """The source with its long lines broken, and whether all now fit."""
+def wrap(source: str) -> Wrapped:
+    """Break the long lines of a source that has one statement to a line."""
     pieces = _LONG_LINE.split(source)
     quotes, fits = 0, True
     for index in range(1, len(pieces), 2):
@@ -52,7 +51,7 @@ def _wrapped(source: str) -> tuple[str, bool]:
         if quotes % 2 == 0 and '"""' not in line:  # outside a docstring
             pieces[index] = "\n" + _broken(line[1:])
         fits = fits and not _LONG_LINE.search(pieces[index])
-    return "".join(pieces), fits
+    return Wrapped("".join(pieces), fits)
 
 
 @cache

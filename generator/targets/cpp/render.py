@@ -1,0 +1,92 @@
+"""From the model to the files, by set and shard."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jinja2 import Template
+
+from generator.config import Config
+from generator.model.arguments import plain_attr
+from generator.model.ops import Attr, Chain, Model
+from generator.output import Output, header
+from generator.parallel import in_halves
+from generator.targets.naming import checksum
+from generator.targets.templates import environment
+
+from . import kernel_key, syntax, var_types
+from .includes import includes
+from .layout import wrap
+from .limits import unexpressible
+
+__all__ = ["render", "unexpressible"]
+
+SHARDS = 4
+
+# What 2.x and 3.x spell differently.
+_SPELLINGS = {
+    False: {"errors": "phi::errors", "dense_var": "LOD_TENSOR"},
+    True: {"errors": "common::errors", "dense_var": "DENSE_TENSOR"},
+}
+
+
+_ENVIRONMENT = environment(
+    __file__, syntax.HELPERS | kernel_key.HELPERS | {"var_types": var_types.of}
+)
+_OPERATORS, _SIGNATURES, _EXTRA_INFO = (
+    _ENVIRONMENT.get_template(f"{name}.cc.j2")
+    for name in ("operators", "signatures", "extra_info")
+)
+for _macros in ("proto", "operator", "grads"):
+    _ENVIRONMENT.get_template(f"{_macros}.cc.j2")
+
+
+def render(model: Model, config: Config) -> Output:
+    operators, signatures = _files(model)
+    jobs = [
+        *((name, _OPERATORS, {"chains": each}) for name, each in operators.items()),
+        *((name, _SIGNATURES, {"chains": each}) for name, each in signatures.items()),
+        ("ops_extra_info.cc", _EXTRA_INFO, {"extras": sorted(_extras(model).items())}),
+    ]
+
+    def files(share: Sequence[tuple[str, Template, Any]]) -> dict[str, str]:
+        texts = {}
+        for name, template, context in share:
+            body = template.render(context, spelling=_SPELLINGS[model.is_3x])
+            headers = includes(body, config.cpp_includes)
+            texts[name] = header(name, "//") + headers + wrap(body)
+        return texts
+
+    return Output(in_halves(files, jobs, ops=len(model.chains)), ".cc")
+
+
+def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]]:
+    """The chains in each file of operators, and in each file of signatures."""
+    operators: dict[str, list[Chain]] = {}
+    signatures: dict[str, list[Chain]] = {}
+    for chain in model.chains:
+        set_name = chain.head.entry.set
+        if set_name == "main":
+            shards = [
+                operators.setdefault(f"generated_op{number + 1}.cc", [])
+                for number in range(SHARDS)
+            ]
+            # By its own name alone, so that a new op moves no other.
+            shards[checksum(chain.head.type) % SHARDS].append(chain)
+            signatures.setdefault("generated_sig.cc", []).append(chain)
+        else:
+            operators.setdefault(f"generated_{set_name}_op.cc", []).append(chain)
+            signatures.setdefault(f"generated_{set_name}_sig.cc", []).append(chain)
+    return operators, signatures
+
+
+def _extras(model: Model) -> dict[str, list[Attr]]:
+    """Paddle reads the extra attributes of its hand-written ops from this file too."""
+    return dict(reversed(list(_extras_in_order(model))))
+
+
+def _extras_in_order(model: Model) -> Iterator[tuple[str, list[Attr]]]:
+    for compat in (*(chain.head.compat for chain in model.chains), *model.hand_written):
+        attrs = [plain_attr(each) for each in compat.extra_attrs]
+        yield from ((type, attrs) for type in compat.registered_types if attrs)

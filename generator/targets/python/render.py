@@ -1,0 +1,66 @@
+"""From the model to the files of a package."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from generator.config import Config, black_settings
+from generator.findings import Finding
+from generator.model.ops import Chain, Model
+from generator.output import Output, header
+from generator.parallel import in_halves
+from generator.targets.templates import environment
+
+from . import functions, names, syntax
+from .layout import Wrapped, restyle, wrap
+
+FORMAT_VERSION = 1
+INDEX = "__init__.py"
+
+_USES = {name: re.compile(rf"{name}\b(?<![\w.]{name})") for name in names.IMPORTED}
+_ENVIRONMENT = environment(__file__, {**names.HELPERS, **syntax.HELPERS})
+_OPS, _REGISTRY, _INDEX = (
+    _ENVIRONMENT.get_template(f"{name}.py.j2") for name in ("ops", "registry", "index")
+)
+
+
+def unexpressible(model: Model) -> list[Finding]:
+    return []  # phi_sim has the whole dialect
+
+
+def render(model: Model, config: Config) -> Output:
+    chains = [c for c in model.chains if c.head.delegation or any(c.registered())]
+    exports = {names.module(c.head): functions.names_of(c.head) for c in chains}
+    files = in_halves(_modules, chains, ops=len(chains))
+    registry = _REGISTRY.render(format_version=FORMAT_VERSION, modules=config.modules)
+    index = _INDEX.render(
+        exports=sorted(exports.items()),
+        functions=sorted(name for own in exports.values() for name in own),
+    )
+    for name, text in (("_registry.py", registry), (INDEX, index)):
+        files[name] = wrap(header(name, "#") + text)
+    style = black_settings(config.output, config.spec)
+    return Output(restyle(files, style), ".py", INDEX)
+
+
+def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:
+    files = {}
+    for chain in chains:
+        name = f"{names.module(chain.head)}.py"
+        code = _OPS.render(chain=chain, functions=functions.of(chain.head))
+        title = f'"""The op `{chain.head.type}`."""\n\n'
+        files[name] = wrap(header(name, "#") + title + _imports(code) + code)
+    return files
+
+
+def _imports(code: str) -> str:
+    """Exactly what the code uses outside its strings."""
+    code = "".join(code.split('"')[::2])
+    used = [name for name, use in _USES.items() if name in code and use.search(code)]
+    framework = ", ".join(name for name in used if name != "Sequence")
+    return (
+        "from collections.abc import Sequence\n\n" * ("Sequence" in used)
+        + f"from phi_sim.framework import {framework}\n\n" * bool(framework)
+        + "from ._registry import registry\n"
+    )
