@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from .config import Config
@@ -13,9 +11,9 @@ from .model.ops import Model
 from .model.resolve import resolve
 from .model.scope import Scope
 from .model.versions import NEWEST, position
-from .parallel import both
 from .reading.layout import DiskFolder, Folder
 from .reading.spec import read_spec
+from .rules import check
 
 
 class Analysis(NamedTuple):
@@ -23,15 +21,10 @@ class Analysis(NamedTuple):
     findings: list[Finding]
 
 
-def analyse(
-    config: Config,
-    folder: Folder | None = None,
-    meanwhile: Callable[[], object] = lambda: None,
-) -> Analysis:
+def analyse(config: Config, folder: Folder | None = None) -> Analysis:
     """The model of the chosen framework version, else of the newest.
 
-    With no version chosen, the findings are those of every version. `meanwhile` is
-    work to get done while the rules run.
+    With no version chosen, the findings are those of every version.
     """
     spec = read_spec(folder or DiskFolder(config.spec))
     findings = spec.findings
@@ -40,14 +33,8 @@ def analyse(
     for version in versions if has_ranges else versions[-1:]:
         scope = Scope(spec, version, config.versions)
         model = resolve(scope)
-        findings += both(meanwhile, partial(_check, scope, model), ops=len(spec.ops))[1]
+        findings += check(scope, model)
     return Analysis(model, settle(findings, config.ignore))
-
-
-def _check(scope: Scope, model: Model) -> list[Finding]:
-    from .rules import check  # here, so that the second core imports them
-
-    return check(scope, model)
 
 
 def _versions_to_check(config: Config) -> list[str | None]:

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = configured(args)
-    model, findings = analyse(config, meanwhile=lambda: targets.load(config.target))
+    model, findings = analyse(config)
     target = targets.load(config.target)
     if not any(each.severity == "error" for each in findings):
         if args.only:

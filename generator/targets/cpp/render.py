@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from jinja2 import Template
@@ -11,7 +11,6 @@ from generator.config import Config
 from generator.model.arguments import plain_attr
 from generator.model.ops import Attr, Chain, Model
 from generator.output import Output, header
-from generator.parallel import in_halves
 from generator.targets.naming import checksum
 from generator.targets.templates import environment
 
@@ -38,27 +37,21 @@ _OPERATORS, _SIGNATURES, _EXTRA_INFO = (
     _ENVIRONMENT.get_template(f"{name}.cc.j2")
     for name in ("operators", "signatures", "extra_info")
 )
-for _macros in ("proto", "operator", "grads"):
-    _ENVIRONMENT.get_template(f"{_macros}.cc.j2")
 
 
 def render(model: Model, config: Config) -> Output:
     operators, signatures = _files(model)
-    jobs = [
+    jobs: list[tuple[str, Template, dict[str, Any]]] = [
         *((name, _OPERATORS, {"chains": each}) for name, each in operators.items()),
         *((name, _SIGNATURES, {"chains": each}) for name, each in signatures.items()),
         ("ops_extra_info.cc", _EXTRA_INFO, {"extras": sorted(_extras(model).items())}),
     ]
-
-    def files(share: Sequence[tuple[str, Template, Any]]) -> dict[str, str]:
-        texts = {}
-        for name, template, context in share:
-            body = template.render(context, spelling=_SPELLINGS[model.is_3x])
-            headers = includes(body, config.cpp_includes)
-            texts[name] = header(name, "//") + headers + wrap(body)
-        return texts
-
-    return Output(in_halves(files, jobs, ops=len(model.chains)), ".cc")
+    files = {}
+    for name, template, context in jobs:
+        body = template.render(context, spelling=_SPELLINGS[model.is_3x])
+        headers = includes(body, config.cpp_includes)
+        files[name] = header(name, "//") + headers + wrap(body)
+    return Output(files, ".cc")
 
 
 def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]]:

@@ -9,7 +9,6 @@ from generator.config import Config, black_settings
 from generator.findings import Finding
 from generator.model.ops import Chain, Model
 from generator.output import Output, header
-from generator.parallel import in_halves
 from generator.targets.templates import environment
 
 from . import functions, names, syntax
@@ -32,7 +31,7 @@ def unexpressible(model: Model) -> list[Finding]:
 def render(model: Model, config: Config) -> Output:
     chains = [c for c in model.chains if c.head.delegation or any(c.registered())]
     exports = {names.module(c.head): functions.names_of(c.head) for c in chains}
-    files = in_halves(_modules, chains, ops=len(chains))
+    files = _modules(chains)
     registry = _REGISTRY.render(format_version=FORMAT_VERSION, modules=config.modules)
     index = _INDEX.render(
         exports=sorted(exports.items()),
