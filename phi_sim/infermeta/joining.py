@@ -10,8 +10,6 @@ from .checks import normalize_axis, total
 
 @register_infer_meta("ConcatInferMeta")
 def concat(x: list[TensorMeta], axis: int) -> TensorMeta:
-    if not x:
-        raise ValueError("x must hold at least one tensor; got none")
     first = x[0]
     _require_axes(first)
     for index, each in enumerate(x):

@@ -11,8 +11,6 @@ from .checks import require_fit, require_sizes
 
 @register_infer_meta("ToPaddedTensorInferMeta")
 def to_padded_tensor(x: TensorMeta, padding: Number, output_size: Shape) -> TensorMeta:
-    if x.kind != "nested":
-        raise TypeError(f"x must be a nested tensor, from nested_tensor; got {x}")
     require_fit("padding", padding, x.dtype)
     if not output_size:
         return TensorMeta(x.shape, x.dtype)

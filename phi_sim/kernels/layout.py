@@ -53,7 +53,7 @@ def cut(size: int, count: int, lead: float = 0.0) -> list[slice]:
 def blocks(shape: Shape, count: int, lead: float = 0.0) -> tuple[Block, ...]:
     """Indices that cut an array into about `count` blocks, on outer axes if they can."""
     for axis, size in enumerate(shape):
-        if size >= 4 * count:  # so the blocks can be nearly equal
+        if size >= 4 * count or (size % count == 0 and not lead):  # a fair cut
             return tuple((ALL,) * axis + (part,) for part in cut(size, count, lead))
     cuts = []
     for size in shape:

@@ -21,7 +21,7 @@ from .threads import for_each, share_count
 
 _FEW_BOXES = 128
 _LARGE_BOX = 1024  # elements
-_CACHED_BYTES = 1 << 23  # of the blocks in work, so that borders find them in the cache
+_CACHED_BYTES = 1 << 25  # of the blocks in work, so that borders find them in the cache
 
 _Index: TypeAlias = tuple[slice | None, ...]
 

@@ -101,7 +101,7 @@ def _strategy(
     summed = [axis for axis, size in enumerate(source) if size != out[axis]]
     if dtype in _BLAS_DTYPES and stride == dtype.itemsize:
         if len(summed) == 1 and len(source) - 2 <= summed[0] <= 1:
-            return partial(_sum_one_axis, *_steps(source, out))
+            return partial(_sum_one_axis, _steps(source, out)[0])
         outer = [
             axis
             for axis in summed

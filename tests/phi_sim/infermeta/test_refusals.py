@@ -101,6 +101,7 @@ UNFIT = [
     ("int64", float("inf")),
     ("int64", 2.0**63),
     ("float16", 1e10),
+    ("float64", 10**400),
     ("float32", 1j),
 ]
 

@@ -43,6 +43,8 @@ CASES = [
     (lambda x: split(x, [1, -1], -1), [[-1, 4]], [[-1, 1], [-1, 3]]),
     (lambda x: split(x, [1, -1]), [[-1, 4]], [[1, 4], [-1, 4]]),
     (lambda x: split(x, [unknown(), -1]), [[4]], [[-1], [-1]]),
+    (lambda x: split(x, 2, unknown()), [[2, 4]], [[-1, -1], [-1, -1]]),
+    (lambda x: reshape(x, [0, -1, 0]), [[-1]], [0, -1, 0]),
     (lambda x: split(x, 2), [[-1, 4]], [[-1, 4], [-1, 4]]),
     (lambda: phi_sim.full([2, unknown()], unknown(), "uint8"), [], [2, -1]),
 ]

@@ -126,6 +126,7 @@ def test_the_gradient_of_a_complex_scale_takes_its_conjugate():
         (np.float16(6e4), 2, 0, np.inf),
         (np.float64(1), 0.1, 0, 0.1),
         (np.float32(0), np.inf, 0, np.nan),
+        (np.float64(1), -(10**400), 0, -np.inf),
         (np.True_, 0, 0, False),
     ],
 )

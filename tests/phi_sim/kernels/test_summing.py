@@ -39,6 +39,7 @@ def test_matches_numpy(source, data):
         ((20, 70000), (70000,)),  # too wide for bands
         ((3, 100000), (3, 1)),  # pairwise
         ((2, 300, 3, 300), (300, 1, 300)),  # all axes in one pass
+        ((2, 9, 3, 40, 2, 33), (9, 1, 40, 1, 33)),  # the outer axes in one pass
         ((5, 40, 6, 30, 4, 5), (40, 1, 30, 1, 5)),  # axis by axis
     ],
 )
