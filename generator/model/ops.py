@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from generator.reading.signatures import Argument
@@ -39,7 +39,7 @@ class Var(NamedTuple):
 
     @property
     def flags(self) -> list[str]:
-        return [name for name in FLAGS if getattr(self, name)]
+        return list(compress(FLAGS, self[2:6]))
 
 
 FLAGS = ("duplicable", "dispensable", "intermediate", "extra")  # as `Var` has them
@@ -197,8 +197,7 @@ class Op:
     @property
     def proto_inputs(self) -> tuple[Var, ...]:
         """The tensor arguments, then the inputs that carry attributes."""
-        carriers = (each for attr in self.attrs for each in attr.carriers)
-        return (*self.inputs, *carriers)
+        return (*self.inputs, *[each for a in self.attrs for each in a.carriers])
 
     @property
     def api_name(self) -> str:

@@ -22,11 +22,8 @@ class Scope:
         self.versions = versions
         self.ops = _without_stranded_grads(kept(spec.ops), spec.ops)
         self._by_name = _by_name(self.ops)
-        self.dropped = {
-            name: entry
-            for name, entry in _by_name(spec.ops).items()
-            if name not in self._by_name
-        }
+        every = _by_name(spec.ops) if len(self.ops) < len(spec.ops) else {}
+        self.dropped = {n: e for n, e in every.items() if n not in self._by_name}
         self.compat = {
             name: merge(entries)
             for name, entries in _grouped(kept(spec.compat)).items()
@@ -50,7 +47,7 @@ class Scope:
 
     def backward_of(self, entry: Entry) -> Entry | None:
         """The grad op that `entry` names, whoever else names it."""
-        grad = self.find(entry.fields.get("backward", ""), entry)
+        grad = "backward" in entry.fields and self.find(entry.fields["backward"], entry)
         return grad if grad and grad.is_grad else None
 
     def invoked_by(self, entry: Entry) -> Entry | None:

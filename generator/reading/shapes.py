@@ -211,6 +211,7 @@ class Record(Shape):
         tolerates_list: bool = False,
     ) -> None:
         self.keys = keys
+        self._names = {name: name for name in keys}
         self._misspellings = misspellings or {}
         self._tolerates_list = tolerates_list
         self._required = [name for name, key in keys.items() if key.required]
@@ -232,9 +233,12 @@ class Record(Shape):
         fields = Fields()
         fields.keys_at = {}
         for written, value in pairs.items():
-            name = written if written in self.keys else self._meant(written, reading)
-            if name is None or (name is not written and name in pairs):
-                continue
+            # The table's own string, as a dict keyed by plain strings is faster.
+            name = self._names.get(written)
+            if name is None:
+                name = self._meant(written, reading)
+                if name is None or name in pairs:
+                    continue
             fields.keys_at[name] = written
             known = self.keys[name]
             if value == "" and not known.required:

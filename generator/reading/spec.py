@@ -112,8 +112,8 @@ def _op_entries(
         table, name_key = (
             (keys.BACKWARD_OP, "backward_op") if is_grad else (keys.OP, "op")
         )
-        name = _written_name(node, name_key)
-        if set_name == "main" and name and plain(name) in spec.excluded:
+        name = spec.excluded and set_name == "main" and _written_name(node, name_key)
+        if name and plain(name) in spec.excluded:
             continue  # it feeds other generators, whose dialect may be wider
         if entry := _entry(node, table, name_key, spec, set_name):
             yield entry
@@ -132,9 +132,9 @@ def _written_name(node: Node, name_key: str) -> Text | None:
     if not (isinstance(node, Pairs) and node):
         return None
     pairs: dict[str, Node] = node  # type: ignore[assignment]
-    first = next(iter(pairs))
-    key = first if name_key not in pairs and nearest(first, [name_key]) else name_key
-    name = pairs.get(key)
+    name = pairs.get(name_key)
+    if name is None and nearest(first := next(iter(pairs)), [name_key]):
+        name = pairs[first]
     return name if isinstance(name, Text) and name else None
 
 

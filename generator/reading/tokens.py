@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate
 from typing import TypeVar
 
 from generator.findings import Finding
@@ -14,17 +16,28 @@ T = TypeVar("T")
 
 MAX_NAME_LENGTH = 120  # so that a module's name fits every file system
 
-_TOKEN = re.compile(  # the commonest come first, which halves its time
-    r"""[A-Za-z_][\w@]*(?:::\w+)* | [][(){},=]       # a name, perhaps qualified
-      | \.?\d(?:[eE][-+]|[\w.])*                     # a number
-      | "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*'        # a string
-      | -> | << | >> | :: | [\w@]+ | \S""",
+# Each match is a token and the spaces after it. The commonest come first, for speed.
+_TOKEN = re.compile(
+    r"""(?: [A-Za-z_][\w@]*(?:::\w+)* | [][(){},=]   # a name, perhaps qualified
+          | \.?\d(?:[eE][-+]|[\w.])*                 # a number
+          | "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*'    # a string
+          | -> | << | >> | :: | [\w@]+ | \S
+        ) \s*""",
     re.VERBOSE,
 )
 
 
 def is_name(word: str) -> bool:
     return word.isidentifier() and word.isascii() and len(word) <= MAX_NAME_LENGTH
+
+
+@lru_cache(maxsize=1024)  # most ops have `Tensor(out)`
+def _tokenize(text: str) -> tuple[list[str], list[int]]:
+    """The words, with two empty ones for the end, and their offsets."""
+    spaced = _TOKEN.findall(text)
+    indent = len(text) - len(text.lstrip())
+    offsets = list(accumulate(map(len, spaced), initial=indent))
+    return [*map(str.rstrip, spaced), "", ""], offsets
 
 
 class Malformed(Exception):
@@ -37,13 +50,12 @@ class Malformed(Exception):
 class Cursor:
     """Walks the tokens of one text. `word` is the next one, and empty at the end."""
 
-    __slots__ = ("_tokens", "findings", "index", "text", "word", "words")
+    __slots__ = ("_offsets", "findings", "index", "text", "word", "words")
 
     def __init__(self, text: Text, findings: list[Finding]) -> None:
         self.text = text
         self.findings = findings  # for the mistakes that parsing can go on past
-        self._tokens = list(_TOKEN.finditer(text))
-        self.words = [*map(re.Match.group, self._tokens), "", ""]
+        self.words, self._offsets = _tokenize(str(text))
         self.index = 0
         self.word: str = self.words[0]
 
@@ -65,20 +77,19 @@ class Cursor:
         self.advance()
 
     def here(self) -> Text:
-        if not self.word:
-            return self.text.piece("", len(self.text))
-        return self.text.piece(self.word, self._tokens[self.index].start())
+        return self.text.piece(self.word, self._offsets[self.index])
 
     def since(self, index: int) -> Text:
         """The text from the token at `index` to the last one taken."""
-        start, end = self._tokens[index].start(), self._tokens[self.index - 1].end()
-        return self.text.piece(self.text[start:end], start)
+        start, end = self._offsets[index], self._offsets[self.index]
+        return self.text.piece(self.text[start:end].rstrip(), start)
 
     def name(self, wanted: str = "a name") -> Text:
         word = self.word
         if is_name(word):
-            name = self.text.piece(word, self._tokens[self.index].start())
-            self.advance()
+            name = self.text.piece(word, self._offsets[self.index])
+            self.index += 1
+            self.word = self.words[self.index]
             return name
         if not re.match(r"[\w@]", word):
             raise self.unexpected(wanted)
@@ -100,5 +111,5 @@ class Cursor:
 
     def unexpected(self, wanted: str) -> Malformed:
         found = f"`{self.word}`" if self.word else "the end"
-        after = f" after `{self._tokens[self.index - 1][0]}`" if self.index else ""
+        after = f" after `{self.words[self.index - 1]}`" if self.index else ""
         return Malformed(self.here(), f"expected {wanted}{after}, found {found}")

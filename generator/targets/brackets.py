@@ -1,23 +1,12 @@
-"""The outermost brackets in a line of code, where a long line can be broken."""
+"""Where a long line of code can be broken: inside its outermost brackets."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_DEEPEST = 4
-
-
-def _nested(depth: int) -> str:
-    """A string, or brackets that hold `depth` more levels of them."""
-    inner = _nested(depth - 1) if depth else _STRING
-    return rf'{_STRING}|[(\[{{][^][(){{}}"]*(?:(?:{inner})[^][(){{}}"]*)*[])}}]'
-
-
-# Patterns, not a loop over characters: a large spec has thousands of long lines.
-_ENCLOSED = re.compile(_nested(_DEEPEST))
-_ITEM = re.compile(rf' *((?:[^][(){{}}",]+|{_nested(_DEEPEST - 1)})+)')
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_ROUND = bytes.maketrans(b"[]{}", b"()()")
 
 
 class Group(NamedTuple):
@@ -27,9 +16,46 @@ class Group(NamedTuple):
 
 
 def groups(line: str) -> list[Group]:
-    """Closing brackets that were opened on an earlier line are passed over."""
-    spans = (each.span() for each in _ENCLOSED.finditer(line) if each[0][0] != '"')
-    return [
-        Group(start, end - 1, _ITEM.findall(line, start + 1, end - 1))
-        for start, end in spans
-    ]
+    """The outermost brackets that hold anything. Those opened above are passed over.
+
+    It searches a mask of the line, since a large spec has thousands of long ones.
+    """
+    mask = _mask(line)
+    found = []
+    start = mask.find(b"(")
+    while start >= 0 and (end := _closer(mask, start)) >= 0:
+        if end > start + 1:
+            found.append(Group(start, end, _items(line, mask, start + 1, end)))
+        start = mask.find(b"(", end)
+    return found
+
+
+def _mask(line: str) -> bytes:
+    """The line with only round brackets, and no punctuation in its strings."""
+    if (
+        "\\" in line
+        or not "".join(line.split('"')[1::2]).replace("@", "").isidentifier()
+    ):
+        line = _STRING.sub(lambda string: "x" * len(string[0]), line)
+    return line.encode("ascii", "replace").translate(_ROUND)
+
+
+def _closer(mask: bytes, start: int) -> int:
+    end = mask.find(b")", start)
+    closed = 1
+    while end >= 0 and mask.count(b"(", start, end) > closed:
+        end, closed = mask.find(b")", end + 1), closed + 1
+    return end
+
+
+def _items(line: str, mask: bytes, start: int, end: int) -> list[str]:
+    items = []
+    cut, depth = start, 0
+    for piece in mask[start:end].split(b", "):
+        cut += len(piece)
+        depth += piece.count(b"(") - piece.count(b")")
+        if depth == 0:
+            items.append(line[start:cut])
+            start = cut + 2
+        cut += 2
+    return items

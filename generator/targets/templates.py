@@ -14,6 +14,9 @@ class _Environment(Environment):
         """A plain dict: each render copies it, which is slow for the usual chain."""
         return {**self.globals, **(d or {})}
 
+    # Templates read the model's attributes, and need no falling back on items.
+    getattr = staticmethod(getattr)  # type: ignore[assignment]
+
 
 def environment(
     package_file: str, helpers: Mapping[str, Callable[..., Any]]
@@ -29,5 +32,5 @@ def environment(
         optimized=False,  # it takes longer than it saves
     )
     env.filters.update(helpers)
-    env.globals.update(helpers)
+    env.globals = dict(helpers)
     return env

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 _FRAMEWORK = "paddle/fluid/framework"
@@ -47,12 +46,11 @@ _HEADERS: dict[str, list[str]] = {
         "paddle/phi/backends/gpu/cuda/cudnn_workspace_helper.h"
     ],
 }
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
 
 def includes(code: str, vendor_headers: Sequence[str]) -> str:
     """The `#include` lines: the standard library's, then Paddle's, then a vendor's."""
-    code = _STRING.sub("", code)
+    code = "".join(code.replace("\\\\", "").replace('\\"', "").split('"')[::2])
     used = sorted(
         {h for name, headers in _HEADERS.items() if name in code for h in headers}
     )

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from generator.targets.brackets import groups
 
 WIDTH = 80
+_LONG_LINE = re.compile(rf"\n.{{{WIDTH + 1},}}")
 _INDENT = "    "
 _WHOLE_STRING = re.compile(r'( *)"((?:[^"\\]|\\.)*)"([^"]*)')
 
 
 def wrap(source: str) -> str:
-    return "\n".join(
-        line if len(line) <= WIDTH else "\n".join(_broken(line))
-        for line in source.split("\n")
-    )
+    return _LONG_LINE.sub(lambda match: _wrapped(match[0][1:]), source)
+
+
+@cache
+def _wrapped(line: str) -> str:
+    return "".join(f"\n{each}" for each in _broken(line))
 
 
 def _broken(line: str) -> Iterator[str]:
@@ -27,7 +31,7 @@ def _broken(line: str) -> Iterator[str]:
     if string := _WHOLE_STRING.fullmatch(line):
         yield from _split_string(*string.groups())
         return
-    found = [each for each in groups(line) if each.items]
+    found = groups(line)
     if not found:
         yield line
         return

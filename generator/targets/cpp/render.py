@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import Template
 
 from generator.config import Config
 from generator.model.arguments import plain_attr
-from generator.model.ops import Attr, Chain, Model
+from generator.model.ops import Attr, Chain, DTypeOf, Model
 from generator.output import Output, header
 from generator.targets.naming import checksum
 from generator.targets.templates import environment
@@ -25,13 +26,17 @@ SHARDS = 4
 
 # What 2.x and 3.x spell differently.
 _SPELLINGS = {
-    False: {"errors": "phi::errors", "dense_var": "LOD_TENSOR"},
-    True: {"errors": "common::errors", "dense_var": "DENSE_TENSOR"},
+    False: SimpleNamespace(errors="phi::errors", dense_var="LOD_TENSOR"),
+    True: SimpleNamespace(errors="common::errors", dense_var="DENSE_TENSOR"),
 }
 
 
 _ENVIRONMENT = environment(
     __file__, syntax.HELPERS | kernel_key.HELPERS | {"var_types": var_types.of}
+)
+_ENVIRONMENT.tests.update(
+    attribute=lambda value: isinstance(value, Attr),
+    dtype_of=lambda value: isinstance(value, DTypeOf),
 )
 _OPERATORS, _SIGNATURES, _EXTRA_INFO = (
     _ENVIRONMENT.get_template(f"{name}.cc.j2")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from functools import cache
 
 from generator.model.ops import Action, Attr, Literal, Op, Source, Var, Variant, Wire
 from generator.reading.types import ENUMERATORS, Value
@@ -38,8 +37,10 @@ _UPDATES = {
 _NEEDS_ESCAPE = re.compile(rb'["\\]|(?<=\?)\?|[^ -~]')
 
 
-@cache
 def quoted(text: str) -> str:
+    if text.isidentifier() and text.isascii():
+        return f'"{text}"'
+
     def escape(match: re.Match[bytes]) -> bytes:
         found = match[0]
         return b"\\" + (found if found in b'"\\?' else b"%03o" % found[0])
@@ -48,7 +49,7 @@ def quoted(text: str) -> str:
 
 
 def names(items: Iterable[Var | Attr]) -> str:
-    return ", ".join(quoted(each.name) for each in items)
+    return ", ".join([f'"{each.name}"' for each in items])
 
 
 def prefix(op: Op) -> str:
@@ -95,15 +96,22 @@ def _constant(constant: Value, element: str) -> str:
     return f"std::numeric_limits<{least}>::min()" if least else str(constant)
 
 
-def flags(var: Var) -> list[str]:
-    return [f".As{name.title()}()" for name in var.flags]
+def options(each: Var | Attr) -> str:
+    """The calls that follow a declaration in a proto maker, one to a line."""
+    if isinstance(each, Var):
+        calls = [f"As{name.title()}()" for name in each.flags]
+    else:
+        calls = [f"SetDefault({value(each.default, each)})"] if each.default else []
+        calls += ["SupportTensor()"] * each.support_tensor
+    return "".join([f"\n        .{call}" for call in calls])
 
 
-def remark(each: Var | Attr) -> str:
+def described(each: Var | Attr) -> str:
+    """Its name and its comment."""
     if isinstance(each, Var) and each.carries:
         form = "a list of tensors" if each.duplicable else "a tensor"
-        return quoted(f"The attribute {each.carries}, as {form}.")
-    return quoted(f"{each.declared.type} {each.declared.name}")
+        return f'"{each.name}", "The attribute {each.carries}, as {form}."'
+    return f'"{each.name}", "{each.declared.type.name} {each.declared.name}"'
 
 
 def wired(wire: Wire) -> str:
@@ -183,14 +191,14 @@ HELPERS = {
         composite_argument,
         composite_getter,
         composite_parts,
-        flags,
+        described,
         guard,
         is_given,
         kind_tests,
         names,
         prefix,
         quoted,
-        remark,
+        options,
         typed_value,
         update,
         value,

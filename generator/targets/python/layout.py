@@ -60,19 +60,22 @@ def _broken(line: str) -> str:
         module, _, imported = line.partition(" import ")
         names = "".join(f"{_INDENT}{name},\n" for name in imported.split(", "))
         return f"{module} import (\n{names})"
-    found = [each for each in groups(line) if each.items]
+    found = groups(line)
     if not found:
         return line
     is_def = line.startswith("def ")
     group = found[0] if is_def else found[-1]
     indent = line[: len(line) - len(line.lstrip())]
     inner = indent + _INDENT
-    body = [inner + line[group.start + 1 : group.end]]
-    if len(body[0]) > WIDTH or not _may_share_a_line(line, group, is_def):
-        body = [f"{inner}{item}," for item in group.items]
-    rest = [*body, indent + line[group.end :]]
-    parts = [_broken(each) if len(each) > WIDTH else each for each in rest]
-    return "\n".join([line[: group.start + 1], *parts])
+    body = inner + line[group.start + 1 : group.end]
+    if len(body) > WIDTH or not _may_share_a_line(line, group, is_def):
+        body = inner + f",\n{inner}".join(group.items) + ","
+    rest = f"\n{body}\n{indent}{line[group.end :]}"
+    return line[: group.start + 1] + _LONG_LINE.sub(_again, rest)
+
+
+def _again(long_line: re.Match[str]) -> str:
+    return "\n" + _broken(long_line[0][1:])
 
 
 def _may_share_a_line(line: str, group: Group, is_def: bool) -> bool:

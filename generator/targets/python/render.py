@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from functools import cache
 
 from generator.config import Config, black_settings
 from generator.findings import Finding
@@ -17,7 +17,8 @@ from .layout import Wrapped, restyle, wrap
 FORMAT_VERSION = 1
 INDEX = "__init__.py"
 
-_USES = {name: re.compile(rf"{name}\b(?<![\w.]{name})") for name in names.IMPORTED}
+_IMPORTED = [name.encode() for name in names.IMPORTED]
+_NAMES_ONLY = bytes.maketrans(b"()[]{},.:=", b" " * 10)
 _ENVIRONMENT = environment(__file__, {**names.HELPERS, **syntax.HELPERS})
 _OPS, _REGISTRY, _INDEX = (
     _ENVIRONMENT.get_template(f"{name}.py.j2") for name in ("ops", "registry", "index")
@@ -55,11 +56,17 @@ def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:
 
 def _imports(code: str) -> str:
     """Exactly what the code uses outside its strings."""
-    code = "".join(code.split('"')[::2])
-    used = [name for name, use in _USES.items() if name in code and use.search(code)]
-    framework = ", ".join(name for name in used if name != "Sequence")
+    bare = "".join(code.split('"')[::2]).encode()
+    words = set(bare.translate(_NAMES_ONLY).split())
+    return _import_lines(tuple(name for name in _IMPORTED if name in words))
+
+
+@cache
+def _import_lines(used: tuple[bytes, ...]) -> str:
+    framework = b", ".join(name for name in used if name != b"Sequence").decode()
     return (
-        "from collections.abc import Sequence\n\n" * ("Sequence" in used)
-        + f"from phi_sim.framework import {framework}\n\n" * bool(framework)
+        "from collections.abc import Sequence\n\n" * (b"Sequence" in used)
+        + wrap(f"\nfrom phi_sim.framework import {framework}\n\n").text[1:]
+        * bool(framework)
         + "from ._registry import registry\n"
     )

@@ -1,10 +1,12 @@
-"""Values and calls as Python source, in black's spelling."""
+"""Values and calls as Python source, in black's spelling.
+
+A name is only put in quotes: the reader refuses any that would need an escape.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -31,7 +33,6 @@ def literal(value: Any) -> str:
     return _PRINTERS[type(value)](value)
 
 
-@cache
 def _string(text: str) -> str:
     # With no quote inside a string, every `"` in a module opens or closes one.
     return '"' + text.encode("unicode_escape").decode().replace('"', r"\x22") + '"'
@@ -48,7 +49,7 @@ def _list(items: Iterable[Any]) -> str:
 
 
 def _dict(items: Mapping[Any, Any]) -> str:
-    pairs = [f"{_string(key)}: {literal(value)}" for key, value in items.items()]
+    pairs = [f'"{key}": {literal(value)}' for key, value in items.items()]
     return f"{{{', '.join(pairs)}}}"
 
 
@@ -78,7 +79,7 @@ def enumerator(code: Any, kind: str) -> str | None:
 
 
 def _operands(items: Iterable[Operand]) -> str:
-    parts = [_constant(i) if isinstance(i, Literal) else _string(i.name) for i in items]
+    parts = [_constant(i) if isinstance(i, Literal) else f'"{i.name}"' for i in items]
     return f"[{', '.join(parts)}]"
 
 
@@ -91,19 +92,19 @@ def _constant(given: Literal) -> Code:
 def var_arguments(var: Var) -> str:
     """Those of `add_input` and `add_output`."""
     name, declared, *flags, carries = var
-    text = _string(name)
+    text = f'"{name}"'
     if declared.name != name and not carries:
-        text += f", arg={_string(declared.name)}"
+        text += f', arg="{declared.name}"'
     if True in flags:
         text += "".join(f", {flag}=True" for flag in compress(FLAGS, flags))
-    return f"{text}, carries={_string(carries)}" if carries else text
+    return f'{text}, carries="{carries}"' if carries else text
 
 
 def attr_arguments(attr: Attr) -> str:
     """Those of `add_attr`."""
-    text = f"{_string(attr.name)}, AttrType.{attr.stored}"
+    text = f'"{attr.name}", AttrType.{attr.stored}'
     if attr.declared.name != attr.name:
-        text += f", arg={_string(attr.declared.name)}"
+        text += f', arg="{attr.declared.name}"'
     if attr.kind != "PLAIN":
         text += f", kind=AttrKind.{attr.kind}"
     if attr.default:
@@ -115,7 +116,7 @@ def wired(wire: Wire) -> str:
     """The arguments of `set_input` and `set_output`."""
     slot, source, of, keep_empty = wire
     option = ", keep_empty=True" * keep_empty
-    return f"{_string(slot.name)}, self.{source.value}({_string(of.name)}{option})"
+    return f'"{slot.name}", self.{source.value}("{of.name}"{option})'
 
 
 def attr_value(value: Attr | Literal | DTypeOf) -> Code:
@@ -166,16 +167,14 @@ def _kernel_arguments(kernel: Kernel) -> str:
 
 def registration_arguments(op: Op, makers: tuple[str, str], signature: str) -> str:
     """Those of `registry.register`."""
-    parts = [_string(op.type)]
+    parts = [f'"{op.type}"']
     if op.name != op.type:
-        parts.append(f"name={_string(op.name)}")
+        parts.append(f'name="{op.name}"')
     parts.append(f"maker={makers[0]}")
     if makers[1]:
         parts.append(f"grad_maker={makers[1]}")
     if meta := op.infer_meta:
-        parts.append(
-            f"infer_meta=InferMeta({_string(meta.func)}, {_operands(meta.params)})"
-        )
+        parts.append(f'infer_meta=InferMeta("{meta.func}", {_operands(meta.params)})')
     if op.kernel:
         parts.append(f"kernel=KernelChoice({_kernel_arguments(op.kernel)})")
     if signature:
