@@ -1,5 +1,6 @@
 """A small kernel runtime that executes what opgen generates."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import _api, _generated, core, static
@@ -34,3 +35,8 @@ else:
         globals()[_name] = getattr(_generated, _name)
     __all__ += sorted({*core.__all__, *_api.__all__, *_generated.__all__})
     core.operand.add_methods(_generated.__all__)
+
+    def __getattr__(name):
+        if name == "testing":  # which only its users should pay for
+            return import_module(f"{__name__}.testing")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -28,8 +28,7 @@ def memory_limit() -> int:
 
 
 def require_room(meta: TensorMeta, name: str) -> None:
-    shapes = meta.members or [meta.shape]
-    needed = meta.dtype.itemsize * sum(map(math.prod, shapes))
+    needed = meta.dtype.itemsize * meta.size
     # NumPy cannot describe an empty array whose other axes overflow.
     spanned = meta.dtype.itemsize * math.prod(n for n in meta.shape if n > 0)
     if needed > memory_limit() or spanned > sys.maxsize:

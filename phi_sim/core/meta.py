@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -45,6 +46,14 @@ class TensorMeta:
     @property
     def ndim(self) -> int:
         return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The count of elements, or -1 if it is unknown."""
+        if self.members is not None:
+            return sum(map(math.prod, self.members))
+        unknown = self.kind == "nested" or -1 in self.shape
+        return -1 if unknown else math.prod(self.shape)
 
     def admits(self, shape: Shape) -> bool:
         """Whether `shape` can be this shape, once the unknown sizes are known."""

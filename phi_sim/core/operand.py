@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,6 +24,16 @@ def public_op(name: str) -> Callable[..., Any]:
     return function
 
 
+class Size(list[int]):
+    """A list, as Paddle's shapes are, that also equals a tuple, as NumPy's are."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, (list, tuple)) and list(self) == list(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 class Operand:
     """A value that ops take and return."""
 
@@ -42,7 +51,7 @@ class Operand:
 
     @property
     def shape(self) -> list[int]:
-        return list(self.meta.shape)
+        return Size(self.meta.shape)
 
     @property
     def dtype(self) -> DType:
@@ -55,11 +64,7 @@ class Operand:
     @property
     def size(self) -> int:
         """The count of elements, or -1 if it is unknown."""
-        meta = self.meta
-        if meta.members is not None:
-            return sum(map(math.prod, meta.members))
-        unknown = meta.kind == "nested" or -1 in meta.shape
-        return -1 if unknown else math.prod(meta.shape)
+        return self.meta.size
 
     @property
     def is_nested(self) -> bool:

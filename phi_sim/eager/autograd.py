@@ -100,18 +100,19 @@ def backward(output: Tensor, given: Any, retain_graph: bool) -> None:
         )
     seed = _seed(output, given, "backward: grad_tensor")
     nodes = ancestors([edge])
-    leaves: dict[Edge, Tensor] = {
-        (node, 0): tensor
-        for node in nodes
-        if isinstance(node, Leaf)
-        and (tensor := node.tensor()) is not None
-        and not tensor._stop_gradient
+    leaves: dict[Edge, Tensor | None] = {
+        (node, 0): node.tensor() for node in nodes if isinstance(node, Leaf)
     }
     route = find_route(nodes, leaves)
-    earlier = [(e, t._grad) for e, t in leaves.items() if t._grad is not None]
+    earlier = [
+        (end, leaf._grad)
+        for end, leaf in leaves.items()
+        if leaf is not None and leaf._grad is not None
+    ]
     grads = _run([(edge, seed)], route, leaves, retain_graph, False, earlier)
-    for edge, total in grads.items():
-        leaves[edge]._grad = total
+    for end, total in grads.items():
+        if (leaf := leaves[end]) is not None and not leaf._stop_gradient:
+            leaf._grad = total
 
 
 def _run(

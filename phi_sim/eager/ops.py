@@ -50,7 +50,8 @@ class Eager:
         pairs = in_place_pairs(use)
         for place, _ in pairs if recording else ():
             _check_target(use, place, operands[place])
-        node = _record(use, operands, [p for p, _ in pairs]) if recording else None
+        targets = [operands[place] for place, _ in pairs]
+        node = _record(use, operands, targets) if recording else None
         results = [wrap(result) for result in step.run(data)]
         for place, output in pairs:
             target, result = operands[place], results[output]._data
@@ -93,7 +94,7 @@ def run_step(
 
 
 def _record(
-    use: OpUse, operands: list[Tensor], overwritten: Collection[int] = ()
+    use: OpUse, operands: list[Tensor], overwritten: Collection[Tensor] = ()
 ) -> Recorded | None:
     """A node that has saved the inputs it needs, or None if no gradient passes."""
     edges = list(map(edge_of, operands))
@@ -107,8 +108,11 @@ def _record(
     node = Recorded(use, edges)
     for place in use.grad_rule.saved if use.grad_rule else ():
         if place < len(operands):
-            copy = place in overwritten or use.slots[place] in use.info.carriers
-            node.save(place, operands[place], copy=copy)
+            tensor = operands[place]
+            copy = use.slots[place] in use.info.carriers
+            for target in overwritten:
+                copy = copy or target._version is tensor._version
+            node.save(place, tensor, copy=copy)
     return node
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.convert import show
-from phi_sim.core.dtypes import Array, as_dtype
+from phi_sim.core.convert import is_literal, show
+from phi_sim.core.dtypes import Array, as_dtype, category
 from phi_sim.core.meta import Buffer, NestedArray, TensorMeta, nested_meta
 from phi_sim.core.operand import Operand
 from phi_sim.core.registry import ANY, register_infer_meta, register_kernel
@@ -138,7 +138,7 @@ def nested_tensor(
     if dtype is not None:
         wanted = as_dtype(dtype, "nested_tensor: dtype")
         listed = [_in_dtype(member, wanted) for member in listed]
-    nested = _NEST.call({"X": _type_empty_lists(listed)}, {}).tensor("Out")
+    nested = _NEST.call({"X": _type_literals(listed)}, {}).tensor("Out")
     if stop_gradient is not None:
         nested.stop_gradient = stop_gradient
     return nested
@@ -150,16 +150,19 @@ def _in_dtype(member: Any, dtype: Any) -> Any:
     return copy_as(member, dtype, "nested_tensor: members")
 
 
-def _type_empty_lists(members: list[Any]) -> list[Any]:
-    """`[]` says nothing of a dtype, so it takes that of the first member that does."""
-    empty = [isinstance(member, (list, tuple)) and not member for member in members]
-    if all(empty) or not any(empty):
+def _type_literals(members: list[Any]) -> list[Any]:
+    """Lists of Python numbers take the others' dtype, if it can hold their kind."""
+    read = {
+        index: copy_as(member, None, "nested_tensor: members")
+        for index, member in enumerate(members)
+        if is_literal(member)
+    }
+    if not read:
         return members
-    first = members[empty.index(False)]
-    if not isinstance(first, (Operand, np.ndarray)):
-        first = copy_as(first, None, "nested_tensor: members")
-    blank = np.empty(0, first.dtype)
-    return [blank if e else m for e, m in zip(empty, members, strict=True)]
+    typed = [each.dtype for each in members if isinstance(each, (Operand, np.ndarray))]
+    written = [array.dtype for array in read.values() if array.size]
+    dtype = max([*typed[:1], *written], key=category, default=as_dtype("float32"))
+    return [_in_dtype(m, dtype) if i in read else m for i, m in enumerate(members)]
 
 
 def unbind(x: Any) -> list[Any]:

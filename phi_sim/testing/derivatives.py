@@ -32,8 +32,7 @@ def check_gradients(ladder: Ladder) -> None:
             checked = True
             _against_finite_differences(precise)
             for variant in variants[1:]:
-                if epsilon(variant.dtype) < 1e-6:
-                    _against_precise(Ladder(variant, ladder.order), precise)
+                _against_precise(Ladder(variant, ladder.order), precise)
     if not checked:  # the kernel key is not the dtype of what is differentiated
         _against_finite_differences(ladder)
 
@@ -120,15 +119,23 @@ def _weighted(
 
 
 def _against_precise(ladder: Ladder, precise: Ladder) -> None:
-    """Single precision is too coarse for finite differences, so it follows double."""
+    """A narrow dtype is too coarse for finite differences, so it follows the widest."""
     if len(ladder.points) != len(precise.points):
         return
-    levels, expected = ladder.climb(EagerDriver()), precise.climb(EagerDriver())
-    for order in range(1, ladder.order + 1):
+    noise = max(epsilon(point.dtype) for point in ladder.points)
+    is_half = noise > 1e-6  # too coarse for the higher orders
+    top, tolerance = (1, 0.1) if is_half else (ladder.order, 0.01)
+    pairs = zip(ladder.points, precise.points, strict=True)
+    rounded = [in_dtype(narrow, wide.dtype) for narrow, wide in pairs]
+    levels = ladder.climb(EagerDriver(), top)
+    expected = precise.climb(EagerDriver(), top, rounded)
+    for order in range(1, top + 1):
         for index, ours in enumerate(levels[order]):
             theirs = in_dtype(expected[order][index], ours.dtype)
-            negligible = np.abs(flat(ours) - flat(theirs)).max(initial=0) < 1e-5
-            if not negligible and (found := difference(ours, theirs, 1e-2)):
+            gap = np.abs(flat(ours) - flat(theirs)).max(initial=0)
+            if gap < max(1e-5, 8 * noise) or (is_half and not np.isfinite(gap)):
+                continue  # rounding near zero, or an overflow
+            if found := difference(ours, theirs, tolerance):
                 raise Mismatch(
                     f"against {precise.case.dtype}, {ladder.label(order, index)} has"
                     f" {found}",
