@@ -1,0 +1,42 @@
+import pytest
+
+from generator.commands import main
+from tests.support.projects import python
+
+MIXED = """
+import phi_sim
+from generated import sine_wave
+from phi_sim import static
+
+x = phi_sim.to_tensor([0.0], stop_gradient=False)
+print(phi_sim.grad(sine_wave(phi_sim.tile(x, [3]), 2.0), x)[0].item())
+
+with static.program_guard(static.Program()):
+    block, x = static.default_main_program().global_block(), static.data("x", [1])
+    block.append_op("sine_wave", {"X": phi_sim.tile(x, [3])}, {"Out": "y"})
+    grads = static.gradients(sine_wave(block.var("y"), 2.0), x)
+    print(static.Executor().run(feed={"x": [0.0]}, fetch_list=grads)[0].item())
+"""
+
+
+def test_the_project_is_clean_and_mixes_with_the_built_in_ops(tmp_path):
+    folder = tmp_path / "my new" / "project"
+    assert main(["init", str(folder)]) == 0
+    assert main(["check", "--strict", str(folder)]) == 0
+    assert main(["generate", "--check", str(folder)]) == 0
+    python("-m", "black", "--check", ".", cwd=folder)
+    assert python("-c", MIXED, cwd=folder).stdout == "6.0\n6.0\n"
+
+
+@pytest.mark.parametrize("name", ["ops.yaml", "ops.yml", "pyproject.toml", "my_ops"])
+def test_nothing_is_overwritten(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    assert main(["init", str(tmp_path)]) == 1
+    assert f"already has {name}; nothing was written" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_other_files_may_be_there(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert main(["init", str(tmp_path)]) == 0
+    assert (tmp_path / "README.md").read_text() == "mine"
