@@ -5,6 +5,7 @@ Each calls the generated function. `name` is accepted, as in Paddle, and has no 
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -206,6 +207,12 @@ def to_padded_tensor(
 
 
 def _flatten_pairs(paddings: Any) -> Any:
+    if type(paddings) is list or type(paddings) is tuple:  # the usual forms, quickly
+        kinds = set(map(type, paddings))
+        if kinds == {int}:
+            return paddings
+        if kinds <= {list, tuple} and set(map(len, paddings)) == {2}:
+            return list(chain.from_iterable(paddings))
     if isinstance(paddings, (np.ndarray, Operand)):
         if paddings.ndim < 2:
             return paddings

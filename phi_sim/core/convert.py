@@ -10,6 +10,7 @@ import numpy as np
 from .dtypes import SUPPORTED, Array, DType, as_dtype, category, promote_weakly
 
 NUMBERS = (bool, int, float, complex)
+_HALF_MAX = 65504
 _SINGLE = {np.dtype("float64"): "float32", np.dtype("complex128"): "complex64"}
 
 
@@ -48,6 +49,9 @@ def as_array(data: Any, what: str, beside: DType | None = None) -> Array:
     Python floats are float32, as in Paddle, unless they stand `beside` a tensor: then
     they promote weakly, as in NumPy 2, and so does an int that fits.
     """
+    is_real = type(data) is float or type(data) is int
+    if is_real and beside is not None and beside.kind == "f" and abs(data) <= _HALF_MAX:
+        return np.array(data, beside)  # the usual case, which cannot overflow
     if type(data) is int and beside is not None and category(beside) > 1:
         data = float(data)  # which may be beyond 64 bits
     array = read_array(data, what)

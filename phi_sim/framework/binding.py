@@ -12,7 +12,7 @@ from phi_sim.core.convert import as_array, is_literal, show
 from phi_sim.core.dtypes import DType
 from phi_sim.core.errors import blame
 from phi_sim.core.operand import Operand
-from phi_sim.core.tensor import Tensor, borrow
+from phi_sim.core.tensor import Tensor, borrow, wrap
 
 from .attributes import Held
 from .front_end import FrontEnd, guarded_front_end
@@ -20,6 +20,8 @@ from .proto import REQUIRED, AttrProto, VarProto
 
 if TYPE_CHECKING:
     from .info import OpInfo
+
+_TYPED = (Operand, np.ndarray, np.generic)
 
 
 def bind(
@@ -85,13 +87,11 @@ def _operand(declared: VarProto, value: Any, inputs: Mapping[str, Any]) -> Opera
     if not is_literal(value):
         return borrow(as_array(value, declared.arg))
     # Python numbers have no dtype of their own, so they follow the first that has.
-    typed = (
-        each.dtype
-        for given in inputs.values()
-        for each in (given if isinstance(given, (list, tuple)) else [given])
-        if isinstance(each, (Operand, np.ndarray, np.generic))
-    )
-    return Tensor(as_array(value, declared.arg, next(typed, None)))
+    for given in inputs.values():
+        for each in given if isinstance(given, (list, tuple)) else [given]:
+            if isinstance(each, _TYPED):
+                return wrap(as_array(value, declared.arg, each.dtype))
+    return wrap(as_array(value, declared.arg))
 
 
 def _place(

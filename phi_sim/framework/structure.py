@@ -35,15 +35,21 @@ def _declare(
     inverse: str | None = None,
     arg: str = "x",
     lists: str = "",
+    models: Sequence[str] = (),
     ints: Sequence[str] = (),
     kind: str | None = None,
     **parts: Any,
 ) -> OpInfo:
-    """An op from `X` to `Out`, whose gradient is the op `inverse`."""
+    """An op from `X` to `Out`, whose gradient is the op `inverse`.
+
+    `models` are further inputs, of which only the meta is read.
+    """
 
     class Maker(OpMaker):
         def make(self) -> None:
             self.add_input("X", arg=arg, duplicable=lists == "X")
+            for model in models:
+                self.add_input(model)
             self.add_output("Out", arg="out", duplicable=lists == "Out")
             for attr in ints:
                 self.add_attr(attr, AttrType.INT)
@@ -54,7 +60,9 @@ def _declare(
             grad_op.set_input("X", self.output_grad("Out"))
             grad_op.set_output("Out", self.input_grad("X", keep_empty=True))
 
-    type, params = f"_{name}", ["X", *ints]
+    type, inputs = f"_{name}", ["X", *models]
+    params = [*inputs, *ints]
+    parts.setdefault("no_need_buffer", models)
     register_infer_meta(type)(infer_meta)
     register_kernel(type, backend=ANY)(kernel)
     return _registry.register(
@@ -64,7 +72,7 @@ def _declare(
         grad_maker=GradMaker if inverse else None,
         infer_meta=InferMeta(type, params),
         kernel=KernelChoice([type], params, kinds={"X": kind} if kind else None),
-        signature=lambda ctx: KernelSignature(type, ["X"], list(ints), ["Out"]),
+        signature=lambda ctx: KernelSignature(type, inputs, list(ints), ["Out"]),
         **parts,
     )
 
@@ -87,6 +95,17 @@ def _infer_members(x: TensorMeta) -> list[TensorMeta]:
         raise ValueError(f"the count of members must be known; got {x}")
     shapes = x.members or [(-1,) * (x.ndim - 1)] * x.shape[0]
     return [TensorMeta(shape, x.dtype) for shape in shapes]
+
+
+def _infer_weight(weight: TensorMeta, target: TensorMeta) -> TensorMeta:
+    members = {weight.members, target.members} - {None}
+    if (
+        weight.kind != target.kind
+        or not target.admits(weight.shape)
+        or len(members) > 1
+    ):
+        raise ValueError(f"a weight must have the shape of {target}; got {weight}")
+    return weight
 
 
 def _copies(arrays: Iterable[Array]) -> list[Array]:
@@ -117,6 +136,14 @@ _UNBIND = _declare(
     kind="nested",
 )
 COPY = _declare("copy", lambda x: x, lambda x: x.copy(), inverse="copy")
+_WEIGHT = _declare(
+    "target_gradients",
+    _infer_weight,
+    lambda weight, target: weight,
+    inverse="copy",
+    models=["Target"],
+    view={"X": "Out"},
+)
 _FILL_LIKE = _declare(
     "fill_like", lambda x, value: x, filled, ints=["value"], no_need_buffer=["X"]
 )
@@ -175,3 +202,8 @@ def copy(x: Any) -> Any:
 
 def fill_like(x: Any, value: int) -> Any:
     return _FILL_LIKE.call({"X": x}, {"value": value}).tensor("Out")
+
+
+def checked_weight(weight: Any, target: Any) -> Any:
+    """`weight`, refused unless it has the target's shape: now, and when a program runs."""
+    return _WEIGHT.call({"X": weight, "Target": target}, {}).tensor("Out")

@@ -68,10 +68,10 @@ def infer(
     is_runtime: bool,
 ) -> OpUse:
     """Check a use against the proto, choose its signature and infer its outputs."""
+    info.require_implementation(kernel=is_runtime)
     metas = tuple(map(meta_of, data))
     given = {slot: list(data[span]) for slot, span in spans(slots).items()}
     values = _check_inputs(info, {s: list(map(meta_of, v)) for s, v in given.items()})
-    info.require_implementation(kernel=is_runtime)
     assert info.infer_meta is not None
     kinds = {slot: meta_of(each[0]).kind for slot, each in given.items()}
     signature = info.choose_signature(kinds, is_runtime=is_runtime)

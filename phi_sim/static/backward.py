@@ -21,7 +21,7 @@ from phi_sim.framework.graph import (
     find_route,
     propagate,
 )
-from phi_sim.framework.structure import COPY, fill_like
+from phi_sim.framework.structure import COPY, checked_weight, fill_like
 from phi_sim.framework.use import infer
 
 from .block import Block
@@ -51,7 +51,7 @@ def gradients(
             "gradients: target_gradients must have one entry for each of the"
             f" {len(ends)} targets; got {len(weights)}"
         )
-    weights = [_weight(block, end, w) for end, w in zip(ends, weights, strict=True)]
+    weights = list(map(_weight, weights))
     graph = _Graph(block, {block._own(each) for each in listed(no_grad_set)})
     starts = [graph.start(block._own(each)) for each in listed(inputs)]
     roots = [graph.edge(end) for end in ends]
@@ -59,7 +59,7 @@ def gradients(
     route = find_route(ancestors(filter(None, roots)), wanted)
     with _appending_grad_ops(block) as is_new:
         seeds = [
-            (root, fill_like(end, 1) if weight is None else block._capture(weight))
+            (root, fill_like(end, 1) if weight is None else checked_weight(weight, end))
             for end, root, weight in zip(ends, roots, weights, strict=True)
             if root is not None and (root in wanted or root[0] in route)
         ]
@@ -207,15 +207,7 @@ def _block_of(variables: list[Any], what: str) -> Block:
     return variables[0].block
 
 
-def _weight(block: Block, target: Variable, given: Any) -> Any:
-    what = "gradients: target_gradients"
-    if given is None:
-        return None
-    weight = given if isinstance(given, Operand) else borrow(read_array(given, what))
-    if target.meta.kind != weight.meta.kind or not target.meta.admits(
-        weight.meta.shape
-    ):
-        raise ValueError(
-            f"{what} must have the shape of {target.meta}; got {weight.meta}"
-        )
-    return block._own(weight) if isinstance(weight, Variable) else weight
+def _weight(given: Any) -> Any:
+    if given is None or isinstance(given, Operand):
+        return given
+    return borrow(read_array(given, "gradients: target_gradients"))

@@ -35,8 +35,16 @@ def test_only_the_gradients_asked_for_are_made(program, xw):
 def test_targets_are_weighted_and_summed(xw):
     x, w = xw
     assert values(*gradients([x * x, x], [x], [w, [10, 20]])) == [[16, 36]]
-    with pytest.raises(ValueError, match="target_gradients must have the shape"):
+    with pytest.raises(
+        ValueError, match="target_gradients: a weight must have the shape"
+    ):
         gradients(x, x, np.ones((1, 1)))
+
+
+def test_a_weight_of_unknown_shape_is_checked_when_it_is_fed(program, xw):
+    grads = gradients(xw[0] * 2, xw[0], xw[1])
+    with pytest.raises(ValueError, match=r"shape of float32\[2\]; got float32\[1\]"):
+        static.Executor().run(program, FEED | {"w": [1.0]}, grads)
 
 
 def test_what_is_unused_or_cut_off_has_no_gradient(xw):
