@@ -87,16 +87,11 @@ def empty_for(source: Array, shape: Shape, run: int) -> Array:
     where it reads, modulo 4096, and malloc often leaves two arrays 16 bytes apart. A
     large result therefore gets the alignment of its source.
     """
-    out = np.empty(shape, source.dtype)
-    size = out.nbytes
-    if size < _CACHE or run * out.itemsize <= _LONG_MEMMOVE:
-        return out
-    address = source.ctypes.data
-    if (out.ctypes.data - address) % 32 != 16:
-        return out
-    del out
+    size = math.prod(shape) * source.itemsize
+    if size < _CACHE or run * source.itemsize <= _LONG_MEMMOVE:
+        return np.empty(shape, source.dtype)
     memory = np.empty(size + 16, np.uint8)
-    skip = (address - memory.ctypes.data) & 16
+    skip = (source.ctypes.data - memory.ctypes.data) & 16
     return np.ndarray(shape, source.dtype, memory, skip)
 
 

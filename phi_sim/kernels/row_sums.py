@@ -14,6 +14,7 @@ from phi_sim.core.dtypes import Array, DType
 
 _SERIAL_PRODUCT = 1 << 18  # multiplications
 _WIDE = 1024  # elements
+_STRIP = 1 << 14  # elements
 
 
 def sum_rows(out: Array, matrices: Array) -> None:
@@ -32,8 +33,10 @@ def sum_rows(out: Array, matrices: Array) -> None:
         np.add(matrices[:, 0], matrices[:, 1], out=out)
     elif 256 <= rows * width <= _SERIAL_PRODUCT and width > 1:
         np.matmul(_ones(rows, out.dtype), matrices, out=out)
-    elif rows * width > _SERIAL_PRODUCT and width <= _SERIAL_PRODUCT // 16:
+    elif rows * width > _SERIAL_PRODUCT and width <= _STRIP:
         _sum_in_bands(out, matrices)
+    elif rows * width > _SERIAL_PRODUCT and rows * _STRIP <= _SERIAL_PRODUCT:
+        _sum_in_strips(out, matrices)
     else:
         np.einsum("brw->bw", matrices, out=out)
 
@@ -75,6 +78,16 @@ def _sum_in_bands(out: Array, matrices: Array) -> None:
     np.add.reduce(_ones(band, out.dtype) @ bands, 1, out=out)
     if whole < rows:
         out += _ones(rows - whole, out.dtype) @ matrices[:, whole:]
+
+
+def _sum_in_strips(out: Array, matrices: Array) -> None:
+    """Few, very wide rows: one product for each strip of columns."""
+    batch, rows, width = matrices.shape
+    ones, whole = _ones(rows, out.dtype), width // _STRIP * _STRIP
+    strips = matrices[:, :, :whole].reshape(batch, rows, -1, _STRIP).swapaxes(1, 2)
+    np.matmul(ones, strips, out=out[:, :whole].reshape(batch, -1, _STRIP))
+    if whole < width:
+        np.matmul(ones, matrices[:, :, whole:], out=out[:, whole:])
 
 
 @lru_cache(maxsize=32)

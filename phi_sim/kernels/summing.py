@@ -112,6 +112,8 @@ def _strategy(
         if len(outer) > 1 and (rest == out or math.prod(rest) <= _BLOCK):
             kept = [axis for axis, size in enumerate(rest) if size > 1]
             return partial(_sum_outer_axes, rest, kept)
+        if summed[:1] == [0] and math.prod(source) <= 2 * _BLOCK:
+            return _sum_axis_by_axis  # whose first step halves it, at least
     if math.prod(source) > _BLOCK:
         return partial(_sum_pieces, count=-(-math.prod(source) // _BLOCK))
     return _sum_axis_by_axis

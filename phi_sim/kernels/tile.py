@@ -16,6 +16,11 @@ from phi_sim.infermeta.tile import align
 from .copying import SMALL, copy_into, copy_of, empty_for
 from .summing import sum_to
 
+_REPEAT_SIZES = (
+    8,
+    32,
+)  # bytes in a row, where `numpy.repeat` beats two threads of copies
+
 
 class _Plan(NamedTuple):
     out_shape: Shape
@@ -23,6 +28,7 @@ class _Plan(NamedTuple):
     split_x: Shape  # the same, with 1 for the copies
     run: int  # the elements of x that stay neighbours
     origins: Array | None  # for a small output, each cell's flat index in x
+    repeats_rows: bool  # whether each run is copied in place, and no more
 
 
 @lru_cache(maxsize=1024)
@@ -42,14 +48,21 @@ def _plan(shape: Shape, repeat_times: Shape) -> _Plan:
     if 1 < math.prod(out_shape) < SMALL:
         cells = np.arange(math.prod(shape)).reshape(split_x)
         origins = copy_of(cells, split_out).reshape(out_shape)
-    return _Plan(out_shape, split_out, split_x, run, origins)
+    repeats_rows = (
+        split_x.count(1) == 1 and split_x[-2:-1] == (1,) and split_out[-2] > 3
+    )
+    return _Plan(out_shape, split_out, split_x, run, origins, repeats_rows)
 
 
 @register_kernel("tile", ALL_DTYPES)
 def tile(x: Array, repeat_times: Shape) -> Array:
-    out_shape, split_out, split_x, run, origins = _plan(x.shape, repeat_times)
+    out_shape, split_out, split_x, run, origins, repeats_rows = _plan(
+        x.shape, repeat_times
+    )
     if origins is not None:
         return x.take(origins)
+    if repeats_rows and run * x.itemsize in _REPEAT_SIZES and x.flags.c_contiguous:
+        return x.reshape(split_x).repeat(split_out[-2], -2).reshape(out_shape)
     out = empty_for(x, out_shape, run)
     if out.size:
         copy_into(out.reshape(split_out), x.reshape(split_x))
@@ -58,7 +71,7 @@ def tile(x: Array, repeat_times: Shape) -> Array:
 
 @register_kernel("tile_grad", ALL_DTYPES)
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
-    out_shape, split_out, split_x, _, _ = _plan(x.shape, repeat_times)
+    out_shape, split_out, split_x, *_ = _plan(x.shape, repeat_times)
     if out_grad.shape != out_shape:  # its infer-meta function sees x alone
         raise ValueError(
             f"out_grad must have the tiled shape, {list(out_shape)};"

@@ -36,7 +36,8 @@ def test_matches_numpy(source, data):
         ((40001, 8, 3), (40001, 1, 3)),  # selection
         ((2, 90001, 3), (2, 1, 3)),  # folded
         ((2, 601, 500), (2, 1, 500)),  # bands
-        ((20, 70000), (70000,)),  # too wide for bands
+        ((2, 5, 70001), (2, 1, 70001)),  # strips
+        ((20, 70000), (70000,)),  # too large for both
         ((3, 100000), (3, 1)),  # pairwise
         ((2, 300, 3, 300), (300, 1, 300)),  # all axes in one pass
         ((2, 9, 3, 40, 2, 33), (9, 1, 40, 1, 33)),  # the outer axes in one pass
