@@ -137,7 +137,9 @@ def _sarif_location(at: Location) -> dict[str, Any]:
     from urllib.parse import quote
 
     path = PurePath(at.path)
-    uri = quote(path.as_posix(), safe="/:", errors="surrogateescape")
+    uri = quote(
+        path.as_posix(), safe="/:" if path.drive else "/", errors="surrogateescape"
+    )
     if path.is_absolute():
         uri = "file:///" + uri.lstrip("/")
     region = {

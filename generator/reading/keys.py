@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from . import phrases, signatures
-from .shapes import ByName, Flag, Key, ListOf, Parsed, Prose, Record, Several, Shape
+from .shapes import (
+    AtLeastOne,
+    ByName,
+    Flag,
+    Key,
+    ListOf,
+    Parsed,
+    Prose,
+    Record,
+    Several,
+    Shape,
+)
 from .source import Text
 from .tokens import Cursor
 
@@ -41,7 +52,7 @@ _INFER_META = Record(
 _KERNEL = Record(
     {
         "func": Key(
-            Several(
+            AtLeastOne(
                 "kernel names", phrases.kernel_funcs, lambda n: [phrases.KernelFunc(n)]
             ),
             "The kernel, or several with their tensor kinds: `f {dense -> dense}`.",

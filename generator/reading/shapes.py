@@ -125,6 +125,12 @@ class Several(Parsed):
         return {"type": [*_SCALAR, "array"], "items": {"type": _SCALAR}}
 
 
+class AtLeastOne(Several):
+    def read(self, node: Node, key: Text, reading: Reading) -> Any:
+        values = super().read(node, key, reading)
+        return self._refuse(key.piece(""), key, reading) if values == () else values
+
+
 class Flag(Shape):
     wanted = "true or false"
 

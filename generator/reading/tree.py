@@ -20,6 +20,7 @@ from .source import SourceFile, Text
 MAX_DEPTH = 32
 MAX_ALIASED_CHARACTERS = 2**20
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
 _ENTRY_START = re.compile(r"^(?=-[ \t\n])", re.MULTILINE)
 _ENTRY_NAME = re.compile(r"\b(?:backward_)?op\W+(\w+)")
@@ -93,7 +94,7 @@ class _Builder:
         self.findings = findings
         self._anchors: dict[str, tuple[Node, int]] = {}
         self._aliased = 0  # how many characters the aliases so far stand for
-        self._end = 0  # where the last list or mapping ended
+        self._last: Any = None  # the event that ended the last list or mapping
 
     def documents(self, start: int, end: int) -> list[Node]:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -115,7 +116,7 @@ class _Builder:
         return text
 
     def _node(self, event: Any, depth: int) -> Node:
-        kind = type(event)
+        kind: object = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event)
         node: Node
@@ -124,14 +125,13 @@ class _Builder:
             value = event.value
             node = self._text(event, "" if value == "~" and not event.style else value)
         elif depth == MAX_DEPTH:
-            message = f"values are nested more than {MAX_DEPTH} deep"
-            raise _Refused("limit-exceeded", self._text(event, ""), message)
+            raise _Refused("limit-exceeded", self._text(event, ""), _TOO_DEEP)
         else:
             is_list = kind is yaml.SequenceStartEvent
             node = self._items(depth + 1) if is_list else self._pairs(depth + 1)
             node.start = self._text(event, "")
         if event.anchor:
-            end = event.end_mark.index if isinstance(node, Text) else self._end
+            end = (event if isinstance(node, Text) else self._last).end_mark.index
             size = end - event.start_mark.index + self._aliased - aliased
             self._anchors[event.anchor] = (node, size)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
@@ -143,7 +143,7 @@ class _Builder:
         items = Items()
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             items.append(self._node(event, depth))
-        self._end = event.end_mark.index
+        self._last = event
         return items
 
     def _pairs(self, depth: int) -> Pairs:
@@ -166,7 +166,7 @@ class _Builder:
                 pairs[key] = _joined(pairs[key], value)
             else:
                 pairs[key] = value
-        self._end = event.end_mark.index
+        self._last = event
         for source in merged:
             if isinstance(source, Pairs):
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
@@ -214,6 +214,8 @@ def _syntax_finding(
         for index, meant in lookalikes(line.source):
             place = line._replace(column=index + 1)
             return lookalike_finding(place, line.source[index], meant)
+    if "nesting" in (error.problem or ""):  # the scanner reads ahead of our own count
+        return finding("limit-exceeded", at, _TOO_DEEP)
     message = f"invalid YAML: {error.problem}"
     if context and re.search("simple key|quoted scalar|flow", error.context or ""):
         # The parser notices these on a later line than the one to mend.

@@ -23,7 +23,7 @@ def argument_names(op: Op) -> Iterator[Finding]:
         if op.entry.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):
             continue  # a grad op has no proto in Paddle
         is_extra = id(each) in extra
-        if each.name is each.declared.name and not is_extra:
+        if not is_extra and each.name.location.path == op.entry.name.location.path:
             each, first = first, each  # point at the renaming
         label = f"the extra attribute `{each.name}`" if is_extra else _label(each)
         message = f"{_label(first)} and {label} are both registered as `{each.name}`"

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.arguments import GRAD
-from generator.model.ops import Model, Source
+from generator.model.ops import Model, Op, Source
 from generator.model.scope import Scope, forward_name, is_sound
 from generator.reading.signatures import Argument, Prototype
 from generator.reading.spec import Entry
@@ -182,24 +182,22 @@ def _is_intermediate(scope: Scope, grad: Entry, output: Argument) -> bool:
 def optional_tensors(model: Model) -> Iterator[Finding]:
     for chain in model.chains:
         for forward, grad in pairwise(chain.ops):
-            if not (grad.kernel and grad.wiring and grad.entry.is_whole):
-                continue
-            listed = grad.entry.fields.get("optional", ())
-            own = {var.declared.name for var in (*grad.inputs, *grad.outputs)}
-            if not own.issuperset(listed):
-                continue  # a misspelt name, which is reported as that
-            for wire in grad.wiring.inputs:
-                name = wire.slot.declared.name
-                if (
-                    wire.source is Source.INPUT
-                    and wire.of.dispensable
-                    and not wire.slot.dispensable
-                ):
-                    message = f"`{name}` is optional in `{forward.name}`, so `{grad.name}` must list it under `optional`"
-                    yield finding(
-                        "optional-mismatch",
-                        name,
-                        message,
-                        wire.of.declared.name,
-                        "optional here",
-                    )
+            if grad.kernel and grad.entry.is_whole:
+                yield from _required_but_optional(forward, grad)
+
+
+def _required_but_optional(forward: Op, grad: Op) -> Iterator[Finding]:
+    for slot, source, origin, _ in grad.wiring.inputs if grad.wiring else ():
+        if source is not Source.INPUT or slot.dispensable or not origin.dispensable:
+            continue
+        name = slot.declared.name
+        own = {var.declared.name for var in (*grad.inputs, *grad.outputs)}
+        is_misspelt = not own.issuperset(grad.entry.fields.get("optional", ()))
+        others = [var.declared.name for var in forward.inputs if var is not origin]
+        if not (is_misspelt or name in others):  # either is reported as what it is
+            message = (
+                f"`{name}` is optional in `{forward.name}`, so `{grad.name}` must list"
+                " it under `optional`"
+            )
+            at = origin.declared.name
+            yield finding("optional-mismatch", name, message, at, "optional here")

@@ -56,7 +56,7 @@ def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:
 
 def _imports(code: str) -> str:
     """Exactly what the code uses outside its strings."""
-    bare = "".join(code.split('"')[::2]).encode()
+    bare = "".join(code.split('"')[::2]).replace("self.", "self_").encode()
     words = set(bare.translate(_NAMES_ONLY).split())
     return _import_lines(tuple(name for name in _IMPORTED if name in words))
 

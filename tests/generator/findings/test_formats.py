@@ -1,0 +1,81 @@
+import json
+import re
+
+from generator.findings import RULES, Finding, Location, formats
+from tests.support.specs import ROOT, edited, findings
+
+TWICE = findings(edited("ops", "", "  optional : mask\n"))
+AWKWARD = [
+    Finding(
+        Location("a,b: c.yaml", 2, 4, 2, "\u4e2d\t\x1bxy"),
+        "unknown-key",
+        "warning",
+        "100%\n::error::\x1b[2J",
+    )
+]
+
+
+def test_text_has_the_source_a_caret_and_the_second_place():
+    assert formats.as_text(TWICE) == (
+        "ops.yaml:13:3: error[duplicate-key]: the key `optional` is given twice\n"
+        "   13 |   optional : mask\n"
+        "      |   ^^^^^^^^\n"
+        "ops.yaml:10:3: note: first given here\n"
+        "   10 |   optional : mask\n"
+        "      |   ^^^^^^^^\n\n"
+    )
+
+
+def test_a_specs_text_cannot_drive_the_terminal_or_shift_the_caret():
+    assert formats.as_text(AWKWARD).splitlines()[:3] == [
+        r"a,b: c.yaml:2:4: warning[unknown-key]: 100%\n::error::\x1b[2J",
+        "    2 | \u4e2d \\x1bxy",
+        "      |        ^^",
+    ]
+
+
+def test_json():
+    assert json.loads(formats.as_json(TWICE)) == [
+        {
+            "path": "ops.yaml",
+            "line": 13,
+            "column": 3,
+            "severity": "error",
+            "code": "duplicate-key",
+            "message": "the key `optional` is given twice"
+            " (ops.yaml:10:3: first given here)",
+        }
+    ]
+
+
+def test_a_github_annotation_stays_one_command():
+    assert formats.as_github(AWKWARD) == (
+        "::warning file=a%2Cb%3A c.yaml,line=2,col=4,endColumn=6,title=unknown-key"
+        "::100%25%0A::error::\\x1b[2J\n"
+    )
+
+
+def test_sarif():
+    (run,) = json.loads(formats.as_sarif(TWICE + AWKWARD))["runs"]
+    first, second = (
+        each["locations"][0]["physicalLocation"] for each in run["results"]
+    )
+    assert first["region"] == {"startLine": 13, "startColumn": 3, "endColumn": 11}
+    assert second["artifactLocation"] == {"uri": "a%2Cb%3A%20c.yaml"}
+    assert run["results"][0]["relatedLocations"][0]["message"]["text"]
+    rules = [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+    assert rules == ["duplicate-key", "unknown-key"]
+
+
+def test_the_rules_page_has_each_rule_with_its_severity_reason_and_fix():
+    page = (ROOT / "docs/rules.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| ([^|]+) \| [^|]+ \| [^|]+ \|$", page)
+    expected = {
+        name: (
+            "warning"
+            if rule.is_warning
+            else "error" + ", always on" * rule.is_essential
+        )
+        for name, rule in RULES.items()
+    }
+    assert dict(rows) == expected

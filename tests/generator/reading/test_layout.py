@@ -1,0 +1,51 @@
+import pytest
+
+from generator.errors import UsageError
+from generator.reading.layout import DiskFolder
+from generator.reading.spec import read_spec
+from tests.support.specs import findings, model, op, spec, write
+
+
+def test_each_set_has_its_files_and_sparse_ops_their_prefix():
+    files = spec(op("a"), static_ops=op("b"), fused_ops=op("c"), sparse_ops=op("a"))
+    read = model(files | {"legacy_ops.yaml": "for: another generator"})
+    assert [(c.head.type, c.head.entry.set) for c in read.chains] == [
+        ("a", "main"),
+        ("b", "static"),
+        ("c", "fused"),
+        ("sparse_a", "sparse"),
+    ]
+    assert not read.is_3x
+
+
+def test_the_3x_layout_replaces_excluded_ops():
+    files = {
+        "ops.yaml": op("a") + op("b_", "Widget x"),
+        "legacy/ops_exclude.yaml": "- b_\n",
+        "legacy/static_ops.yaml": op("b"),
+    }
+    read = model(files)
+    assert [chain.head.entry.set for chain in read.chains] == ["main", "static"]
+    assert read.is_3x
+
+
+def test_two_files_for_one_role_are_an_error():
+    (found,) = findings({"ops.yaml": op(), "ops.yml": op()})
+    assert (found.code, found.other.path) == ("ambiguous-file", "ops.yaml")
+
+
+def test_a_misspelt_file_is_a_warning():
+    (found,) = findings({"ops.yaml": op(), "op_compact.yaml": ""})
+    assert (found.code, found.severity) == ("misspelt-file", "warning")
+    assert "`op_compat.yaml`" in found.message
+
+
+def test_a_folder_without_ops_is_wrong_usage():
+    with pytest.raises(UsageError, match=r"did you mean `ops\.yaml`"):
+        findings({"op.yaml": op()})
+
+
+def test_a_file_that_cannot_be_read_is_a_finding(tmp_path):
+    (write(tmp_path, {"ops.yaml": op()}) / "op_compat.yaml").mkdir()
+    (found,) = read_spec(DiskFolder(tmp_path)).findings
+    assert found.code == "unreadable-file"

@@ -1,0 +1,121 @@
+"""Files as people save them, and files that no one should."""
+
+import pytest
+import yaml
+
+from tests.support.specs import (
+    BLEND,
+    assert_one_finding,
+    edited,
+    findings,
+    generated,
+    model,
+    op,
+    spec,
+)
+
+SAVED = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16-be without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "tight colons": lambda text: text.replace(" :", ":"),
+    "comments": lambda text: text.replace("\n", " # \u5e73\u94fa\uff0c\U0001f600\n"),
+    "odd comment": lambda text: "# a\x85b\u2028c\x0c\n" + text,
+    "documents": lambda text: "---\n" + text.replace("\n\n", "\n---\n") + "...\n",
+    "flow": lambda text: yaml.dump(yaml.safe_load(text), default_flow_style=True),
+    "block": lambda text: yaml.dump(yaml.safe_load(text), width=30),
+    "comma string": lambda text: text.replace("[x, dims]", "x, dims"),
+    "list": lambda text: text.replace("optional : mask", "optional : [mask]"),
+    "merge": lambda text: text.replace(
+        "    func : blend\n", "    <<: &k {func : blend, data_type : mask}\n"
+    ),
+    "alias": lambda text: text.replace("l : mask", "l : *m").replace(
+        "*m", "&m mask", 1
+    ),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_every_way_of_saving_gives_the_same_bytes(save):
+    files = {name: save(text) for name, text in BLEND.items()}
+    assert files != BLEND
+    assert findings(files) == []
+    assert generated(files) == generated(BLEND)
+
+
+def test_yml_is_yaml():
+    files = {name.replace(".yaml", ".yml"): text for name, text in BLEND.items()}
+    assert generated(files) == generated(BLEND)
+
+
+@pytest.mark.parametrize("compat", ["", "# none\n", "---\n", "[]", "~", "null"])
+def test_an_empty_compat_file_is_an_absent_one(compat):
+    assert generated(spec(op(), compat)) == generated({"ops.yaml": op()})
+
+
+def test_words_that_yaml_would_convert_stay_names():
+    args = "Tensor on, Tensor no, Tensor y, Tensor null"
+    ops = op("f", args, more="optional : [no, null]\nno_need_buffer : on")
+    head = model(spec(ops, "- op : f\n  inputs : {on : Off, y : N}")).chains[0].head
+    assert [(var.name, var.dispensable) for var in head.inputs] == [
+        ("Off", False),
+        ("no", True),
+        ("N", False),
+        ("null", True),
+    ]
+
+
+def test_without_libyaml_the_result_is_the_same(monkeypatch):
+    broken = edited("ops", "optional : mask", "optional : musk # \u00e9")
+    expected = generated(BLEND), findings(broken)
+    monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
+    assert (generated(BLEND), findings(broken)) == expected
+
+
+def test_a_legacy_encoding_is_named():
+    files = BLEND | {"op_compat.yaml": "\n# \u5e73\u94fa\n".encode("gbk")}
+    (found,) = findings(files)
+    assert (found.code, found.location.line) == ("file-encoding", 2)
+    assert "UTF-8" in found.message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "word", "message"),
+    [
+        ("  optional", "\toptional", "tab-indentation", "\t", "tab"),
+        ("optional : ", "optional\uff1a", "full-width-punctuation", "\uff1a", "`:`"),
+        ("[x, dims]", "[x, dims", "yaml-syntax", "[", "flow sequence"),
+        ("mask\n", "*mask\n", "yaml-syntax", "*mask", "no anchor"),
+        ("mask\n", "&a [*a]\n", "yaml-syntax", "*a", "no anchor"),
+        ("mask\n", "!!python/name:os.system mask\n", "yaml-syntax", "!", "tag"),
+        ("mask\n", "ma\0sk\n", "file-encoding", "\0", "U+0000"),
+        ("- op : blend", "  op : blend", "wrong-shape", "o", "a list of entries"),
+        ("mask\n", "[" * 100_000 + "\n", "limit-exceeded", "[", "nested"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_names_its_cause(old, new, code, word, message):
+    assert_one_finding(edited("ops", old, new), code, word, message)
+
+
+def test_a_slip_in_one_entry_hides_no_other():
+    ops = op("a", more="optional : [x") + op("b", more="optional : z") + op("c") + " ]"
+    codes = [each.code for each in findings(spec(ops))]
+    assert codes == ["yaml-syntax", "unknown-argument", "yaml-syntax"]
+
+
+def test_aliases_that_multiply_are_refused():
+    levels = [f"- &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(20)]
+    (found,) = findings({"ops.yaml": "- &a0 []\n" + "".join(levels)})
+    assert found.code == "limit-exceeded"
+
+
+def test_a_huge_file_is_refused():
+    (found,) = findings({"ops.yaml": b"#" * (8 * 2**20 + 1)})
+    assert (found.code, found.message) == (
+        "limit-exceeded",
+        "the file is larger than 8 MiB",
+    )
