@@ -95,9 +95,8 @@ def main() -> None:
     for name, cost in zip(cases, best, strict=True):
         ratio = cost.seconds / best[0].seconds
         print(f"{name:30}{cost.seconds:9.2f}{ratio:13.2f}{cost.megabytes:9.0f}")
-    print(
-        f"{COPIES} times the ops take {best[-1].seconds / best[1].seconds:.1f} times as long"
-    )
+    growth = best[-1].seconds / best[1].seconds
+    print(f"{COPIES} times the ops take {growth:.1f} times as long")
 
 
 if __name__ == "__main__":

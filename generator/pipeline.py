@@ -26,7 +26,7 @@ def analyse(config: Config, folder: Folder | None = None) -> Analysis:
 
     With no version chosen, the findings are those of every version.
     """
-    spec = read_spec(folder or DiskFolder(config.spec))
+    spec = read_spec(folder or DiskFolder(config.spec), config.ignore)
     findings = spec.findings
     has_ranges = any("versions" in each.fields for each in spec.entries)
     versions = _versions_to_check(config)

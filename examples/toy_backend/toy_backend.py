@@ -19,7 +19,7 @@ def tile(x: Array, repeat_times: tuple[int, ...]) -> Array:
 def to_padded_tensor(
     x: NestedArray, padding: float, output_size: tuple[int, ...]
 ) -> Array:
-    """A kernel that converts its arguments to float32 and delegates to the generic one."""
+    """Converts its arguments to float32 and delegates to the generic kernel."""
     generic = get_kernel("to_padded_tensor", "float32")
     wide = NestedArray(member.astype(np.float32) for member in x.members)
     padded: Array = generic(wide, padding, output_size)

@@ -1,4 +1,4 @@
-"""Argument parsing and exit codes. 0: fine. 1: errors, drift, a break. 2: wrong usage."""
+"""Argument parsing and exit codes. 0: fine. 1: a failure. 2: wrong usage."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _model(given: str, beside: Path, version: str | None) -> Model:
-    """Only a mistake that hides an op's meaning stops a diff; `check` has the others."""
+    """Only a mistake that hides an op's meaning stops a diff."""
     is_folder = Path(given).is_dir()
     config = load_config(spec_folder(Path(given)) if is_folder else beside)
     config = replace(

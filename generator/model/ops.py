@@ -141,7 +141,7 @@ class Wiring(NamedTuple):
 
 
 class Composite(NamedTuple):
-    """A grad op's `composite` rule. An attribute among the arguments is the forward's."""
+    """A grad op's `composite` rule. Its attributes are the forward op's."""
 
     func: str
     arguments: tuple[Wire | Attr | Literal, ...]

@@ -16,7 +16,7 @@ def position(bound: str, versions: Sequence[str]) -> int | None:
 
 
 def covers(entry: Entry, version: str | None, versions: Sequence[str]) -> bool:
-    """A range that is a mistake covers everything, so that it causes no other finding."""
+    """A bad range covers everything, so that it causes no other finding."""
     bounds = entry.fields.get("versions")
     if not bounds or version is None or len(bounds) > 2:
         return True

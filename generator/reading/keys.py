@@ -1,4 +1,4 @@
-"""Every key of the dialect. The reader and `opgen schema` both work from these tables."""
+"""Every key of the dialect, for the reader and for `opgen schema`."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ _CANDIDATE = re.compile(r'"(?:[^"\\]|\\.)*"|(?:^|\s)#.*|([^\x00-\x7f])')
 
 
 def lookalikes(text: str) -> Iterator[tuple[int, str]]:
-    """The index of each one outside strings and comments, and the ASCII that it apes."""
+    """Each one outside strings and comments: its index, and the ASCII that it apes."""
     for match in _CANDIDATE.finditer(text):
         if found := match[1]:
             meant = _NOT_FOLDED_BY_UNICODE.get(found)

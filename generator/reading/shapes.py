@@ -1,8 +1,8 @@
-"""The shapes that a value can have. Each reads a node, and describes itself to editors."""
+"""The shapes that a value can have. Each reads a node, and has a JSON Schema."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from generator.findings import Finding, did_you_mean, finding, nearest
@@ -20,9 +20,15 @@ _SCALAR = ["string", "number", "boolean", "null"]  # as editors read `no` and `2
 class Reading:
     """The state of reading one entry. `lossy` is set once any of it is dropped."""
 
-    def __init__(self, findings: list[Finding], homes: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        findings: list[Finding],
+        homes: Callable[[str], str],
+        ignored: Collection[str],
+    ) -> None:
         self.findings = findings
         self.homes = homes  # where a key belongs, in words; empty if nowhere
+        self.ignored = ignored  # the rules that are switched off
         self.lossy = False
 
     def drop(self, code: str, at: Text, message: str) -> None:
@@ -266,7 +272,10 @@ class Record(Shape):
             reading.findings.append(finding("ignored-value", name, message))
             return None
         guess, home = nearest(name, self.keys), reading.homes(name)
-        if home and not (guess and guess.rstrip("s") == name.rstrip("s")):
+        is_misplaced = home and not (guess and guess.rstrip("s") == name.rstrip("s"))
+        if ("misplaced-key" if is_misplaced else "unknown-key") in reading.ignored:
+            return None
+        if is_misplaced:
             reading.drop("misplaced-key", name, f"`{name}` belongs {home}")
             return None
         hint = did_you_mean(name, self.keys) or f"; known here: {', '.join(self.keys)}"

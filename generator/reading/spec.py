@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -29,6 +29,7 @@ class Entry:
 
 @dataclass(slots=True)
 class Spec:
+    ignored: Collection[str]  # the rules that are switched off
     ops: list[Entry] = field(default_factory=list)
     compat: list[Entry] = field(default_factory=list)
     history: list[Entry] = field(default_factory=list)  # op_version.yaml
@@ -52,8 +53,8 @@ def plain(name: str) -> str:
     return name.rstrip("_") or name
 
 
-def read_spec(folder: layout.Folder) -> Spec:
-    spec = Spec()
+def read_spec(folder: layout.Folder, ignored: Collection[str] = ()) -> Spec:
+    spec = Spec(ignored)
     files = layout.find_files(folder, spec.findings)
     spec.is_3x = any("/" in name for name in files.values())
 
@@ -147,7 +148,7 @@ def _entry(
         spec.findings.append(finding("wrong-shape", start_of(node), message))
         spec.is_whole = False
         return None
-    reading = Reading(spec.findings, partial(keys.home_of, entry=table))
+    reading = Reading(spec.findings, partial(keys.home_of, entry=table), spec.ignored)
     subject = _written_name(node, name_key) or next(iter(node), node.start)
     fields: Fields = table.read(node, subject, reading)
     if name_key not in fields:

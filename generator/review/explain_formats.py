@@ -1,4 +1,4 @@
-"""An op's explanation as text, as a Markdown reference entry, and as a Mermaid chart."""
+"""An op's explanation as text, a Markdown reference entry, or a Mermaid chart."""
 
 from __future__ import annotations
 
@@ -84,4 +84,5 @@ def _chart(chain: Chain) -> Iterator[str]:
             for wires in (wiring.inputs, wiring.outputs)
         )
         label = grad.type if grad.kernel else f"{grad.name}<br>invokes {wiring.type}"
-        yield f'op{index - 1} -->|"reads {reads}<br>writes {writes}"| op{index}["{label}"]'
+        edge = f"reads {reads}<br>writes {writes}"
+        yield f'op{index - 1} -->|"{edge}"| op{index}["{label}"]'

@@ -85,7 +85,8 @@ def _kept_var_changes(role: str, old: Var, new: Var) -> Iterator[Found]:
     ):
         before, after = getattr(old, flag), getattr(new, flag)
         if before != after:
-            yield code, at, f"{subject} was {words[before]}, and is {words[after]}", steps
+            message = f"{subject} was {words[before]}, and is {words[after]}"
+            yield code, at, message, steps
 
 
 def _attr_changes(
@@ -97,7 +98,8 @@ def _attr_changes(
         steps = [Step("delete_attr", old.name)]
         subject = f"attribute `{phrasing.declaration(old)}`"
         if extra := extras.get(old.name):
-            yield "attribute-moved-to-extra", extra.name, f"{subject} moves to `extra`", steps
+            message = f"{subject} moves to `extra`"
+            yield "attribute-moved-to-extra", extra.name, message, steps
         else:
             yield "attribute-removed", old.name, f"{subject} is removed", steps
     elif new:

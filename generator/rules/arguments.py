@@ -209,7 +209,10 @@ def kernel_kinds(op: Op) -> Iterator[Finding]:
     for func in funcs:
         if func.input_kinds is None:
             if len(funcs) > 1:
-                message = f"`{func.name}` is one of several kernels, so it needs kinds, as in `{{dense -> dense}}`"
+                message = (
+                    f"`{func.name}` is one of several kernels, so it needs kinds, as in"
+                    " `{dense -> dense}`"
+                )
                 yield finding("kernel-kinds", func.name, message)
             continue
         for role, kinds, slots in (
@@ -218,7 +221,10 @@ def kernel_kinds(op: Op) -> Iterator[Finding]:
         ):
             if len(kinds) != len(slots):
                 listed = ", ".join(each.declared.name for each in slots)
-                message = f"`{func.name}` gives {len(kinds)} {role} kinds for {len(slots)} ({listed})"
+                message = (
+                    f"`{func.name}` gives {len(kinds)} {role} kinds for {len(slots)}"
+                    f" ({listed})"
+                )
                 yield finding(
                     "kernel-kinds", func.name, message, harmless=role == OUTPUT
                 )

@@ -65,7 +65,7 @@ def named_ops_are_in_the_chain(scope: Scope) -> Iterator[Finding]:
 
 
 def named_arguments_exist(scope: Scope) -> Iterator[Finding]:
-    """These are warnings: Paddle's compat also serves its other definitions of an op."""
+    """Warnings, as Paddle's compat also serves its other definitions of an op."""
     for head in scope.heads():
         compat, chain = scope.compat_of(head), scope.chain(head)
         if compat.entries and all(map(is_sound, chain)):
@@ -98,7 +98,7 @@ class _Names:
             if other := next(
                 (each for each in self._arguments if each[1].name == name), None
             ):
-                message = f"`{key}` takes an {role}; `{name}` is an {other[0]} of `{self._op}`"
+                message = f"`{key}` takes an {role}; `{name}` is an {other[0]}"
                 yield finding(
                     "unused-compat", name, message, other[1].name, "declared here"
                 )
@@ -151,5 +151,8 @@ def stored_defaults(op: Op) -> Iterator[Finding]:
         try:
             fit(default.value, TYPES[attr.element + "[]" * attr.is_list])  # type: ignore[arg-type]
         except Misfit:
-            message = f"the default `{default.text}` of `{attr.declared.name}` cannot be stored as `{at}`"
+            message = (
+                f"the default `{default.text}` of `{attr.declared.name}` cannot be"
+                f" stored as `{at}`"
+            )
             yield finding("bad-default", at, message, default.text, "the default")

@@ -153,7 +153,7 @@ def _repeated(entries: Sequence[Entry], is_declared: bool) -> Iterator[Finding]:
 def _statements(
     fields: Mapping[str, Any], path: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], Text, object]]:
-    """Each thing that an entry says and another could deny: what of, where, and what."""
+    """Each thing that another entry could deny: its keys, its place, its value."""
     for key, value in fields.items():
         here = (*path, key)
         if isinstance(value, dict):

@@ -21,19 +21,14 @@ def forward_lines(scope: Scope) -> Iterator[Finding]:
         grad = scope.backward_of(parent)
         if not (grad and is_sound(parent) and "forward" in grad.fields):
             continue
+        if scope.find(parent.name, parent) is not parent:
+            continue  # a second definition, which is reported as that
         line: Prototype = grad.fields["forward"]
-        if scope.parents[grad] is not parent:
-            if scope.find(parent.name, parent) is parent and not _descends(
-                scope, parent, grad
-            ):
-                message = f"`{grad.name}` is the grad op of `{scope.parents[grad].name}`, not of `{parent.name}`"
-                yield finding(
-                    "duplicate-op",
-                    parent.fields["backward"],
-                    message,
-                    line.name,
-                    "its forward op",
-                )
+        if (owner := scope.parents[grad]) is not parent:
+            if not _descends(scope, parent, grad):
+                at = parent.fields["backward"]
+                message = f"`{at}` belongs to `{owner.name}`, not to `{parent.name}`"
+                yield finding("duplicate-op", at, message, line.name, "its forward op")
             continue
         if forward_name(grad) != parent.key:
             message = (
@@ -85,7 +80,7 @@ def _compare(
         odd += [name for name in names if name not in own_names]
         message = (
             f"`forward` and `{parent.name}` differ in their {role}s"
-            f" ({len(names)} against {len(own_names)}): {', '.join(f'`{n}`' for n in odd)}"
+            f" ({len(names)} against {len(own_names)}): `{'`, `'.join(odd)}`"
         )
         yield _mismatch(
             line, parent, message, harmless=names == own_names[: len(names)]

@@ -40,7 +40,7 @@ def _against_target(
     slots: tuple[Argument, ...] = target.fields["args"]
     if len(call.terms) > len(slots):
         extra = call.terms[len(slots)]
-        message = f"`{target.name}` takes {len(slots)} arguments, so `{extra.text}` is too many"
+        message = f"`{extra.text}` is too many: `{target.name}` takes {len(slots)}"
         yield mismatch(extra, target, message)
         return
     for slot in slots[len(call.terms) :]:
@@ -49,7 +49,10 @@ def _against_target(
             return
     for slot, term in zip(slots, call.terms, strict=False):
         if not (slot.is_guess or _suits(term, slot, own)):
-            message = f"`{term.text}` does not fit `{slot.type} {slot.name}` of `{target.name}`"
+            message = (
+                f"`{term.text}` does not fit `{slot.type} {slot.name}` of"
+                f" `{target.name}`"
+            )
             yield mismatch(term, slot, message)
     ours, theirs = ([a.type for a in e.fields["output"]] for e in (entry, target))
     if ours != theirs[: len(ours)]:

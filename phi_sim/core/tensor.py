@@ -67,7 +67,7 @@ class Tensor(Operand):
 
     @property
     def stop_gradient(self) -> bool:
-        """False if gradients flow to this tensor. Always True for integers and bools."""
+        """False if gradients flow to this tensor; never for integers and bools."""
         return self._stop_gradient
 
     @stop_gradient.setter

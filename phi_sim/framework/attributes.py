@@ -1,4 +1,4 @@
-"""Attribute values: as users give them, as kernels take them, as an OpDesc stores them."""
+"""Attribute values: as users give them, kernels take them and OpDescs store them."""
 
 from __future__ import annotations
 

@@ -35,7 +35,7 @@ def call(
     attrs: Mapping[str, Any],
     inplace: bool = False,
 ) -> Outputs:
-    """Run the op, or append it to the current program. Names are the registered ones."""
+    """Run the op, or append it to the current program. Names are as registered."""
     if inplace or guarded_front_end.get() is not None:
         return _call_afresh(info, inputs, attrs, inplace)
     key: tuple[Any, ...] = (current_device(), info)

@@ -129,7 +129,7 @@ def propagate(
     *,
     release: bool = False,
 ) -> dict[Edge, Any]:
-    """Carry the seeds back along the route. The result holds the gradients to `keep`."""
+    """Carry the seeds back along the route. Return the gradients to `keep`."""
     pending: dict[Edge, Any] = {}
     for edge, seed in seeds:
         _accumulate(pending, edge, seed, None)

@@ -205,5 +205,5 @@ def fill_like(x: Any, value: int) -> Any:
 
 
 def checked_weight(weight: Any, target: Any) -> Any:
-    """`weight`, refused unless it has the target's shape: now, and when a program runs."""
+    """`weight`, checked against the target's shape now and when a program runs."""
     return _WEIGHT.call({"X": weight, "Target": target}, {}).tensor("Out")

@@ -77,7 +77,7 @@ class Executor:
 def _schedule(
     block: Block, fetches: list[Variable]
 ) -> tuple[list[Task], list[Variable]]:
-    """The ops that the fetches need, in order, and the variables that those start from."""
+    """The ops that the fetches need, in order, and the variables they start from."""
     needs_data = dict.fromkeys(fetches, True)
     tasks = []
     for op in reversed(block.ops):

@@ -110,7 +110,10 @@ def _signature_faults(info: OpInfo) -> Iterator[str]:
                 if isinstance(p, str)
             ]
             if signature.kernel not in info.kernel.funcs:
-                yield f"{where} names kernel {signature.kernel!r}, which the YAML does not"
+                yield (
+                    f"{where} names kernel {signature.kernel!r}, which the YAML"
+                    " does not"
+                )
             elif found != (expected, list(proto.outputs)):
                 yield (
                     f"{where} gives {signature}, but the YAML lists"

@@ -16,7 +16,7 @@ _samples: Table[str] = Table()
 
 
 def register_samples(op: str) -> Callable[[F], F]:
-    """Register a function that yields dicts of the op's arguments, by their YAML names."""
+    """Register a function that yields dicts of the op's arguments, by YAML name."""
     if not isinstance(op, str):
         raise TypeError(f'write @register_samples("OP"), with a name; got {op!r}')
     return _samples.register({op: f"the samples of {op!r}"})

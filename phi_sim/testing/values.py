@@ -75,7 +75,7 @@ def difference(actual: Buffer, expected: Buffer, tolerance: float) -> str | None
 
 
 def position(data: Buffer, index: int) -> list[int]:
-    """The index of an element of `flat(data)`; in a nested array, the member's first."""
+    """The index of an element of `flat(data)`; if nested, the member's comes first."""
     for member, array in enumerate(arrays_of(data)):
         if index < array.size:
             inner = [int(each) for each in np.unravel_index(index, array.shape)]

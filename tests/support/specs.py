@@ -137,7 +137,7 @@ def generated(files, **settings):
 
 
 def write(folder, files=BLEND):
-    for name, content in files.items():
+    for name in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(MemoryFolder(files).read(name))
     return folder

@@ -20,8 +20,8 @@ def unexpressible(model: Model) -> list[Finding]:
         )
         if kind := next((each for each in kinds if each not in KIND_TESTS), None):
             message = (
-                f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}` needs;"
-                " name the other ops with --only"
+                f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}`"
+                " needs; name the other ops with --only"
             )
             findings.append(finding("not-expressible", kind, message))
     return findings

@@ -120,7 +120,7 @@ def wired(wire: Wire) -> str:
 
 
 def guard(wire: Wire) -> str:
-    """The condition under which the forward op has the slot. Empty if it always does."""
+    """The test of whether the forward op has the slot. Empty if it always does."""
     if not wire.of.dispensable:
         return ""
     side = "Input" if wire.source in (Source.INPUT, Source.INPUT_GRAD) else "Output"

@@ -27,3 +27,10 @@ def test_a_rule_can_be_switched_off():
     files = edited("ops", "", "  colour : blue\n")
     assert [each.code for each in findings(files)] == ["unknown-key"]
     assert findings(files, ignore=("unknown-key",)) == []
+
+
+def test_a_key_that_is_passed_over_does_not_stand_for_a_required_one():
+    files = edited("ops", "func : blend", "fun : blend")
+    assert_one_finding(
+        files, "missing-key", "kernel", "`func`", ignore=("unknown-key",)
+    )

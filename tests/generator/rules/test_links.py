@@ -21,7 +21,7 @@ def test_a_grad_op_that_no_op_claims_is_a_warning():
 def test_two_ops_cannot_claim_one_grad_op():
     claim = "backward : f_grad"
     ops = op("g", more=claim) + op(more=claim) + grad(LINE, "Tensor out_grad")
-    assert_one_finding(spec(ops), "duplicate-op", "f_grad", "not of `g`")
+    assert_one_finding(spec(ops), "duplicate-op", "f_grad", "not to `g`")
 
 
 def test_names_resolve_within_a_set():
