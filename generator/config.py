@@ -26,7 +26,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "ignore": (list, ".*", "a list of rule names"),
     "modules": (list, _MODULE, "a list of module names"),
     "samples": (list, _MODULE, "a list of module names"),
-    "versions": (list, r"[\w.+-]+", "a list of version names, oldest first"),
+    "versions": (list, r"[\w.+-]+", "a list of quoted names, oldest first"),
     "framework-version": (str, ".+", "a version name"),
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
@@ -49,11 +49,11 @@ class Config:
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
     """The settings for the folder SPEC, or for the project that we stand in."""
     folder = Path(spec or ".")
-    path, table = next(_tables(folder, "opgen"), (folder / PYPROJECT, {}))
-    values = _checked(table, path)
+    path, table = next(_tables(folder, "opgen"), (folder / PYPROJECT, None))
+    values = _checked(table or {}, path)
     own_spec = _shortest(path.parent / values.pop("spec", "."))
-    if spec is None and not any(Path(f"ops.{e}").exists() for e in ("yaml", "yml")):
-        folder = own_spec if table else folder
+    if table is not None and _stands_for_project(spec, path.parent):
+        folder = own_spec
     output = values.pop("output", None)
     if folder.resolve() != own_spec.resolve():
         # Another spec inside the project shares its rules, but not its files.
@@ -61,6 +61,21 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
         values = {k: v for k, v in values.items() if k not in ("modules", "samples")}
     output = _shortest(path.parent / output) if output else folder / "generated"
     return Config(folder, output, **values)
+
+
+def _stands_for_project(spec: str | os.PathLike[str] | None, root: Path) -> bool:
+    """Whether SPEC means the spec of the project in `root`, wherever that lies."""
+    folder = Path(spec or ".")
+    is_root = folder.resolve() == root.resolve()
+    if any(os.path.exists(folder / f"ops.{end}") for end in ("yaml", "yml")):
+        return is_root and spec is None
+    return is_root or spec is None
+
+
+def settings_in(pyproject: bytes, label: str) -> dict[str, Any] | None:
+    """The `[tool.opgen]` of a pyproject.toml that is not on disk, if it has one."""
+    table = _table(pyproject, label, "opgen")
+    return None if table is None else _checked(table, label)
 
 
 def black_settings(*folders: Path) -> Mapping[str, Any]:
@@ -74,30 +89,31 @@ def _tables(folder: Path, tool: str) -> Iterator[tuple[Path, dict[str, Any]]]:
     start = folder.resolve()
     for each in (start, *start.parents):
         path = _shortest(each / PYPROJECT)
-        if os.path.isfile(path):
-            tools = _read(path).get("tool")
-            if isinstance(tools, dict) and tool in tools:
-                if not isinstance(tools[tool], dict):
-                    raise UsageError(f"{path}: tool.{tool} must be a table")
-                yield path, tools[tool]
+        data = path.read_bytes() if os.path.isfile(path) else None
+        if data and (table := _table(data, path, tool)) is not None:
+            yield path, table
         if os.path.exists(each / ".git"):
             return
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _table(data: bytes, path: Path | str, tool: str) -> dict[str, Any] | None:
     if sys.version_info >= (3, 11):
         import tomllib
     else:
         import tomli as tomllib
     try:
-        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+        tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8, which TOML requires") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
+    table = tools.get(tool) if isinstance(tools, dict) else None
+    if not (table is None or isinstance(table, dict)):
+        raise UsageError(f"{path}: tool.{tool} must be a table")
+    return table
 
 
-def _checked(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
+def _checked(table: Mapping[str, Any], path: Path | str) -> dict[str, Any]:
     def refuse(problem: str) -> UsageError:
         return UsageError(f"{path}: [tool.opgen] {problem}")
 

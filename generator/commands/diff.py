@@ -5,16 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 from dataclasses import replace
-from pathlib import Path
 
-from generator.config import load_config
-from generator.findings import RULES
+from generator.findings.formats import printable
 from generator.model.ops import Model
 from generator.model.selection import registered_types
-from generator.reading.revisions import at_revision, spec_folder
 from generator.review import diff_formats
 from generator.review.change import BREAKING
-from generator.review.diff import diff
+from generator.review.diff import diff_versions
+from generator.review.sides import Side, find_sides, versions_to_compare
 
 from .shared import add_framework_version, names, valid_model
 
@@ -27,7 +25,7 @@ _FORMATS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD", help="a folder, a git revision, or REVISION:FOLDER")
+    add("old", metavar="OLD", help="a folder, REVISION, REVISION:FOLDER or A...B")
     add("new", metavar="NEW", nargs="?", help="likewise (default: the working tree)")
     add("--format", choices=_FORMATS, default="text")
     add("--allow", action="append", metavar="OP", help="accept this op's breaks")
@@ -35,24 +33,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    folders = [each for each in (args.new, args.old) if each and Path(each).is_dir()]
-    here = spec_folder(load_config().spec)
-    beside = spec_folder(Path(folders[0])) if args.new and folders else here
-    old = _model(args.old, beside, args.framework_version)
-    new = _model(args.new or str(here), beside, args.framework_version)
-    changes = diff(old, new)
-    allowed = registered_types([old, new], names(args.allow))
+    old, new = find_sides(args.old, args.new)
+    for side in (old, new):
+        if side.is_absent:
+            _note(
+                f"{side.folder.label()} has no spec; if it moved, give REVISION:FOLDER"
+            )
+    models = {
+        version: (_model(old, version), _model(new, version))
+        for version in versions_to_compare(old, new, args.framework_version)
+    }
+    changes = diff_versions(models)
+    every = [model for pair in models.values() for model in pair]
+    allowed: set[str] = set()
+    for name in names(args.allow):
+        # No error: a CI job keeps its list after the removed op is gone from both.
+        if not (types := registered_types(every, name)):
+            _note(f"--allow names `{name}`, which is no op of either spec")
+        allowed |= types
     sys.stdout.write(_FORMATS[args.format](changes, allowed))
     return int(any(c.verdict == BREAKING and c.op not in allowed for c in changes))
 
 
-def _model(given: str, beside: Path, version: str | None) -> Model:
-    """Only a mistake that hides an op's meaning stops a diff."""
-    is_folder = Path(given).is_dir()
-    config = load_config(spec_folder(Path(given)) if is_folder else beside)
-    config = replace(
-        config,
-        framework_version=version or config.framework_version,
-        ignore=tuple(name for name, rule in RULES.items() if not rule.is_essential),
-    )
-    return valid_model(config, None if is_folder else at_revision(given, beside))
+def _model(side: Side, version: str | None) -> Model:
+    if side.is_absent:
+        return Model()
+    version = version or "".join(side.config.versions[-1:])
+    chosen = version if side.config.versions else None
+    return valid_model(replace(side.config, framework_version=chosen), side.folder)
+
+
+def _note(message: str) -> None:
+    print(f"opgen: note: {printable(message)}", file=sys.stderr)

@@ -26,5 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     chains = matching_chains(valid_model(configured(args)), args.op)
-    print("\n".join(map(_FORMATS[args.format], chains)), end="")
+    parts = list(map(_FORMATS[args.format], chains))
+    if args.format == "markdown" and len(parts) > 1:
+        parts.insert(0, explain_formats.MARKDOWN_TITLE)
+    print("\n".join(parts), end="")
     return 0

@@ -24,6 +24,7 @@ RULES = {
     "unreadable-file": _essential("A spec file cannot be read."),
     "ambiguous-file": _essential("Two files have one role."),
     "misspelt-file": _warning("A file's name is nearly that of a spec file."),
+    "empty-spec": _warning("A spec declares no op."),
     "file-encoding": _essential("A file is not UTF-8, UTF-16 or UTF-32 text."),
     "limit-exceeded": _essential("A file is too large, deep or repetitive."),
     "yaml-syntax": _essential("A file is not valid YAML."),
@@ -57,6 +58,7 @@ RULES = {
     "unused-compat": _warning("A compat entry names what its op does not have."),
     "repeated-entry": _warning("An op has two entries that agree."),
     "conflicting-entries": Rule("An op has two entries that disagree."),
+    "checkpoint-mismatch": _warning("A checkpoint disagrees with its op."),
     "name-collision": _essential("Two arguments have one registered name."),
     # Grad ops
     "forward-mismatch": Rule("A grad op disagrees with its forward op."),

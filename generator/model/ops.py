@@ -162,7 +162,7 @@ class VarType(NamedTuple):
 
 class Action(NamedTuple):
     kind: str  # such as add_attr
-    subject: str
+    subject: Text
     comment: str
     default: Text | None
 
@@ -227,9 +227,10 @@ class Chain:
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    chains: tuple[Chain, ...]  # sorted by type
-    hand_written: tuple[Compat, ...]  # compat entries of ops that the spec lacks
-    is_3x: bool
+    chains: tuple[Chain, ...] = ()  # sorted by type
+    hand_written: tuple[Compat, ...] = ()  # compat entries of ops that the spec lacks
+    dropped: frozenset[str] = frozenset()  # the ops of other framework versions
+    is_3x: bool = False
 
     @property
     def ops(self) -> Iterator[Op]:

@@ -50,6 +50,7 @@ def resolve(scope: Scope) -> Model:
     return Model(
         tuple(sorted(chains, key=lambda chain: chain.head.type)),
         tuple(each for name, each in scope.compat.items() if name not in declared),
+        frozenset(name for _, name in scope.dropped),
         scope.spec.is_3x,
     )
 
@@ -170,7 +171,7 @@ def _checkpoints(entries: Iterable[Entry]) -> Iterator[Checkpoint]:
             actions = (
                 Action(
                     kind,
-                    step.get(kind, ""),
+                    step.get(kind, step.keys_at[kind].piece("")),
                     step.get("comment", ""),
                     step.get("default"),
                 )

@@ -28,7 +28,7 @@ class Scope:
             name: merge(entries)
             for name, entries in _grouped(kept(spec.compat)).items()
         }
-        self.history = _grouped(kept(spec.history))
+        self.history = _grouped(spec.history)
         self.parents = self._claim_grads()
 
     def find(self, name: str, beside: Entry) -> Entry | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -16,9 +16,18 @@ from .ops import Chain, Model, Op
 def find_chain(model: Model, name: str) -> Chain:
     """The chain of the op that has this name in the YAML, or this registered type."""
     chains = _by_name(model)
-    if plain(name) not in chains:
+    key = plain(name)
+    if key in chains:
+        return chains[key]
+    if key in model.dropped:
+        why = "this framework version drops it; choose another with --framework-version"
+    elif any(
+        key in (c.entries[0].key, *c.registered_types) for c in model.hand_written
+    ):
+        why = "only op_compat.yaml has it, as it has the ops that are written by hand"
+    else:
         raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
-    return chains[plain(name)]
+    raise UsageError(f"`{name}` is not generated: {why}")
 
 
 def matching_chains(model: Model, pattern: str) -> list[Chain]:
@@ -34,15 +43,11 @@ def matching_chains(model: Model, pattern: str) -> list[Chain]:
     return found or [find_chain(model, pattern)]
 
 
-def registered_types(models: Sequence[Model], names: Iterable[str]) -> set[str]:
-    """The types that these names stand for in any of the models.
-
-    A name that stands for none is no error: a CI job keeps its list after the merge.
-    """
-    wanted = set(map(plain, names))
-    ops = [op for model in models for op in model.ops]
-    by_name = wanted - {op.type for op in ops}
-    return wanted | {op.type for op in ops if op.api_name in by_name}
+def registered_types(models: Iterable[Model], name: str) -> set[str]:
+    """The types that a registered type, or else a YAML name, has in the models."""
+    ops, key = [op for model in models for op in model.ops], plain(name)
+    by_type: set[str] = {op.type for op in ops if op.type == key}
+    return by_type or {op.type for op in ops if op.api_name == key}
 
 
 def only(model: Model, names: Iterable[str]) -> Model:

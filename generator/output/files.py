@@ -35,8 +35,8 @@ class Change(NamedTuple):
 
         old, new = (_lines(each or b"") for each in (self.old, self.new))
         name = self.path.as_posix()
-        before = "/dev/null" if self.old is None else name
-        after = "/dev/null" if self.new is None else name
+        before = "/dev/null" if self.old is None else f"a/{name.lstrip('/')}"
+        after = "/dev/null" if self.new is None else f"b/{name.lstrip('/')}"
         return "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
             for line in difflib.unified_diff(old, new, before, after)
@@ -86,9 +86,7 @@ def _was_ours(
     name: str, output: Output, present: Mapping[str, bytes], ours: set[str]
 ) -> bool:
     """Whether a file that lacks our header is one of ours, edited."""
-    if output.listing is None:
-        return True  # the build expects a generated file under this very name
-    if output.listing not in ours or name.startswith("_"):
+    if not output.listing or output.listing not in ours or name.startswith("_"):
         return bool(ours)
     return (
         name.removesuffix(output.suffix).encode()

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from generator.findings import did_you_mean
+
 from .tokens import Cursor, Malformed
 
 MAX_NESTING = 32
@@ -150,7 +152,11 @@ def _operand(cursor: Cursor, depth: int) -> Constant:
         return _apply(cursor, start, _UNARY[word], _operand(cursor, depth + 1))
     if word.isascii() and word.replace("::", "_").isidentifier():
         return _symbol(cursor, depth)
-    hints = {"[": " (a list is written `{1, 2}`)", "'": ' (a string takes `"`)'}
+    hints = {
+        "[": " (a list is written `{1, 2}`)",
+        "'": ' (a string takes `"`)',
+        '"': " (this string is not closed; in YAML, ` #` starts a comment)",
+    }
     raise cursor.unexpected("a value" + hints.get(word[:1], ""))
 
 
@@ -198,6 +204,9 @@ def _symbol(cursor: Cursor, depth: int) -> Constant:
         cursor.expect(">")
         cursor.expect("::")
         limit = cursor.name()
+        if limits and limit not in (*limits, "infinity", "epsilon", "quiet_NaN"):
+            message = f"`{limit}` is no numeric limit{did_you_mean(limit, limits)}"
+            raise Malformed(limit, message, "bad-default")
         cursor.expect("(")
         cursor.expect(")")
         return limits.get(limit, Symbol(name, is_call=True))

@@ -36,7 +36,10 @@ _CHOICE = Parsed("an argument, or a choice such as `a > b`", phrases.choice)
 _CALL = Parsed("a call such as `op(x, 1)`", phrases.call)
 _RENAMES = ByName("a mapping such as `{x : X}`", _WORD)
 _OTHERS = Key(Shape(), "Read by Paddle's other generators, not by opgen.")
-_VERSIONS = Key(_WORDS, "The first and last framework version that have this entry.")
+_VERSIONS = Key(
+    AtLeastOne("`[first, last]`", phrases.word),
+    "The first and last framework version that have this entry.",
+)
 
 _INFER_META = Record(
     {
@@ -211,7 +214,6 @@ VERSION = Record(
     {
         "op": Key(_NAME, "The op.", required=True),
         "version": Key(ListOf(_CHECKPOINT), "Its checkpoints, oldest first.", True),
-        "versions": _VERSIONS,
     }
 )
 

@@ -73,19 +73,18 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
     for name in sorted(folder.names()):
         path = PurePosixPath(name)
         role = path.stem
-        if path.suffix.lower() not in (".yaml", ".yml"):
-            continue
-        if role not in (_IN_LEGACY if "/" in name else _ROLES):
+        is_yaml = path.suffix.lower() in (".yaml", ".yml")
+        if not (is_yaml and role in (_IN_LEGACY if "/" in name else _ROLES)):
             strangers.append(path)
         elif files.setdefault(role, name) != name:
             at, first = (Location(folder.label(each)) for each in (name, files[role]))
             message = f"`{name}` and `{files[role]}` cannot both be read; keep one"
             findings.append(finding("ambiguous-file", at, message, first, "the other"))
     misspelt = [
-        (path, f"`{path.name}` is not read; did you mean `{role}{path.suffix}`?")
+        (path, f"`{path.name}` is not read; did you mean `{role}.yaml`?")
         for path in strangers
         for role in _ROLES
-        if role not in files and len(path.parts) == 1 and is_one_slip(path.stem, role)
+        if role not in files and _is_meant_as(path, role)
     ]
     if not any(role in files for role in _OP_FILES):
         hint = misspelt[0][1] if misspelt else "`opgen init DIR` starts a project"
@@ -94,3 +93,9 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
         at = Location(folder.label(str(path)))
         findings.append(finding("misspelt-file", at, message))
     return files
+
+
+def _is_meant_as(path: PurePosixPath, role: str) -> bool:
+    stem, _, ending = path.name.lower().partition(".")
+    is_near = is_one_slip(stem, role) or f"op_{stem}" == role
+    return len(path.parts) == 1 and is_near and ending in ("yaml", "yml", "yaml.txt")

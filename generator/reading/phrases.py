@@ -162,7 +162,11 @@ def cpp_expression(cursor: Cursor, operators: str, end: str = "") -> Text:
 
 
 def cpp_value(cursor: Cursor) -> Text:
-    return cpp_expression(cursor, "+-<>:,")
+    value = cpp_expression(cursor, "+-<>:,")
+    if value.isidentifier() and value not in NAMED:
+        hint = did_you_mean(value, NAMED) or f'; a string is `std::string("{value}")`'
+        raise Malformed(value, f"`{value}` is no C++ value{hint}", "bad-default")
+    return value
 
 
 def qualified_name(cursor: Cursor) -> Text:

@@ -159,7 +159,9 @@ class ListOf(Shape):
     def read(self, node: Node, key: Text, reading: Reading) -> Any:
         if not isinstance(node, Items):
             return self._refuse(node, key, reading)
-        values = (self._item.read(each, key, reading) for each in node)
+        values = (
+            self._item.read(each, start_of(each).piece(key), reading) for each in node
+        )
         return tuple(each for each in values if each is not None)
 
     def schema(self) -> Schema:

@@ -85,6 +85,8 @@ def output(cursor: Cursor) -> Argument:
     if cursor.accept("("):
         name = cursor.name("the output's name")
         cursor.expect(")")
+    elif cursor.word.isidentifier():
+        raise cursor.unexpected(f"`({cursor.word})`, in brackets,")
     else:
         name = written.piece("out")
     size = _size(cursor) if cursor.accept("{") else None
@@ -156,6 +158,9 @@ def _type(cursor: Cursor) -> tuple[Type, bool]:
     written = cursor.since(start)
     if cursor.word in (",", ")", "=") and name == base:
         raise Malformed(written, f"`{name}` needs a type before it, as in `int {name}`")
+    if name == "const" or cursor.word == "<":
+        message = f"`{name}` is C++; the dialect has `Tensor x` and `int[] a`"
+        raise Malformed(written, message, "unknown-type")
     guess = name.replace(base, FOREIGN_TYPES.get(base, base))
     if guess not in TYPES and not (guess := nearest(name, TYPES) or ""):
         message = f"unknown type `{name}`; the types are {', '.join(TYPES)}"

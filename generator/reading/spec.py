@@ -45,7 +45,8 @@ class Spec:
 
     @property
     def entries(self) -> list[Entry]:
-        return self.ops + self.compat + self.history
+        """Those that may have a version range."""
+        return self.ops + self.compat
 
 
 def plain(name: str) -> str:
@@ -67,6 +68,9 @@ def read_spec(folder: layout.Folder, ignored: Collection[str] = ()) -> Spec:
     for set_name, roles in layout.SETS.items():
         for role in roles:
             spec.ops += _op_entries(items(role), set_name, role == roles[1], spec)
+    if not (spec.ops or spec.findings):
+        at = Location(folder.label(files.get("ops", "")))
+        spec.findings.append(finding("empty-spec", at, "the spec declares no op"))
     for role, table, entries in (
         (layout.COMPAT, keys.COMPAT, spec.compat),
         (layout.VERSIONS, keys.VERSION, spec.history),

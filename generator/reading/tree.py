@@ -7,22 +7,20 @@ stays a name), and depth and aliases are bounded before they cost anything.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, finding
 
-from .lookalikes import lookalike_finding, lookalikes
 from .source import SourceFile, Text
+from .syntax_errors import MAX_DEPTH, TOO_DEEP, syntax_finding
 
-MAX_DEPTH = 32
 MAX_ALIASED_CHARACTERS = 2**20
 
-_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
-_ENTRY_START = re.compile(r"^(?=-[ \t\n])", re.MULTILINE)
+_ENTRY_START = re.compile(r"^(?=-[^-])", re.MULTILINE)
+_NAMING_KEYS = frozenset(("op", "backward_op"))
 _ENTRY_NAME = re.compile(r"\b(?:backward_)?op\W+(\w+)")
 
 
@@ -59,7 +57,7 @@ def parse(file: SourceFile, findings: list[Finding]) -> Tree:
         try:
             return Tree(builder.documents(0, len(file.text)), [])
         except yaml.MarkedYAMLError as error:
-            first = _syntax_finding(file, 0, error)
+            first = syntax_finding(file, 0, error)
         return _parse_by_entry(builder, first)
     except _Refused as refusal:
         findings.append(refusal.finding)
@@ -77,7 +75,7 @@ def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
         try:
             documents += builder.documents(start, end)
         except yaml.MarkedYAMLError as error:
-            errors.append(_syntax_finding(file, start, error))
+            errors.append(syntax_finding(file, start, error))
             lost += _ENTRY_NAME.findall(file.text, start, end)
             if re.search(r"&\w", file.text[start:end]):
                 break  # what follows may need the anchor that was lost
@@ -93,6 +91,9 @@ class _Builder:
         self.file = file
         self.findings = findings
         self._anchors: dict[str, tuple[Node, int]] = {}
+        self._run_together: list[Node] = (
+            []
+        )  # entries that the next one lacks a dash to end
         self._aliased = 0  # how many characters the aliases so far stand for
         self._last: Any = None  # the event that ended the last list or mapping
 
@@ -100,6 +101,7 @@ class _Builder:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         self._next = loader(self.file.text[start:end]).get_event
         self._base = start
+        self._run_together = []
         documents = []
         while type(event := self._next()) is not yaml.StreamEndEvent:
             if type(event) is yaml.DocumentStartEvent:
@@ -125,7 +127,7 @@ class _Builder:
             value = event.value
             node = self._text(event, "" if value == "~" and not event.style else value)
         elif depth == MAX_DEPTH:
-            raise _Refused("limit-exceeded", self._text(event, ""), _TOO_DEEP)
+            raise _Refused("limit-exceeded", self._text(event, ""), TOO_DEEP)
         else:
             is_list = kind is yaml.SequenceStartEvent
             node = self._items(depth + 1) if is_list else self._pairs(depth + 1)
@@ -142,7 +144,11 @@ class _Builder:
     def _items(self, depth: int) -> Items:
         items = Items()
         while type(event := self._next()) is not yaml.SequenceEndEvent:
-            items.append(self._node(event, depth))
+            item = self._node(event, depth)
+            if depth == 1 and self._run_together:
+                items += self._run_together
+                self._run_together = []
+            items.append(item)
         self._last = event
         return items
 
@@ -157,6 +163,12 @@ class _Builder:
                 self.findings.append(finding("wrong-shape", key.start, message))
             elif key == "<<":
                 merged += value if isinstance(value, Items) else [value]
+            elif depth == 2 and key in _NAMING_KEYS and _is_named(pairs):
+                message = f"a second `{key}` in one entry; a new entry starts with `- `"
+                self.findings.append(finding("duplicate-key", key, message))
+                pairs.start = next(iter(pairs))
+                self._run_together.append(pairs)
+                pairs = Pairs({key: value})
             elif key in pairs:
                 first = next(each for each in pairs if each == key)
                 message = f"the key `{key}` is given twice"
@@ -189,6 +201,10 @@ class _Builder:
         return node
 
 
+def _is_named(pairs: Pairs) -> bool:
+    return len(pairs) > 1 and not pairs.keys().isdisjoint(_NAMING_KEYS)
+
+
 def _joined(first: Node, second: Node) -> Node:
     """What a repeated key most likely means, so that the rest of it is checked."""
     if not (isinstance(first, Pairs) and isinstance(second, Pairs)):
@@ -196,38 +212,3 @@ def _joined(first: Node, second: Node) -> Node:
     joined = Pairs({**second, **first})
     joined.start = first.start
     return joined
-
-
-def _syntax_finding(
-    file: SourceFile, base: int, error: yaml.MarkedYAMLError
-) -> Finding:
-    last = len(file.text.rstrip())
-    problem, context = (
-        file.locate(min(base + mark.index, last)) if mark else None
-        for mark in (error.problem_mark, error.context_mark)
-    )
-    at = problem or context or Location(file.path)
-    for line in _suspect_lines(file, base + getattr(error.problem_mark, "index", 0)):
-        if tab := re.match(r"[ -]*\t", line.source):
-            message = "this line is indented with a tab; YAML takes only spaces"
-            return finding("tab-indentation", line._replace(column=tab.end()), message)
-        for index, meant in lookalikes(line.source):
-            place = line._replace(column=index + 1)
-            return lookalike_finding(place, line.source[index], meant)
-    if "nesting" in (error.problem or ""):  # the scanner reads ahead of our own count
-        return finding("limit-exceeded", at, _TOO_DEEP)
-    message = f"invalid YAML: {error.problem}"
-    if context and re.search("simple key|quoted scalar|flow", error.context or ""):
-        # The parser notices these on a later line than the one to mend.
-        at, message = context, f"{message}, {error.context} that starts here"
-    elif re.search("expected (key|'-'|<block end>)|not allowed", message):
-        message += "; check the indentation, and the ` : ` after each key"
-    return finding("yaml-syntax", at, f"{message}: `{at.source.strip()[:60]}`")
-
-
-def _suspect_lines(file: SourceFile, index: int) -> Iterator[Location]:
-    """The line where the parser stopped, then the line before it."""
-    start = file.text.rfind("\n", 0, index) + 1
-    yield file.locate(start)
-    if start:
-        yield file.locate(file.text.rfind("\n", 0, start - 1) + 1)

@@ -6,6 +6,8 @@ An argument that only one side has is a change of its own, and is left out here.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import takewhile
+from operator import eq
 
 from generator.model.ops import Attr, Literal, Op, Operand, Wire
 from generator.reading.source import Text
@@ -27,6 +29,8 @@ _KEYS = {
     "grad-wiring-changed": "backward",
     "python-parameters-changed": "args",
 }
+_GRAD_OP = "the grad op"
+_SHORT = 100
 Link = tuple[Op, Op | None]  # an op and its grad op
 
 
@@ -37,11 +41,38 @@ def behaviour_changes(old: Link, new: Link, odd: Collection[str]) -> Iterator[Ch
     for code, subject in {**before, **after}:
         was, now = (facts.get((code, subject)) for facts in (before, after))
         if was != now and (was or now):
-            was, now = (f"`{each}`" if each else "none" for each in (was, now))
-            at = op.entry.fields.keys_at.get(_KEYS.get(code, ""), op.entry.name)
-            yield Change(
-                op.type, code, f"{subject}: was {was}, and is {now}", at.location
-            )
+            was, now = _differing(was or "", now or "")
+            message = f"{subject}: was {was}, and is {now}"
+            yield Change(op.type, code, message, _place(code, subject, *new).location)
+
+
+def _differing(was: str, now: str) -> list[str]:
+    """Both in backticks. Long lists lose the start and the end that they share."""
+    old, new = was.split(", "), now.split(", ")
+    if len(was) + len(now) > _SHORT:
+        head = _shared(old, new)
+        tail = _shared(old[head:][::-1], new[head:][::-1])
+        head, tail = max(head - 1, 0), max(tail - 1, 0)  # one of each is context
+        old, new = (
+            ["..."] * bool(head) + each[head : len(each) - tail] + ["..."] * bool(tail)
+            for each in (old, new)
+        )
+    return [f"`{', '.join(each)}`" if any(each) else "none" for each in (old, new)]
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    return len(list(takewhile(bool, map(eq, old, new))))
+
+
+def _place(code: str, subject: str, op: Op, grad: Op | None) -> Text:
+    if grad and subject == _GRAD_OP:
+        return grad.entry.fields.keys_at.get("invoke", grad.entry.name)
+    extras = (attr.name for attr in op.extra_attrs if subject == _extra(attr))
+    return next(extras, op.entry.fields.keys_at.get(_KEYS.get(code, ""), op.entry.name))
+
+
+def _extra(attr: Attr) -> str:
+    return f"the extra attribute `{attr.name}`"
 
 
 def names_of(op: Op) -> set[Text]:
@@ -97,9 +128,8 @@ def _facts(
         )
         for attr in op.extra_attrs:
             if attr.name not in odd:
-                subject = f"the extra attribute `{attr.name}`"
-                yield ("extra-changed", subject), phrasing.declaration(attr)
-    yield ("grad-wiring-changed", "the grad op"), _wiring(grad, odd)
+                yield ("extra-changed", _extra(attr)), phrasing.declaration(attr)
+    yield ("grad-wiring-changed", _GRAD_OP), _wiring(grad, odd)
 
 
 def _kind(slot: Operand) -> str:

@@ -48,6 +48,7 @@ RULES = {
             "invoke-changed",
             "python-parameters-changed",
             "missing-checkpoint",
+            "checkpoint-changed",
         ),
         REVIEW,
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from generator.model.ops import Chain, Model, Op
@@ -13,8 +13,31 @@ from .change import VERDICTS, Change
 from .protos import proto_changes
 
 
+def diff_versions(models: Mapping[str | None, tuple[Model, Model]]) -> list[Change]:
+    """The changes in each framework version. One that the first lacks says where it is."""
+    versions: dict[Change, list[str | None]] = {}
+    for version, (old, new) in models.items():
+        for change in diff(old, new):
+            versions.setdefault(change, []).append(version)
+    changes = [
+        (
+            change
+            if found[0] == next(iter(models))
+            else change._replace(
+                message=f"in {', '.join(map(str, found))}: {change.message}"
+            )
+        )
+        for change, found in versions.items()
+    ]
+    return _in_order(changes)
+
+
+def _in_order(changes: list[Change]) -> list[Change]:
+    """By op, and for each the gravest first."""
+    return sorted(changes, key=lambda each: (each.op, VERDICTS.index(each.verdict)))
+
+
 def diff(old: Model, new: Model) -> list[Change]:
-    """Sorted by op, and for each the gravest first."""
     olds, news = _forward_chains(old), _forward_chains(new)
     added = {c.head.api_name: c for type, c in news.items() if type not in olds}
     changes: list[Change] = []
@@ -33,7 +56,7 @@ def diff(old: Model, new: Model) -> list[Change]:
     for op in (chain.head for chain in added.values()):
         at = op.entry.name
         changes.append(Change(op.type, "op-added", f"new op `{op.type}`", at.location))
-    return sorted(changes, key=lambda each: (each.op, VERDICTS.index(each.verdict)))
+    return _in_order(changes)
 
 
 def _forward_chains(model: Model) -> dict[str, Chain]:
@@ -52,6 +75,11 @@ def _chain_changes(old: Chain, new: Chain) -> Iterator[Change]:
     has_history = before.kernel and after.entry.set != "sparse"
     if recorded and has_history and len(after.checkpoints) <= len(before.checkpoints):
         yield _missing_checkpoint(after, recorded)
+    if _recorded(before) != _recorded(after)[: len(before.checkpoints)]:
+        message = "a checkpoint that saved models may count on is edited or removed"
+        yield Change(
+            after.type, "checkpoint-changed", message, after.entry.name.location
+        )
     odd = names_of(before) ^ names_of(after)
     links = (zip_longest(chain.ops, chain.ops[1:]) for chain in (old, new))
     for old_link, new_link in zip(*links, strict=False):
@@ -60,6 +88,14 @@ def _chain_changes(old: Chain, new: Chain) -> Iterator[Change]:
             is_registered and old_link[0].type == new_link[0].type
         ):
             yield from behaviour_changes(old_link, new_link, odd)
+
+
+def _recorded(op: Op) -> list[list[tuple[str, str, str]]]:
+    """What each checkpoint records, less its prose."""
+    return [
+        [(a.kind, a.subject, "".join((a.default or "").split())) for a in each.actions]
+        for each in op.checkpoints
+    ]
 
 
 def _missing_checkpoint(op: Op, changes: Sequence[Change]) -> Change:

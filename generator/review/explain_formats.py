@@ -13,6 +13,11 @@ from generator.reading.source import Text
 from .explain import explain
 from .phrasing import code_span, markdown
 
+MARKDOWN_TITLE = """\
+# Operator reference
+
+Each op's function, proto, kernel and grad ops, as `opgen explain` prints them.
+"""
 _TEXT_WIDTH = 56  # past it a row's place no longer lines up
 
 

@@ -39,6 +39,10 @@ def _matched(
     added = [each for each in news if all(each.name != old.name for old in olds)]
     for old in olds:
         new = by_name.get(old.name)
+        if new and not _is_same(old, new) and any(_is_same(o, new) for o in olds):
+            # Another argument has taken its name, as when two legacy names are swapped.
+            swapped = (n for n in news if _is_same(old, n) and n not in added)
+            new = next(swapped, new)
         if new is None and (new := next((a for a in added if _is_same(old, a)), None)):
             added.remove(new)
         yield old, new

@@ -6,7 +6,17 @@ from generator.findings import Finding
 from generator.model.ops import Model
 from generator.model.scope import Scope
 
-from . import arguments, collisions, compat, definitions, entries, grads, invokes, links
+from . import (
+    arguments,
+    collisions,
+    compat,
+    definitions,
+    entries,
+    grads,
+    history,
+    invokes,
+    links,
+)
 
 _OF_SPEC = (
     definitions.ops_defined_twice,
@@ -18,7 +28,7 @@ _OF_SPEC = (
     links.grads_are_claimed,
     entries.entries_name_ops,
     entries.repeated_entries,
-    entries.checkpoint_actions,
+    history.one_kind_each,
     compat.named_ops_are_in_the_chain,
     compat.named_arguments_exist,
     grads.slots_exist,
@@ -30,6 +40,7 @@ _OF_EACH_OP = (
     arguments.kernel_kinds,
     collisions.argument_names,
     compat.stored_defaults,
+    history.actions_fit_the_proto,
 )
 _OF_MODEL = (collisions.op_types, grads.optional_tensors)
 

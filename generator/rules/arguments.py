@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ _LISTS = {
 }
 # The type of attribute that may stand in each choice, beside a tensor.
 _CHOICES = {"data_type": "DataType", "backend": "Place", "layout": "DataLayout"}
+_FREE_NAME = re.compile(r"(?<![\w.:])[a-z]\w*\b(?!::|\()")
 
 
 class _Names:
@@ -121,6 +123,10 @@ def named_arguments_exist(op: Op) -> list[Finding]:
             names.find("like", rule["like"], INPUT)
         if "selected_rows_if" in rule:
             names.flag("selected_rows_if", rule["selected_rows_if"])
+    for size in filter(None, (var.declared.size for var in op.outputs)):
+        for word in _FREE_NAME.finditer(size):  # only Paddle's other generators read it
+            name = size.piece(word[0], word.start())
+            names.find("output", name, INPUT, ATTRIBUTE, harmless=True)
     for term in fields.get("infer_meta", {}).get("param", ()):
         _check_term(names, "param", term, harmless=names.is_manual)
     _check_kernel(names, fields.get("kernel", {}))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, finding
 from generator.model.scope import Scope
 from generator.model.versions import NEWEST, OLDEST, position
 
@@ -63,7 +63,7 @@ def version_ranges(scope: Scope) -> Iterator[Finding]:
         places = [position(bound, known) for bound in bounds]
         for bound, place in zip(bounds, places, strict=True):
             if place is None:
-                hint = did_you_mean(bound, [*known, OLDEST, NEWEST]) if known else ""
+                hint = f", nor `{OLDEST}` or `{NEWEST}`" if known else ""
                 listed = ", ".join(known) or "none"
                 message = (
                     f"`{bound}` is not among [tool.opgen] versions ({listed}){hint}"

@@ -8,13 +8,12 @@ from typing import Any
 from generator.findings import Finding, finding, nearest
 from generator.findings.spelling import is_one_slip
 from generator.model.scope import Scope
-from generator.reading.keys import ACTIONS
 from generator.reading.phrases import Rename
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
 from generator.reading.spec import Entry, plain
 
-from .names import repeats, roles
+from .names import roles
 
 # A spec with more entries than this for ops that it lacks serves hand-written ops too.
 _FEW_STRANGERS = 5
@@ -42,6 +41,7 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
             )
         ]
         is_lenient = len(strangers) > _FEW_STRANGERS
+        unserved = {n: e for n, e in ops.items() if n not in entries}
         candidates = {n: e for n, e in ops.items() if not (is_lenient and n in entries)}
         for entry in strangers:
             name = entry.name
@@ -55,7 +55,9 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
                 if entries is compat:
                     message = f"the entry is ignored: `{name}` takes its forward op's"
                     yield finding("ignored-value", name, message)
-            elif guess := _meant_op(entry, candidates, is_lenient):
+            elif guess := _owner(entry, unserved) or _meant_op(
+                entry, candidates, is_lenient
+            ):
                 message = f"`{name}` is no op of this spec; did you mean `{guess}`?"
                 yield finding(
                     "near-miss-op", name, message, ops[guess].name, "defined here"
@@ -64,6 +66,18 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
 
 def _has_own_type(entry: Entry) -> bool:
     return bool(getattr(entry.fields["op"], "legacy", None))
+
+
+def _owner(entry: Entry, ops: Mapping[str, Entry]) -> str | None:
+    """The op that the entry names in brackets, or whose grad op it lists."""
+    legacy = getattr(entry.fields["op"], "legacy", None) or ""
+    if legacy in ops and _fits(entry, ops[legacy]):
+        return str(legacy)
+    listed = {
+        name for each in entry.fields.get("backward", ()) for name in each if name
+    }
+    found = (n for n, op in ops.items() if op.fields.get("backward") in listed)
+    return next(found, None) if listed else None
 
 
 def _meant_op(entry: Entry, ops: Mapping[str, Entry], is_lenient: bool) -> str | None:
@@ -171,17 +185,3 @@ def _statements(
                         *here,
                         item.name,
                     ), item.name, f"{item.type} = {item.default.value}"
-
-
-def checkpoint_actions(scope: Scope) -> Iterator[Finding]:
-    for entry in scope.spec.history:
-        for checkpoint in entry.fields.get("version", ()) if entry.is_whole else ():
-            for step in checkpoint["action"]:
-                kinds = [at for name, at in step.keys_at.items() if name in ACTIONS]
-                at = step.keys_at["comment"]
-                if not kinds:
-                    message = f"an action needs one of the keys {', '.join(ACTIONS)}"
-                    yield finding("missing-key", at, message)
-                for kind, first in repeats(kinds, lambda _: None):
-                    message = f"`{kind}` needs an action of its own, beside `{first}`"
-                    yield finding("conflicting-keys", kind, message)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from generator.findings import Finding, did_you_mean, finding
+from generator.findings.spelling import is_one_slip
 from generator.model.arguments import GRAD
 from generator.model.ops import Model, Op, Source
 from generator.model.scope import Scope, forward_name, is_sound
@@ -160,10 +161,22 @@ def _slots_of(
         elif arg.default is None:
             problem = f"reads `{name}`, which has no default and is no attribute"
         else:
+            yield from _near_attribute(arg, grad, attrs)
             continue
         code = "unknown-grad-output" if role == OUTPUT else "unknown-grad-input"
-        hint = did_you_mean(name, known)
+        hint = did_you_mean(name, known) or f"; known: {', '.join(known) or 'none'}"
         yield finding(code, name, f"`{grad.name}` {problem} of `{line.name}`{hint}")
+
+
+def _near_attribute(
+    arg: Argument, grad: Entry, attrs: Iterable[str]
+) -> Iterator[Finding]:
+    """An attribute of the grad op alone always has its default."""
+    own = [each.name for each in grad.fields["args"]]
+    for name in attrs:
+        if name not in own and is_one_slip(arg.name, name):
+            message = f"`{arg.name}` is no attribute of the forward op; did you mean `{name}`?"
+            yield finding("forward-mismatch", arg.name, message, harmless=True)
 
 
 def _is_intermediate(scope: Scope, grad: Entry, output: Argument) -> bool:

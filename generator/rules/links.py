@@ -68,8 +68,10 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         parent = scope.find(forward, grad)
         if scope.spec.may_define(forward) or (parent and not parent.is_whole):
             continue
-        if parent and "backward" in parent.fields and not scope.backward_of(parent):
-            continue  # a misspelt claim, which is reported there
+        if parent and "backward" in parent.fields:
+            claimed = scope.backward_of(parent)
+            if claimed is None or scope.parents[claimed] is not parent:
+                continue  # a wrong claim, which is reported there
         if dropped := scope.dropped.get((grad.set, forward)):
             message = f"`{grad.name}` needs `{forward}`, which {scope.version} drops"
             yield finding(

@@ -26,6 +26,11 @@ def test_paths_are_relative_to_the_pyproject(project, monkeypatch):
     assert (load_config().spec, load_config().strict) == (root / "yaml", True)
 
 
+def test_the_spec_setting_wins_over_yaml_beside_it(project):
+    (project('spec = "nope"\n') / "ops.yaml").touch()
+    assert (load_config().spec, load_config(".").spec) == (Path("nope"), Path())
+
+
 def test_another_spec_in_the_project_shares_its_rules_but_not_its_files(project):
     project('output = "ops"\nmodules = ["k"]\nignore = ["near-miss-op"]\n')
     other = load_config("other")

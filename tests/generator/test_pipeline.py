@@ -98,6 +98,5 @@ def test_a_mutated_spec_gives_findings_or_code(files, ignores_all):
 
 
 @given(st.binary(max_size=60))
-def test_any_bytes_give_findings_or_no_ops(data):
-    read, found = analyse(config(), MemoryFolder({"ops.yaml": data}))
-    assert found or not read.chains
+def test_any_bytes_give_findings(data):
+    assert analyse(config(), MemoryFolder({"ops.yaml": data})).findings

@@ -5,7 +5,7 @@ import pytest
 
 from generator.commands import main
 from tests.support.projects import edit, run
-from tests.support.specs import BLEND, edited, write
+from tests.support.specs import BLEND, edited, op, write
 
 BROKEN = edited("ops", "axis = -1", "axis = 0")
 
@@ -67,6 +67,46 @@ def test_a_paddle_checkout_across_its_change_of_layout(tmp_path, monkeypatch, br
     assert breaking("HEAD") == (1, ["blend_v2"])
     commit(tmp_path)
     assert breaking("HEAD") == (0, [])
+
+
+def test_three_dots_start_at_the_merge_base(tmp_path, monkeypatch, breaking):
+    commit(write(tmp_path, BLEND))
+    monkeypatch.chdir(tmp_path)
+    run("git", "checkout", "-b", "ahead", cwd=tmp_path)
+    commit(write(tmp_path, edited("ops", "", op("later"))))
+    run("git", "checkout", "-", cwd=tmp_path)
+    assert breaking("ahead") == breaking("ahead..HEAD") == (1, ["later"])
+    assert breaking("ahead...") == breaking("ahead...HEAD") == (0, [])
+
+
+def test_a_spec_that_is_new_or_has_moved(tmp_path, monkeypatch, breaking):
+    def settle_in(folder, files):
+        write(tmp_path, {"pyproject.toml": f'[tool.opgen]\nspec = "{folder}"'})
+        return write(tmp_path / folder, files)
+
+    commit(write(tmp_path, {"README.md": ""}))
+    monkeypatch.chdir(tmp_path)
+    first = settle_in("first", BLEND)
+    assert breaking("HEAD") == (0, [])
+    commit(tmp_path)
+    shutil.rmtree(first)
+    settle_in("second", BROKEN)
+    assert breaking("HEAD") == breaking("HEAD", ".") == (1, ["blend_v2"])
+
+
+def test_every_shared_framework_version_is_compared(tmp_path, monkeypatch, capsys):
+    def save(versions, default):
+        ops = op("g") + op(
+            args=f"int k = {default}", more=f"versions : [{versions[0]}, b]"
+        )
+        settings = f"[tool.opgen]\nversions = {list(versions)}"
+        return write(tmp_path, {"ops.yaml": ops, "pyproject.toml": settings})
+
+    commit(save("abc", 1))
+    monkeypatch.chdir(save("bc", 2))
+    assert main(["diff", "HEAD"]) == 1
+    assert "in b: the default of `k` was `1`" in capsys.readouterr().out
+    assert main(["diff", "HEAD", "--framework-version", "c"]) == 0
 
 
 def test_an_unknown_revision_is_wrong_usage(tmp_path, monkeypatch, capsys):

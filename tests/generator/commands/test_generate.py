@@ -54,7 +54,7 @@ def test_diff_prints_what_would_change(project, capsys):
     edit(project / "ops.yaml", "axis = -1", "axis = 7")
     assert main(["generate", "--diff"]) == 0
     printed = capsys.readouterr().out
-    assert "--- generated/blend_op.py\n+++ generated/blend_op.py\n" in printed
+    assert "--- a/generated/blend_op.py\n+++ b/generated/blend_op.py\n" in printed
     assert "\n-    axis: int = -1,\n+    axis: int = 7,\n" in printed
     assert main(["generate", "--diff", "--check"]) == 1
 

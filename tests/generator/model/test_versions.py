@@ -35,6 +35,18 @@ def test_each_selection_imports_and_uses_all_that_it_imports(
     python("-m", "ruff", "check", "--select", "F", "generated", cwd=tmp_path)
 
 
+def test_a_dropped_op_is_not_called_unknown(tmp_path, capsys):
+    words = [
+        "explain",
+        "f",
+        str(write(tmp_path, RANGED)),
+        "--framework-version",
+        "v2.0",
+    ]
+    assert main(words) == 2
+    assert "this framework version drops it" in capsys.readouterr().err
+
+
 def test_an_unknown_selection_is_wrong_usage(tmp_path, capsys):
     assert (
         main(["check", str(write(tmp_path, RANGED)), "--framework-version", "v3"]) == 2

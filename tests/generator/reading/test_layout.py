@@ -34,10 +34,18 @@ def test_two_files_for_one_role_are_an_error():
     assert (found.code, found.other.path) == ("ambiguous-file", "ops.yaml")
 
 
-def test_a_misspelt_file_is_a_warning():
-    (found,) = findings({"ops.yaml": op(), "op_compact.yaml": ""})
+@pytest.mark.parametrize(
+    "name", ["op_compact.yaml", "compat.yml", "op_compat.yaml.txt"]
+)
+def test_a_misspelt_file_is_a_warning(name):
+    (found,) = findings({"ops.yaml": op(), name: ""})
     assert (found.code, found.severity) == ("misspelt-file", "warning")
     assert "`op_compat.yaml`" in found.message
+
+
+def test_a_spec_without_ops_is_a_warning():
+    (found,) = findings({"ops.yaml": ""})
+    assert (found.code, found.severity) == ("empty-spec", "warning")
 
 
 def test_a_folder_without_ops_is_wrong_usage():

@@ -52,7 +52,7 @@ VERSION = "- op : blend\n  version :\n  - checkpoint : Why.\n    action :\n"
         (
             "op_version",
             "",
-            VERSION + "    - {add_atr : a, comment : b}\n",
+            VERSION + "    - {add_atr : dim, comment : b}\n",
             "unknown-key",
             "add_atr",
             "`add_attr`",
@@ -60,7 +60,7 @@ VERSION = "- op : blend\n  version :\n  - checkpoint : Why.\n    action :\n"
         (
             "op_version",
             "",
-            VERSION + "    - {add_attr : a, comment : b, default : '1); evil('}\n",
+            VERSION + "    - {add_attr : dim, comment : b, default : '1); evil('}\n",
             "malformed-value",
             ")",
             "C++ expression",

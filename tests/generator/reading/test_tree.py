@@ -88,6 +88,15 @@ def test_a_legacy_encoding_is_named():
         ("  optional", "\toptional", "tab-indentation", "\t", "tab"),
         ("optional : ", "optional\uff1a", "full-width-punctuation", "\uff1a", "`:`"),
         ("[x, dims]", "[x, dims", "yaml-syntax", "[", "flow sequence"),
+        ("- op", "-op", "yaml-syntax", "-", "a dash and a space"),
+        (
+            "  optional",
+            "<<<<<<< HEAD\n  optional",
+            "yaml-syntax",
+            "<",
+            "merge conflict",
+        ),
+        ("  optional", "  doc : Note: a\n  optional", "yaml-syntax", ":", "in quotes"),
         ("mask\n", "*mask\n", "yaml-syntax", "*mask", "no anchor"),
         ("mask\n", "&a [*a]\n", "yaml-syntax", "*a", "no anchor"),
         ("mask\n", "!!python/name:os.system mask\n", "yaml-syntax", "!", "tag"),
@@ -105,6 +114,11 @@ def test_a_slip_in_one_entry_hides_no_other():
     ops = op("a", more="optional : [x") + op("b", more="optional : z") + op("c") + " ]"
     codes = [each.code for each in findings(spec(ops))]
     assert codes == ["yaml-syntax", "unknown-argument", "yaml-syntax"]
+
+
+def test_a_forgotten_dash_is_one_finding():
+    files = spec(op("a") + op("b").replace("-", " ", 1), "- op : b\n")
+    assert_one_finding(files, "duplicate-key", "op", "a new entry starts with `- `")
 
 
 def test_aliases_that_multiply_are_refused():

@@ -176,6 +176,26 @@ def test_the_printed_checkpoint_mends_the_reminder(history):
     )
 
 
+def test_swapped_legacy_names_are_breaking():
+    args = "Tensor x, Tensor y"
+    swapped = having(args, "- op : f\n  inputs : {x : y, y : x}")
+    assert codes(having(args), swapped)[:2] == ["input-renamed", "input-renamed"]
+
+
+def test_a_lost_checkpoint_is_for_review():
+    history = "- {op : f, version : [{checkpoint : a, action : []}]}"
+    assert codes(spec(op(), op_version=history), spec(op())) == ["checkpoint-changed"]
+
+
+def test_a_long_fact_shows_the_part_that_differs_at_its_line():
+    (change,) = changes(BLEND, edited("backward", "weight, 0)", "weight, 1)"))
+    assert change.location[:2] == ("backward.yaml", 19)
+    assert change.message == (
+        "the grad op: was `..., X = gradient of output X@GRAD, dim = 0, dims = [], ...`,"
+        " and is `..., X = gradient of output X@GRAD, dim = 1, dims = [], ...`"
+    )
+
+
 def test_the_formats():
     found = changes(having("int a = 1"), having("int a = 2"))[:1]
     message = "the default of `a` was `1`, and is `2`"

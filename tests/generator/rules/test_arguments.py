@@ -52,6 +52,11 @@ def test_under_a_hand_written_signature_an_unknown_param_is_a_warning():
     assert_one_finding(files, UNKNOWN, "values", "`param`", "warning")
 
 
+def test_an_unknown_name_in_a_size_is_a_warning():
+    files = spec(op(args="Tensor[] xs", output="Tensor[](out){x.size()}"))
+    assert_one_finding(files, UNKNOWN, "x", "did you mean `xs`?", "warning")
+
+
 def test_params_are_compared_after_renaming():
     assert findings(edited("ops", "data_type : x", "param : [X, dim]")) == []
 

@@ -49,6 +49,19 @@ def test_a_harmless_disagreement_is_a_warning(old, new, code, word, message):
     assert found.other.path == "ops.yaml"
 
 
+def test_a_misspelt_attribute_with_a_default_is_a_warning():
+    files = edited(
+        "backward", "out_grad, Scalar weight", "out_grad, Scalar weight, int axsi = 0"
+    )
+    files = edited(
+        "backward",
+        "weight) -> Tensor(grad_x)",
+        "weight, int axsi) -> Tensor(grad_x)",
+        files=files,
+    )
+    assert_one_finding(files, MISMATCH, "axsi", "did you mean `axis`?", "warning")
+
+
 def test_an_attribute_of_the_grad_op_alone_needs_a_default():
     ops = op(more="backward : f_grad")
     ops += grad("f (Tensor x) -> Tensor(out)", "Tensor out_grad, int k")

@@ -1,0 +1,33 @@
+import pytest
+
+from tests.support.specs import assert_one_finding, edited, findings
+
+
+def history(*actions):
+    steps = ", ".join(f"{{{each}, comment : Why.}}" for each in actions)
+    entry = f"- op : blend\n  version :\n  - checkpoint : a\n    action : [{steps}]\n"
+    return edited("op_version", "", entry)
+
+
+@pytest.mark.parametrize(
+    ("action", "word", "message"),
+    [
+        ("add_attr : axis", "axis", "which `blend_v2` lacks"),
+        ("add_input : dim", "dim", "lacks"),
+        ("delete_output : Out", "Out", "still has"),
+    ],
+)
+def test_an_action_must_agree_with_the_op(action, word, message):
+    assert_one_finding(history(action), "checkpoint-mismatch", word, message, "warning")
+
+
+def test_only_the_last_action_on_a_name_counts():
+    assert (
+        findings(history("add_attr : gone", "delete_attr : gone", "add_attr : dim"))
+        == []
+    )
+
+
+def test_a_default_must_be_cpp():
+    files = history("add_attr : dim, default : False")
+    assert_one_finding(files, "bad-default", "False", "did you mean `false`?")
