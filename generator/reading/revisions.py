@@ -1,4 +1,4 @@
-"""Folders as a git commit holds them. The working tree and the index are not touched."""
+"""Folders as a git commit holds them. Nothing is checked out."""
 
 from __future__ import annotations
 

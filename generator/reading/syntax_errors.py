@@ -19,7 +19,7 @@ TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _CAUSES = {
     r"^(<{7}|={7}|>{7})": "this is a marker of a merge conflict",
     r"^\s*```": "this is a Markdown fence",
-    r"\w\[\] +[\w@]+ *=[^)]*$": "put an item that has brackets in quotes: 'int[] a = {}'",
+    r"\w\[\] +[\w@]+ *=[^)]*$": "quote an item that has brackets: 'int[] a = {}'",
     r"^[^{\[#]*?: [^{\['\"#][^#]*: ": "put a value that contains `: ` in quotes",
 }
 

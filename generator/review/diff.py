@@ -14,7 +14,7 @@ from .protos import proto_changes
 
 
 def diff_versions(models: Mapping[str | None, tuple[Model, Model]]) -> list[Change]:
-    """The changes in each framework version. One that the first lacks says where it is."""
+    """The changes in each framework version. Those not in the first name theirs."""
     versions: dict[Change, list[str | None]] = {}
     for version, (old, new) in models.items():
         for change in diff(old, new):

@@ -175,7 +175,7 @@ def _near_attribute(
     own = [each.name for each in grad.fields["args"]]
     for name in attrs:
         if name not in own and is_one_slip(arg.name, name):
-            message = f"`{arg.name}` is no attribute of the forward op; did you mean `{name}`?"
+            message = f"the forward op has no `{arg.name}`; did you mean `{name}`?"
             yield finding("forward-mismatch", arg.name, message, harmless=True)
 
 

@@ -38,7 +38,8 @@ def actions_fit_the_proto(op: Op) -> Iterator[Finding]:
     last = {
         (action.kind.partition("_")[2], action.subject): action
         for checkpoint in op.checkpoints
-        for action in checkpoint.actions
+        # To delete and add a name in one checkpoint, in any order, is to replace it.
+        for action in sorted(checkpoint.actions, key=lambda a: a.kind.startswith("add"))
         if action.subject and action.kind != "fix_bug"
     }
     for (part, name), action in last.items():

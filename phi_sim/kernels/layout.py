@@ -51,7 +51,7 @@ def cut(size: int, count: int, lead: float = 0.0) -> list[slice]:
 
 @lru_cache(maxsize=256)
 def blocks(shape: Shape, count: int, lead: float = 0.0) -> tuple[Block, ...]:
-    """Indices that cut an array into about `count` blocks, on outer axes if they can."""
+    """Indices that cut an array into about `count` blocks, on outer axes first."""
     for axis, size in enumerate(shape):
         if size >= 4 * count or (size % count == 0 and not lead):  # a fair cut
             return tuple((ALL,) * axis + (part,) for part in cut(size, count, lead))

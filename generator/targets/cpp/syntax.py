@@ -121,9 +121,11 @@ def wired(wire: Wire) -> str:
 
 def guard(wire: Wire) -> str:
     """The test of whether the forward op has the slot. Empty if it always does."""
-    if not wire.of.dispensable:
-        return ""
     side = "Input" if wire.source in (Source.INPUT, Source.INPUT_GRAD) else "Output"
+    # A grad op lacks the gradient of an absent input, whatever its `optional` says.
+    is_gradient = side == "Output" and wire.of.name.endswith("@GRAD")
+    if not (wire.of.dispensable or is_gradient):
+        return ""
     return f"this->Has{side}({quoted(wire.of.name)})"
 
 

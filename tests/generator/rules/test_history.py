@@ -4,9 +4,14 @@ from tests.support.specs import assert_one_finding, edited, findings
 
 
 def history(*actions):
-    steps = ", ".join(f"{{{each}, comment : Why.}}" for each in actions)
-    entry = f"- op : blend\n  version :\n  - checkpoint : a\n    action : [{steps}]\n"
-    return edited("op_version", "", entry)
+    """One checkpoint for each action."""
+    checkpoints = (
+        f"  - {{checkpoint : a, action : [{{{each}, comment : b}}]}}\n"
+        for each in actions
+    )
+    return edited(
+        "op_version", "", "- op : blend\n  version :\n" + "".join(checkpoints)
+    )
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,9 @@ def test_an_invoking_grad_maker():
     text = operators(BLEND)
     assert body(text[text.index("class BlendDoubleGradOpMaker") :], "void Apply") == [
         'grad_op->SetType("blend_v2");',
-        'grad_op->SetInput("X", this->OutputGrad("X@GRAD"));',
+        'if (this->HasOutput("X@GRAD")) {',
+        '  grad_op->SetInput("X", this->OutputGrad("X@GRAD"));',
+        "}",
         'if (this->HasInput("Mask")) {',
         '  grad_op->SetInput("Mask", this->Input("Mask"));',
         "}",
