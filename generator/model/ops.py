@@ -39,10 +39,10 @@ class Var(NamedTuple):
 
     @property
     def flags(self) -> list[str]:
-        return list(compress(FLAGS, self[2:6]))
+        return list(compress(_FLAGS, self[2:6]))
 
 
-FLAGS = ("duplicable", "dispensable", "intermediate", "extra")  # as `Var` has them
+_FLAGS = ("duplicable", "dispensable", "intermediate", "extra")  # as `Var` has them
 
 
 class Attr(NamedTuple):

@@ -23,7 +23,6 @@ from .ops import (
     Kernel,
     Model,
     Op,
-    Operand,
     Var,
     Variant,
     VarType,
@@ -86,14 +85,14 @@ def _op(scope: Scope, entry: Entry, compat: Compat, order: int) -> Op:
         inputs=args.inputs,
         attrs=args.attrs,
         outputs=args.outputs,
-        extra_attrs=tuple(map(plain_attr, compat.extra_attrs if is_listed else ())),
+        extra_attrs=tuple(map(plain_attr, compat.extra_attrs)) if is_listed else (),
         infer_meta=_infer_meta(fields.get("infer_meta", _NOTHING), args),
         kernel=_kernel(entry, type, compat, args),
-        inplace=tuple(_pairs(fields.get("inplace", ()), args)),
-        view=tuple(_pairs(fields.get("view", ()), args)),
+        inplace=_pairs(fields["inplace"], args) if "inplace" in fields else (),
+        view=_pairs(fields["view"], args) if "view" in fields else (),
         no_need_buffer=args.tensors(fields.get("no_need_buffer", ())),
         var_types=tuple(_var_types(fields.get("infer_var_type", _NOTHING), args)),
-        checkpoints=tuple(_checkpoints(history[:1])),
+        checkpoints=tuple(_checkpoints(history[0])) if history else (),
     )
 
 
@@ -113,28 +112,29 @@ def _kernel(entry: Entry, type: str, compat: Compat, args: Arguments) -> Kernel 
     inputs, attrs = args.inputs, args.attrs
     if "param" in fields:
         taken = set(map(id, args.operands(fields["param"])))
-        inputs = tuple(each for each in inputs if id(each) in taken)
-        attrs = tuple(each for each in attrs if id(each) in taken)
+        inputs = tuple([each for each in inputs if id(each) in taken])
+        attrs = tuple([each for each in attrs if id(each) in taken])
 
-    def candidates(key: str) -> tuple[Operand, ...]:
-        return args.operands(fields[key].terms) if key in fields else ()
-
-    def variant(func: KernelFunc) -> Variant:
-        kinds = zip(inputs, func.input_kinds or (), strict=False)
-        return Variant(func.name, tuple(kinds))
-
+    data_type, backend, layout = [
+        args.operands(fields[key].terms) if key in fields else ()
+        for key in ("data_type", "backend", "layout")
+    ]
+    variants = [
+        Variant(name, tuple(zip(inputs, kinds, strict=False)) if kinds else ())
+        for name, kinds, _ in funcs
+    ]
     transform = entry.fields.get("data_transform", _NOTHING)
     forced = (
         args.parameter(fields["force_backend"]) if "force_backend" in fields else None
     )
     promoted = () if entry.is_grad else compat.complex_promote
     return Kernel(
-        variants=tuple(map(variant, funcs)),
+        variants=tuple(variants),
         inputs=inputs,
         attrs=attrs,
-        data_type=candidates("data_type"),
-        backend=candidates("backend"),
-        layout=candidates("layout"),
+        data_type=data_type,
+        backend=backend,
+        layout=layout,
         to_complex="data_type" in fields and fields["data_type"].to_complex,
         promote=args.tensors(promoted),
         casts_to_complex=bool(compat.complex_promote),
@@ -150,11 +150,9 @@ def _kernel(entry: Entry, type: str, compat: Compat, args: Arguments) -> Kernel 
 
 def _pairs(
     names: Iterable[tuple[Text, Text]], args: Arguments
-) -> Iterator[tuple[Var, Var]]:
-    for source, target in names:
-        read, written = args.parameter(source), args.output(target)
-        if isinstance(read, Var) and written:
-            yield read, written
+) -> tuple[tuple[Var, Var], ...]:
+    found = [(args.parameter(source), args.output(target)) for source, target in names]
+    return tuple((read, out) for read, out in found if isinstance(read, Var) and out)
 
 
 def _var_types(fields: Mapping[Any, Any], args: Arguments) -> Iterator[VarType]:
@@ -165,18 +163,17 @@ def _var_types(fields: Mapping[Any, Any], args: Arguments) -> Iterator[VarType]:
             yield VarType(output, like, attr.name if attr else flag)
 
 
-def _checkpoints(entries: Iterable[Entry]) -> Iterator[Checkpoint]:
-    for entry in entries:
-        for each in entry.fields.get("version", ()):
-            actions = (
-                Action(
-                    kind,
-                    step.get(kind, step.keys_at[kind].piece("")),
-                    step.get("comment", ""),
-                    step.get("default"),
-                )
-                for step in each.get("action", ())
-                for kind in step.keys_at
-                if kind in ACTIONS
+def _checkpoints(entry: Entry) -> Iterator[Checkpoint]:
+    for each in entry.fields.get("version", ()):
+        actions = (
+            Action(
+                kind,
+                step.get(kind, at.piece("")),
+                step.get("comment", ""),
+                step.get("default"),
             )
-            yield Checkpoint(each.get("checkpoint", ""), tuple(actions))
+            for step in each.get("action", ())
+            for kind, at in step.keys_at.items()
+            if kind in ACTIONS
+        )
+        yield Checkpoint(each.get("checkpoint", ""), tuple(actions))

@@ -121,8 +121,10 @@ def apply(changes: Iterable[Change], folder: Path) -> None:
 def _replace(path: Path, data: bytes) -> None:
     temporary = f"{path}.{os.getpid()}{_TEMPORARY}"
     try:
-        with open(temporary, "wb") as file:
-            file.write(data)
+        # Unbuffered, which saves three system calls on each of hundreds of files.
+        with open(temporary, "wb", buffering=0) as file:
+            while data:
+                data = data[file.write(data) :]
         os.replace(temporary, path)
     except OSError as error:
         with suppress(OSError):

@@ -12,6 +12,9 @@ from .source import Text
 from .tokens import Cursor, Malformed
 from .types import FOREIGN_TYPES, TYPES, Misfit, Type, Value, fit, is_loose
 
+# Defaults of one word that are known to fit. A few, such as `false`, are most of all.
+_FITTING: dict[tuple[Type, str], Value] = {}
+
 
 class Default(NamedTuple):
     text: Text  # as written, in C++
@@ -110,8 +113,12 @@ def _argument(cursor: Cursor) -> Argument:
 
 
 def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Argument:
-    cursor.expect("=")
+    cursor.advance()
     start = cursor.index
+    is_one_word = cursor.words[start + 1] in (",", ")", "") and not is_guess
+    if is_one_word and (type, cursor.word) in _FITTING:
+        text = cursor.here()
+        return Argument(name, type, Default(text, _FITTING[type, cursor.advance()]))
     try:
         value = constant(cursor)
     except Malformed as error:
@@ -132,6 +139,8 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
     if is_loose(value, type):
         message = f"the default `{text}` of `{type} {name}` is of another type"
         cursor.findings.append(finding("loose-default", text, message))
+    elif is_one_word and cursor.index == start + 1:
+        _FITTING[type, text] = default.value
     return Argument(name, type, default)
 
 

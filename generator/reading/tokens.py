@@ -87,7 +87,8 @@ class Cursor:
     def name(self, wanted: str = "a name") -> Text:
         word = self.word
         if is_name(word):
-            name = self.text.piece(word, self._offsets[self.index])
+            name = Text(word)  # as `here` and `advance`, without the cost of the calls
+            name.origin = (self.text, self._offsets[self.index])
             self.index += 1
             self.word = self.words[self.index]
             return name

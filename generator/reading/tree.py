@@ -119,13 +119,14 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Node:
         kind: object = type(event)
-        if kind is yaml.AliasEvent:
-            return self._alias(event)
-        node: Node
         aliased = self._aliased
-        if kind is yaml.ScalarEvent:
-            value = event.value
-            node = self._text(event, "" if value == "~" and not event.style else value)
+        node: Node
+        if kind is yaml.ScalarEvent:  # as `_text`, without the cost of a call
+            node = Text("" if event.value == "~" and not event.style else event.value)
+            start, end, base = event.start_mark.index, event.end_mark.index, self._base
+            node.origin = (self.file, base + start, base + end)
+        elif kind is yaml.AliasEvent:
+            return self._alias(event)
         elif depth == MAX_DEPTH:
             raise _Refused("limit-exceeded", self._text(event, ""), TOO_DEEP)
         else:

@@ -86,8 +86,6 @@ class _Names:
     def check(
         self, key: str, names: Iterable[Text], role: str, legacy: bool = False
     ) -> Iterator[Finding]:
-        if not names:
-            return
         renames = self._compat.renames
         own = [arg.name for each, arg in self._arguments if each == role]
         accepted = {*own, *(renames.get(name) for name in own if legacy)}
@@ -122,14 +120,16 @@ class _Names:
 def _entry_findings(fields: Fields, names: _Names) -> Iterator[Finding]:
     extra = fields.get("extra", {})
     for key, role in _ROLES.items():
-        yield from names.check(key, fields.get(key, ()), role)
-        if role != ATTRIBUTE:
+        if key in fields:
+            yield from names.check(key, fields[key], role)
+        if key in extra and role != ATTRIBUTE:
             yield from names.check(
                 f"extra.{key}", extra.get(key, ()), role, legacy=True
             )
-    for key in _FORMS:
-        yield from names.check_forms(key, fields.get(key, ()))
-    yield from names.check("drop_empty_grad", fields.get("drop_empty_grad", ()), OUTPUT)
+    for key in _FORMS.keys() & fields:
+        yield from names.check_forms(key, fields[key])
+    if "drop_empty_grad" in fields:
+        yield from names.check("drop_empty_grad", fields["drop_empty_grad"], OUTPUT)
     if promoted := fields.get("complex_promote"):
         yield from names.check("complex_promote", promoted, INPUT, legacy=True)
         if len(promoted) != 2:

@@ -9,7 +9,7 @@ from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Var
 from generator.reading.types import ENUMERATORS
 
 from . import names
-from .syntax import Code, call, enumerator, literal
+from .syntax import enumerator, literal
 
 _ALIASES = {
     "SCALAR": "ScalarLike",
@@ -69,16 +69,14 @@ def _function(op: Op, in_place: bool) -> Function:
         for own, slot in zip(op.outputs, slots, strict=False)
         if not own.intermediate
     ]
-    results = [
-        f"{local}.{getter}({literal(slot.name)})" for slot, getter, _ in returned
-    ]
+    results = [f'{local}.{getter}("{slot.name}")' for slot, getter, _ in returned]
     types = [type for _, _, type in returned]
     several = len(returned) > 1
     return Function(
         name=names.function(op, in_place=in_place),
         parameters=list(_parameters(op, chosen, in_place)),
         returns=f"tuple[{', '.join(types)}]" if several else "".join(types) or "None",
-        doc="\n    ".join(_doc(op, chosen, in_place)).replace("    \n", "\n"),
+        doc=_doc(op, chosen, in_place),
         call=_call(op, chosen, in_place),
         local=local,
         result=f"({', '.join(results)})" if several else "".join(results),
@@ -93,7 +91,7 @@ def _parameters(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[s
             annotation, default = _attr_parameter(each)
         else:
             annotation = "TensorListLike" if each.duplicable else "TensorLike"
-            if any(each is source for source in written):
+            if each in written:
                 annotation = "Sequence[Tensor]" if each.duplicable else "Tensor"
             annotation += " | None" * each.dispensable
             default = "None" if each.dispensable else ""
@@ -119,56 +117,50 @@ def _attr_parameter(attr: Attr) -> tuple[str, str]:
 
 
 def _call(op: Op, chosen: Mapping[str, str], in_place: bool) -> str:
-    def passed(value: Operand | DTypeOf) -> object:
-        if isinstance(value, Literal):
-            return value.value
-        if isinstance(value, DTypeOf):
-            return call("dtype_of", Code(chosen[value.of.declared.name]))
-        return Code(chosen[value.declared.name])
-
-    info = names.registration(op)
-    arguments: list[tuple[Var | Attr, Operand | DTypeOf]]
-    arguments = [(each, each) for each in op.parameters]
-    if op.delegation:
-        info = f"registry[{literal(op.delegation.target.type)}]"
-        arguments = list(op.delegation.arguments)
-    inputs = {s.name: passed(value) for s, value in arguments if isinstance(s, Var)}
-    attrs = {s.name: passed(value) for s, value in arguments if isinstance(s, Attr)}
-    return call(f"{info}.call", inputs, attrs, inplace=in_place)
+    if op.delegation is None:
+        info = names.registration(op)
+        passed = [(each, chosen[each.declared.name]) for each in op.parameters]
+    else:
+        info = f'registry["{op.delegation.target.type}"]'
+        passed = [(s, _passed(value, chosen)) for s, value in op.delegation.arguments]
+    inputs = ", ".join([f'"{s.name}": {v}' for s, v in passed if type(s) is Var])
+    attrs = ", ".join([f'"{s.name}": {v}' for s, v in passed if type(s) is Attr])
+    return f"{info}.call({{{inputs}}}, {{{attrs}}}{', inplace=True' * in_place})"
 
 
-def _doc(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[str]:
+def _passed(value: Operand | DTypeOf, chosen: Mapping[str, str]) -> str:
+    if isinstance(value, Literal):
+        return literal(value.value)
+    if isinstance(value, DTypeOf):
+        return f"dtype_of({chosen[value.of.declared.name]})"
+    return chosen[value.declared.name]
+
+
+def _doc(op: Op, chosen: Mapping[str, str], in_place: bool) -> str:
     runs = op.delegation.target.type if op.delegation else op.type
     summary = op.doc or f"Run the op `{runs}`."
     if in_place:
         written = ", ".join(chosen[source.declared.name] for source, _ in op.inplace)
         summary = f"As `{names.function(op)}`, but written in place into {written}."
     lines = _wrapped(summary, _DOC_WIDTH - len('"""'))
-    yield from map(_escaped, lines) if op.doc else lines
-    if op.parameters:
-        yield from ("", "Args:")
-    for each in op.parameters:
-        line = f"{chosen[each.declared.name]}: {_described(each)}"
-        yield from _wrapped(line, _DOC_WIDTH, "    ")
-    yield from ("", "Returns:")
-    returned = [each for each in op.outputs if not each.intermediate]
-    for each in returned:
-        yield from _wrapped(
-            f"{each.declared.name}: {_described(each)}", _DOC_WIDTH, "    "
-        )
-    if not returned:
-        yield "    Nothing."
+    text = "\n    ".join(map(_escaped, lines) if "doc" in op.entry.fields else lines)
+    if args := [_entry(chosen[each.declared.name], each) for each in op.parameters]:
+        text += "\n\n    Args:" + "".join(args)
+    returned = [_entry(v.declared.name, v) for v in op.outputs if not v.intermediate]
+    return text + "\n\n    Returns:" + ("".join(returned) or "\n        Nothing.")
 
 
-def _described(each: Var | Attr) -> str:
-    type = each.declared.type
+def _entry(name: str, each: Var | Attr) -> str:
+    text = f"{name}: {each.declared.type.name}"
     if isinstance(each, Var):
-        return f"{type}{', optional' * each.dispensable}."
-    if not (each.carriers or each.support_tensor):
-        return f"{type}."
-    if type.is_list:
-        return f"{type}: ints, a 1-D int tensor, or a list that mixes the two."
-    return f"{type}: a number, or a tensor of one element."
+        text += ", optional." if each.dispensable else "."
+    elif not (each.carriers or each.support_tensor):
+        text += "."
+    elif each.is_list:
+        text += ": ints, a 1-D int tensor, or a list that mixes the two."
+    else:
+        text += ": a number, or a tensor of one element."
+    return "\n    " + "\n    ".join(_wrapped(text, _DOC_WIDTH, "    "))
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:

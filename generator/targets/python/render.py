@@ -17,7 +17,7 @@ from .layout import Wrapped, restyle, wrap
 FORMAT_VERSION = 1
 INDEX = "__init__.py"
 
-_IMPORTED = [name.encode() for name in names.IMPORTED]
+_IMPORTED = frozenset(name.encode() for name in names.IMPORTED)
 _NAMES_ONLY = bytes.maketrans(b"()[]{},.:=", b" " * 10)
 _ENVIRONMENT = environment(__file__, {**names.HELPERS, **syntax.HELPERS})
 _OPS, _REGISTRY, _INDEX = (
@@ -56,14 +56,14 @@ def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:
 
 def _imports(code: str) -> str:
     """Exactly what the code uses outside its strings."""
-    bare = "".join(code.split('"')[::2]).replace("self.", "self_").encode()
-    words = set(bare.translate(_NAMES_ONLY).split())
-    return _import_lines(tuple(name for name in _IMPORTED if name in words))
+    bare = b"".join(code.encode().split(b'"')[::2]).replace(b".dtype_of", b"")
+    return _import_lines(_IMPORTED.intersection(bare.translate(_NAMES_ONLY).split()))
 
 
 @cache
-def _import_lines(used: tuple[bytes, ...]) -> str:
-    framework = b", ".join(name for name in used if name != b"Sequence").decode()
+def _import_lines(used: frozenset[bytes]) -> str:
+    wanted = [name for name in names.IMPORTED if name.encode() in used]
+    framework = ", ".join(name for name in wanted if name != "Sequence")
     return (
         "from collections.abc import Sequence\n\n" * (b"Sequence" in used)
         + wrap(f"\nfrom phi_sim.framework import {framework}\n\n").text[1:]

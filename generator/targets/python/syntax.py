@@ -7,11 +7,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from itertools import compress
 from typing import Any
 
 from generator.model.ops import (
-    FLAGS,
     Attr,
     DTypeOf,
     Kernel,
@@ -91,13 +89,12 @@ def _constant(given: Literal) -> Code:
 
 def var_arguments(var: Var) -> str:
     """Those of `add_input` and `add_output`."""
-    name, declared, *flags, carries = var
-    text = f'"{name}"'
-    if declared.name != name and not carries:
-        text += f', arg="{declared.name}"'
-    if True in flags:
-        text += "".join(f", {flag}=True" for flag in compress(FLAGS, flags))
-    return f'{text}, carries="{carries}"' if carries else text
+    flags = "".join([f", {flag}=True" for flag in var.flags]) if True in var else ""
+    if var.carries:
+        return f'"{var.name}"{flags}, carries="{var.carries}"'
+    if var.declared.name == var.name:
+        return f'"{var.name}"{flags}'
+    return f'"{var.name}", arg="{var.declared.name}"{flags}'
 
 
 def attr_arguments(attr: Attr) -> str:
