@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from .shared import configured
-from .test import add_package, load_package
+from .test import add_package, in_project, load_package
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    in_project = args.spec or any(configured(args).spec.glob("*ops.y*ml"))
-    registries = [load_package(args)] if in_project else []
+    registries = [load_package(args)[1]] if in_project(args) else []
     from phi_sim.testing import support_table
 
     print(support_table(*registries))

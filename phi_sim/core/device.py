@@ -24,7 +24,7 @@ _default = Device(CPU, CPU, strict=False)
 guarded_device: ContextVar[Device | None] = ContextVar("device", default=None)
 
 _tried: set[tuple[str, str]] = set()
-_failures: dict[str, Exception] = {}
+_failures: dict[str, BaseException] = {}
 _loading = threading.RLock()
 
 
@@ -106,7 +106,7 @@ def _load_backends() -> None:
                 loaded = entry.load()
                 if callable(loaded):
                     loaded()
-            except Exception as error:  # one vendor's fault must not stop the others
+            except (Exception, SystemExit) as error:  # which must not stop the others
                 _failures[entry.name.lower()] = error
                 warnings.warn(
                     f"back end {entry.name!r} ({entry.value}) failed to load:"

@@ -1,8 +1,9 @@
-"""The checks that both front ends, and all forms of an attribute, give one answer."""
+"""The checks that front ends, attribute forms and subsets of gradients all agree."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from phi_sim.framework.proto import AttrKind, AttrProto, VarProto
 
 from .case import Case
 from .ladder import Apply, Driver, EagerDriver, Ladder, StaticDriver, apply_plainly
-from .report import Mismatch, error_text
+from .report import FAULTS, Mismatch, error_text
 from .values import difference, rounding
 
 
@@ -33,15 +34,38 @@ def check_forms(ladder: Ladder) -> None:
             _compare(ladder, expected, driver, apply, f"{driver.name}, with {form}")
 
 
+def check_subsets(ladder: Ladder) -> None:
+    """Each gradient is the same when no other is wanted."""
+    expected = ladder.climb(EagerDriver())
+    for order in range(1, ladder.order + 1):
+        count = ladder.counts[order]
+        for index in range(count) if count > 1 else ():
+            theirs, label = expected[order][index], ladder.label(order, index)
+            for driver in (EagerDriver(), StaticDriver()):
+                how = f"{driver.name}, asked for {label} alone"
+                with _described(how):
+                    ours = ladder.climb(driver, order, only=index)[order][index]
+                if found := difference(ours, theirs, rounding(theirs.dtype)):
+                    raise Mismatch(
+                        f"{how}: it has {found}\n(expected: with all gradients wanted)"
+                    )
+
+
+@contextmanager
+def _described(how: str) -> Iterator[None]:
+    try:
+        yield
+    except Mismatch as mismatch:
+        raise Mismatch(f"{how}: {mismatch}") from mismatch
+    except FAULTS as error:
+        raise Mismatch(f"{how}: {error_text(error)}") from error
+
+
 def _compare(
     ladder: Ladder, expected: list[list[Buffer]], driver: Driver, apply: Apply, how: str
 ) -> None:
-    try:
+    with _described(how):
         levels = ladder.climb(driver, apply=apply)
-    except Mismatch as mismatch:
-        raise Mismatch(f"{how}: {mismatch}") from mismatch
-    except Exception as error:
-        raise Mismatch(f"{how}: {error_text(error)}") from error
     for order, level in enumerate(expected):
         for index, (ours, theirs) in enumerate(zip(levels[order], level, strict=True)):
             if found := difference(ours, theirs, rounding(theirs.dtype)):

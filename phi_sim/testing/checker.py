@@ -11,15 +11,15 @@ import numpy as np
 
 from phi_sim.core.device import device_guard, kernel_keys
 from phi_sim.core.errors import hint
-from phi_sim.core.registry import CPU
+from phi_sim.core.registry import ANY, CPU
 from phi_sim.framework.info import OpInfo
-from phi_sim.framework.registry import OpRegistry, find_op
+from phi_sim.framework.registry import OpRegistry, built_in_registry, find_op
 
-from . import agreement, derivatives, kernel_checks
+from . import agreement, derivatives, kernel_checks, precision
 from .case import Case, declared_order, grad_chain, read_sample
 from .implementation import implementation_faults
 from .ladder import Ladder
-from .report import Failure, Mismatch, Report, error_text
+from .report import FAULTS, Failure, Mismatch, Report, error_text
 from .samples import Sample, samples_of
 
 _OF_KERNELS = {
@@ -28,11 +28,14 @@ _OF_KERNELS = {
     "no-need-buffer": kernel_checks.check_no_need_buffer,
     "inputs-unchanged": kernel_checks.check_inputs_unchanged,
     "aliasing": kernel_checks.check_aliasing,
+    "strides": kernel_checks.check_strides,
 }
-_OF_SAMPLES = {
+_OF_SAMPLES: dict[str, Callable[[Ladder], None]] = {
     "front-ends": agreement.check_front_ends,
     "forms": agreement.check_forms,
     "gradients": derivatives.check_gradients,
+    "subsets": agreement.check_subsets,
+    "dtypes": lambda ladder: precision.check_dtypes(ladder.case),
 }
 CHECKS = ("implementation", "samples", *_OF_KERNELS, "backends", *_OF_SAMPLES)
 
@@ -55,18 +58,34 @@ def assert_op(op: str | OpInfo, samples: Iterable[Sample] | None = None) -> None
 def check_ops(registry: OpRegistry, names: Collection[str] = ()) -> Iterator[Report]:
     """Check each forward op of a generated package, or those with these names.
 
-    A grad op's name stands for its forward op.
+    A grad op's name stands for its forward op. A name that the package lacks may be a
+    built-in op's.
     """
-    families = {
-        info: {n for op in (info, *_own_grad_ops(info)) for n in (op.name, op.type)}
-        for info in registry.values()
-        if not info.is_grad_op
-    }
-    known = sorted({name for family in families.values() for name in family})
+    own, built_in = _families(registry), _families(built_in_registry())
+    known = built_in | own
     for name in set(names).difference(known):
         raise LookupError(f"there is no op {name!r} with a kernel{hint(name, known)}")
-    chosen = [op for op, ours in families.items() if not names or ours & set(names)]
-    return map(check_op, chosen)
+    return map(check_op, dict.fromkeys(known[name] for name in names or own))
+
+
+def other_backends(info: OpInfo) -> tuple[str, ...]:
+    """The back ends besides the CPU with a kernel for the op or for its grad ops."""
+    keys = kernel_keys()
+    ops = (info, *_own_grad_ops(info))
+    funcs = [func for op in ops if op.kernel for func in op.kernel.funcs]
+    found = {key.backend for func in funcs for key in keys.get(func, ())}
+    return tuple(sorted(found - {CPU, ANY}))
+
+
+def _families(registry: OpRegistry) -> dict[str, OpInfo]:
+    """The forward op that each name of an op, or of a grad op, stands for."""
+    return {
+        name: info
+        for info in registry.values()
+        if not info.is_grad_op
+        for op in (info, *_own_grad_ops(info))
+        for name in (op.name, op.type)
+    }
 
 
 def _own_grad_ops(info: OpInfo) -> Iterator[OpInfo]:
@@ -78,7 +97,7 @@ def _own_grad_ops(info: OpInfo) -> Iterator[OpInfo]:
 
 def _check(info: OpInfo, given: Iterable[Sample] | None) -> Report:
     info.registry.import_modules()
-    kernel_keys()  # which loads the installed back ends
+    backends = other_backends(info)  # which loads those that are installed
     failures = [
         Failure(op.name, "implementation", "any", fault)
         for op in dict.fromkeys([info, *grad_chain(info)])
@@ -86,14 +105,14 @@ def _check(info: OpInfo, given: Iterable[Sample] | None) -> Report:
     ]
     try:
         samples = samples_of(info) if given is None else list(given)
-    except Exception as error:
+    except FAULTS as error:
         failures.append(Failure(info.name, "samples", "any", error_text(error)))
         return Report(info.name, 1, 0, tuple(failures))
     order = 0
     if not failures:
         with device_guard(CPU, strict=False), np.errstate(all="ignore"):
             order = _check_samples(info, samples, failures)
-    return Report(info.name, len(samples), order, tuple(failures))
+    return Report(info.name, len(samples), order, tuple(failures), backends)
 
 
 def _check_samples(info: OpInfo, samples: list[Sample], failures: list[Failure]) -> int:
@@ -107,7 +126,7 @@ def _check_samples(info: OpInfo, samples: list[Sample], failures: list[Failure])
         except Mismatch as found:
             op, where = found.op or info.name, found.input or str(given)
             failures.append(Failure(op, check, where, str(found)))
-        except Exception as error:
+        except FAULTS as error:
             failures.append(Failure(info.name, check, str(given), error_text(error)))
         return None
 

@@ -6,18 +6,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype
+from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType
 from phi_sim.core.meta import Buffer
 from phi_sim.core.registry import ANY, CPU, kernels
 
 from .case import Case, grad_chain
 from .ladder import EagerDriver, Ladder
 from .report import Mismatch
-from .values import difference, epsilon, flat, from_flat, in_dtype, number, position
+from .values import (
+    COMPLEX,
+    REAL,
+    difference,
+    epsilon,
+    flat,
+    from_flat,
+    in_dtype,
+    number,
+    position,
+)
 
-# From the most precise. Finite differences use the first that has all the kernels.
-_REAL = [as_dtype(name) for name in ("float64", "float32", "float16", "bfloat16")]
-_COMPLEX = [as_dtype(name) for name in ("complex128", "complex64")]
 _MAX_ELEMENTS = 32  # of one input that are moved one at a time
 
 
@@ -26,7 +33,7 @@ def check_gradients(ladder: Ladder) -> None:
     if not ladder.order:
         return
     checked = False
-    for family in (_REAL, _COMPLEX):
+    for family in (REAL, COMPLEX):
         variants = list(_variants(case, family))
         if variants and (precise := Ladder(variants[0], ladder.order)).order:
             checked = True

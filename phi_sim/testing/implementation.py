@@ -12,7 +12,7 @@ from phi_sim.core.tables import Function, describe
 from phi_sim.framework.info import OpInfo
 from phi_sim.framework.proto import Constant
 
-from .report import error_text
+from .report import FAULTS, error_text
 
 
 def implementation_faults(info: OpInfo) -> Iterator[str]:
@@ -101,7 +101,7 @@ def _signature_faults(info: OpInfo) -> Iterator[str]:
             try:
                 signature = info.choose_signature(given, is_runtime=True)
                 found = [*signature.inputs, *signature.attrs], list(signature.outputs)
-            except Exception as error:
+            except FAULTS as error:
                 yield f"{where} fails with {error_text(error)}"
                 continue
             expected = [

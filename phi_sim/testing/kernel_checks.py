@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from phi_sim.core.device import device_guard, kernel_keys
-from phi_sim.core.dtypes import DType
+from phi_sim.core.dtypes import Array, DType
 from phi_sim.core.errors import ImplementationError
 from phi_sim.core.meta import Buffer, TensorMeta, arrays_of, meta_of
 from phi_sim.core.registry import ANY, CPU
 from phi_sim.framework.use import infer
 
 from .case import Case
-from .report import Mismatch, error_text
-from .values import difference, rounding
+from .report import FAULTS, Mismatch, error_text
+from .values import difference, map_arrays, rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Run:
     case: Case
     backend: str
     results: list[Buffer]
-    error: Exception | None = None
+    error: BaseException | None = None
     reads_freed_data: bool = False
 
     def mismatch(self, message: str) -> Mismatch:
@@ -72,7 +72,7 @@ def _with_grad_ops(
         seen.add(case.info)
         try:
             backends = keys[case.use.signature.kernel].get(case.dtype, [])
-        except Exception as error:
+        except FAULTS as error:
             yield Run(case, CPU, [], error)
             return
         if not backends and must_run and case is first:
@@ -88,7 +88,7 @@ def _run(case: Case, backend: str) -> Run:
     with device_guard(backend, strict=True):
         try:
             return Run(case, backend, case.run())
-        except Exception as error:
+        except FAULTS as error:
             return Run(case, backend, [], error, _runs_with_all_data(case))
 
 
@@ -97,7 +97,7 @@ def _runs_with_all_data(case: Case) -> bool:
         return False
     try:
         replace(case, info=replace(case.info, no_need_buffer=())).run()
-    except Exception:
+    except FAULTS:
         return False
     return True
 
@@ -130,7 +130,7 @@ def check_infer_meta(run: Run) -> None:
         given = ", ".join(f"{case.input_name(i)} {m}" for i, m in enumerate(metas))
         try:
             use = infer(case.info, case.slots, metas, case.attrs, is_runtime=False)
-        except Exception as error:
+        except FAULTS as error:
             message = f"given {given}, infer-meta fails with {error_text(error)}"
             raise run.mismatch(message) from error
         inferred = use.output_metas
@@ -184,18 +184,55 @@ def check_aliasing(run: Run) -> None:
             raise run.mismatch(f"outputs {first[0]} and {second[0]} share memory")
 
 
+def check_strides(run: Run) -> None:
+    """The results do not depend on how the inputs lie in memory."""
+    if run.error or _against(run, _run_again(run)[1]):
+        return  # results that change from call to call are for another check
+    for layout, arrange in _LAYOUTS.items():
+        try:
+            found = _against(run, _run_again(run, arrange)[1])
+        except FAULTS as error:
+            found = f"the kernel raises {error_text(error)}"
+        if found:
+            raise run.mismatch(f"with inputs {layout}, {found}")
+
+
+def _spread(array: Array) -> Array:
+    """A copy that takes every other element of its memory, backwards."""
+    backwards = np.zeros(2 * array.size, array.dtype)[::-2]
+    view = backwards.reshape(array.shape)
+    view[...] = array
+    return view
+
+
+_LAYOUTS: dict[str, Callable[[Array], Array]] = {
+    "in Fortran order": lambda array: array.copy("F"),
+    "that have gaps and negative strides": _spread,
+}
+
+
 def check_backend(run: Run, runs: list[Run]) -> None:
     on_cpu = next((r for r in runs if r.case is run.case and r.backend == CPU), run)
     if on_cpu is run or run.error or on_cpu.error:
         return
-    pairs = zip(run.output_names(), run.results, on_cpu.results, strict=True)
-    for name, ours, theirs in pairs:
+    if found := _against(on_cpu, run.results):
+        raise run.mismatch(f"against the CPU kernel, {found}")
+
+
+def _against(run: Run, results: list[Buffer]) -> str | None:
+    """How `results` differ from the run's by more than rounding, if they do."""
+    for name, ours, theirs in zip(
+        run.output_names(), results, run.results, strict=True
+    ):
         if found := difference(ours, theirs, rounding(theirs.dtype)):
-            raise run.mismatch(f"against the CPU kernel, {name} has {found}")
+            return f"{name} has {found}"
+    return None
 
 
-def _run_again(run: Run) -> tuple[list[Buffer], list[Any]]:
-    data = [each.copy() for each in run.case.data]
+def _run_again(
+    run: Run, copy: Callable[[Array], Array] = np.ndarray.copy
+) -> tuple[list[Buffer], list[Any]]:
+    data = [map_arrays(copy, each) for each in run.case.data]
     with device_guard(run.backend, strict=True):
         return data, run.case.run(data)
 

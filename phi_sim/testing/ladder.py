@@ -128,11 +128,18 @@ class Ladder:
         order: int | None = None,
         points: Sequence[Buffer] | None = None,
         apply: Apply = apply_plainly,
+        only: int | None = None,
     ) -> list[list[Buffer]]:
-        """The levels up to `order`. A gradient that does not exist is zeros."""
+        """The levels up to `order`. A gradient that does not exist is zeros.
+
+        With `only`, the last level is asked for that point alone.
+        """
         order = self.order if order is None else order
         points = (self.points if points is None else points)[: self.counts[order + 1]]
-        leaves = [driver.leaf(point, varies=True) for point in points]
+        leaves = [
+            driver.leaf(point, varies=order > 1 or only in (None, index))
+            for index, point in enumerate(points)
+        ]
         varied = dict(zip(self.inputs, leaves, strict=False))
         operands = [
             varied[place] if place in varied else driver.leaf(data)
@@ -141,13 +148,15 @@ class Ladder:
         levels = [apply(self.case, driver, operands).values]
         top = [levels[0][index] for index in self.outputs]
         for k in range(1, order + 1):
-            weights, inputs = self.weights(k, leaves), leaves[: self.counts[k]]
+            weights, places = self.weights(k, leaves), range(self.counts[k])
+            asked = [i for i in places if k < order or only in (None, i)]
             live = [index for index, value in enumerate(top) if value is not None]
-            top = (
-                driver.grad([top[i] for i in live], inputs, [weights[i] for i in live])
-                if live
-                else [None] * len(inputs)
-            )
+            grads = {}
+            if live:
+                ends, seeds = [top[i] for i in live], [weights[i] for i in live]
+                given = driver.grad(ends, [leaves[i] for i in asked], seeds)
+                grads = dict(zip(asked, given, strict=True))
+            top = [grads.get(place) for place in places]
             levels.append(top)
         existing = [value for level in levels for value in level if value is not None]
         found = iter(driver.evaluate(existing))

@@ -11,7 +11,7 @@ import phi_sim
 from phi_sim.framework.modules import import_from_project, load_ops
 from phi_sim.framework.registry import OpRegistry
 
-from .report import error_text
+from .report import FAULTS, error_text
 
 
 def load_project(
@@ -26,12 +26,12 @@ def load_project(
         registry.import_modules()
         for module in samples:
             import_from_project(module, Path(folder).resolve())
-    except Exception as error:
+    except FAULTS as error:
         raise ImportError(_place(error) + error_text(error)) from error
     return registry
 
 
-def _place(error: Exception) -> str:
+def _place(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: "
     ours = os.path.dirname(phi_sim.__file__) + os.sep

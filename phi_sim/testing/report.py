@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from textwrap import indent
 
+# What hand-written code may raise. An exit is a fault too, and must not end the run.
+FAULTS = (Exception, SystemExit)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -30,6 +33,7 @@ class Report:
     samples: int
     order: int = 0  # to which the gradients were checked
     failures: tuple[Failure, ...] = ()
+    backends: tuple[str, ...] = ()  # those besides the CPU whose kernels ran
 
     @property
     def passed(self) -> bool:
@@ -39,7 +43,8 @@ class Report:
         if self.passed:
             samples = f"{self.samples} sample{'s' * (self.samples > 1)}"
             order = f"gradients to order {self.order}" if self.order else "no gradients"
-            return f"ok     {self.op}: {samples}, {order}"
+            also = f", also on {', '.join(self.backends)}" if self.backends else ""
+            return f"ok     {self.op}: {samples}, {order}{also}"
         lines = list(map(str, self.failures))
         if not self.samples:
             lines.append(

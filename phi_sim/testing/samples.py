@@ -13,13 +13,25 @@ from .builtin_samples import BUILTIN_SAMPLES
 Sample: TypeAlias = Mapping[str, Any]
 
 _samples: Table[str] = Table()
+_dtype_dependent: Table[str] = Table()
 
 
-def register_samples(op: str) -> Callable[[F], F]:
-    """Register a function that yields dicts of the op's arguments, by YAML name."""
+def register_samples(op: str, *, compare_dtypes: bool = True) -> Callable[[F], F]:
+    """Register a function that yields dicts of the op's arguments, by YAML name.
+
+    `compare_dtypes=False` is for an op whose values are meant to depend on the dtype.
+    """
     if not isinstance(op, str):
         raise TypeError(f'write @register_samples("OP"), with a name; got {op!r}')
-    return _samples.register({op: f"the samples of {op!r}"})
+    labels = {op: f"the samples of {op!r}"}
+    enter = _samples.register(labels)
+    if compare_dtypes:
+        return enter
+    return lambda function: _dtype_dependent.register(labels)(enter(function))
+
+
+def compares_dtypes(info: OpInfo) -> bool:
+    return _dtype_dependent.entries.keys().isdisjoint({info.name, info.type})
 
 
 def samples_of(info: OpInfo) -> list[Sample]:

@@ -8,9 +8,13 @@ from typing import Any
 import numpy as np
 
 from phi_sim.core.convert import convert
-from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, bfloat16
+from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, bfloat16
 from phi_sim.core.meta import Buffer, NestedArray, TensorMeta, arrays_of, meta_of
 from phi_sim.framework.structure import filled
+
+# From the most precise.
+REAL = [as_dtype(name) for name in ("float64", "float32", "float16", "bfloat16")]
+COMPLEX = [as_dtype(name) for name in ("complex128", "complex64")]
 
 
 def map_arrays(function: Callable[[Array], Any], data: Buffer) -> Buffer:
@@ -64,8 +68,14 @@ def difference(actual: Buffer, expected: Buffer, tolerance: float) -> str | None
         same = np.isclose(ours, theirs, 0, tolerance * largest, equal_nan=True)
     else:
         same = ours == theirs
+    return first_difference(actual, expected, same)
+
+
+def first_difference(actual: Buffer, expected: Buffer, same: Array) -> str | None:
+    """The first element for which `same` is False, in words."""
     if same.all():
         return None
+    ours, theirs = flat(actual), flat(expected)
     first = int(np.argmin(same))
     return (
         f"{number(ours[first])} at {position(expected, first)}, where"

@@ -1,5 +1,6 @@
 import pytest
 
+import phi_sim
 from generator.commands import main
 from tests.support.fixtures import scratch_tables  # noqa: F401
 from tests.support.projects import edit, opgen
@@ -13,7 +14,7 @@ def project(tmp_path, scratch_tables):  # noqa: F811
 
 def test_a_project_passes_from_any_folder_until_a_kernel_is_wrong(project):
     assert opgen("test", "project", cwd=project.parent).stdout == (
-        "ok     sine_wave: 2 samples, gradients to order 1\n1 of 1 op passed\n"
+        "ok     sine_wave: 3 samples, gradients to order 1\n1 of 1 op passed\n"
     )
     edit(project / "my_ops/kernels.py", "np.cos", "np.sin")
     done = opgen("test", "--op", "sine_wave_grad", cwd=project, check=False)
@@ -39,6 +40,8 @@ def test_stale_code_is_never_tested(project, capsys, file):
         ("pyproject.toml", '"my_ops.samples"', "", "UNTESTED sine_wave: no samples"),
         ("pyproject.toml", "my_ops.samples", "absent", "module 'absent'"),
         ("my_ops/kernels.py", "import numpy", "import nupy", "kernels.py:6: Module"),
+        ("my_ops/kernels.py", "import numpy", "raise SystemExit#", "py:6: SystemExit"),
+        ("my_ops/kernels.py", "return np.sin", "raise SystemExit(0)#", "SystemExit"),
         ("my_ops/samples.py", "def ", "df ", "samples.py:11: SyntaxError"),
     ],
 )
@@ -53,3 +56,38 @@ def test_what_cannot_be_tested_fails_with_its_cause(
 def test_an_unknown_op_is_wrong_usage(project, capsys):
     assert main(["test", str(project), "--op", "sin_wave"]) == 2
     assert "did you mean 'sine_wave'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("words", [[], ["--op", "wave"]])
+def test_an_op_that_invokes_another_is_reported(project, capsys, words):
+    with (project / "ops.yaml").open("a", encoding="utf-8") as file:
+        file.write(
+            "- {op: wave, args: (Tensor x), output: Tensor, invoke: 'sine_wave(x, 2)'}"
+        )
+    assert main(["generate", str(project)]) == 0
+    assert opgen("test", *words, cwd=project).stdout.splitlines()[1:] == [
+        "via    wave: tested through sine_wave, which it invokes",
+        "1 of 1 op passed",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "words"),
+    [("project", ["--op", "tile"]), (".", ["--op", "tile"]), (".", [])],
+)
+@pytest.mark.parametrize(("error", "line"), [(0, "also on npu"), (1, "on npu: again")])
+def test_a_vendor_tests_built_in_ops(
+    project, monkeypatch, capsys, folder, words, error, line
+):
+    generic = phi_sim.get_kernel("tile", "int32")
+    phi_sim.register_kernel("tile", ["int32"], backend="npu")(
+        lambda x, repeat_times: generic(x + error, repeat_times)
+    )
+    monkeypatch.chdir(project.parent / folder)
+    assert main(["test", *words]) == error
+    assert line in capsys.readouterr().out
+
+
+def test_a_folder_with_nothing_to_test_is_wrong_usage(tmp_path):
+    done = opgen("test", cwd=tmp_path, check=False)
+    assert done.returncode == 2 and "nothing to test" in done.stderr

@@ -1,6 +1,7 @@
 """The checks pass on sound ops, and each catches the fault that is planted for it."""
 
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -166,7 +167,22 @@ def drifting(x):
     return x**3 + next(_calls)
 
 
+def lazy_double_grad(x, grad_out, grad_x_grad, *, wanted):
+    x_grad, grad_out_grad = cube_double_grad(x, grad_out, grad_x_grad)
+    return x_grad, grad_out_grad * wanted[0]
+
+
 FAULTS = [
+    ("runs", "cube", {"cube": lambda x: sys.exit(0)}, "SystemExit: 0"),
+    ("samples", "stutter", {"meta": lambda x, copies: sys.exit(0)}, "SystemExit: 0"),
+    ("strides", "cube", {"cube": lambda x: x.view("u1").view(x.dtype) ** 3}, "gaps"),
+    ("subsets", "cube", {"cube_double_grad": lazy_double_grad}, "out_grad alone"),
+    (
+        "dtypes",
+        "cube",
+        {"cube": lambda x: x**3 * (1.01 if x.itemsize == 4 else 1)},
+        "against float64, out has",
+    ),
     ("implementation", "cube", {"cube_grad": None}, "kernel 'cube_grad' is missing"),
     ("implementation", "stutter", {"meta": None}, "'StutterInferMeta' is missing"),
     ("implementation", "stutter", {"signature": None}, "signature is missing"),
@@ -234,7 +250,7 @@ def test_a_planted_fault_is_caught(registry, check, op, faults, message):
 
 
 def test_every_check_has_a_planted_fault():
-    assert {fault[0] for fault in FAULTS} | {"samples", "backends"} == set(CHECKS)
+    assert {fault[0] for fault in FAULTS} | {"backends"} == set(CHECKS)
 
 
 def test_paddles_bias_tensor_fault_is_caught(tmp_path):
