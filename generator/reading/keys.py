@@ -5,18 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from . import phrases, signatures
-from .shapes import (
-    AtLeastOne,
-    ByName,
-    Flag,
-    Key,
-    ListOf,
-    Parsed,
-    Prose,
-    Record,
-    Several,
-    Shape,
-)
+from .records import Key, ListOf, Record
+from .shapes import AtLeastOne, ByName, Flag, Parsed, Prose, Several, Shape
 from .source import Text
 from .tokens import Cursor
 

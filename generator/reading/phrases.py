@@ -38,10 +38,9 @@ class KernelFunc(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """`a > b` takes the first that is set; `a, b` takes both into account."""
+    """`a > b` or `a, b`: candidates, of which the first that is set counts."""
 
     terms: tuple[Term, ...]
-    is_ordered: bool = False
     to_complex: bool = False
 
 
@@ -109,7 +108,7 @@ def choice(cursor: Cursor) -> Choice:
     separator = ">" if cursor.word == ">" else ","
     while cursor.accept(separator):
         terms.append(term(cursor))
-    return Choice(tuple(terms), is_ordered=separator == ">")
+    return Choice(tuple(terms))
 
 
 def pair(cursor: Cursor) -> tuple[Text, Text]:

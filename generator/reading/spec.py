@@ -10,7 +10,8 @@ from functools import partial
 from generator.findings import Finding, Location, finding, nearest
 
 from . import keys, layout
-from .shapes import Fields, Reading, Record
+from .records import Fields, Record
+from .shapes import Reading
 from .source import Text, decode
 from .tree import Items, Node, Pairs, parse, start_of
 

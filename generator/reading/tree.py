@@ -61,7 +61,11 @@ def parse(file: SourceFile, findings: list[Finding]) -> Tree:
         return _parse_by_entry(builder, first)
     except _Refused as refusal:
         findings.append(refusal.finding)
-        return Tree([], None)
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # from a bad escape
+        findings.append(
+            finding("yaml-syntax", file.locate(0), f"invalid YAML: {error}")
+        )
+    return Tree([], None)
 
 
 def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
@@ -91,9 +95,7 @@ class _Builder:
         self.file = file
         self.findings = findings
         self._anchors: dict[str, tuple[Node, int]] = {}
-        self._run_together: list[Node] = (
-            []
-        )  # entries that the next one lacks a dash to end
+        self._run_together: list[Node] = []  # entries that no dash has ended
         self._aliased = 0  # how many characters the aliases so far stand for
         self._last: Any = None  # the event that ended the last list or mapping
 

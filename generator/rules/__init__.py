@@ -15,6 +15,7 @@ from . import (
     grads,
     history,
     invokes,
+    kernels,
     links,
 )
 
@@ -37,7 +38,7 @@ _OF_SPEC = (
 )
 _OF_EACH_OP = (
     arguments.named_arguments_exist,
-    arguments.kernel_kinds,
+    kernels.kinds_fit,
     collisions.argument_names,
     compat.stored_defaults,
     history.actions_fit_the_proto,

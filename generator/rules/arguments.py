@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from generator.findings import Finding, did_you_mean, finding
@@ -201,47 +201,3 @@ def _check_kernel(names: _Names, kernel: Mapping[str, Any]) -> None:
                 names.findings.append(finding("unknown-argument", term.text, message))
     if "force_backend" in kernel:
         names.flag("force_backend", kernel["force_backend"])
-
-
-def kernel_kinds(op: Op) -> Iterator[Finding]:
-    if op.kernel is None or op.kernel.manual_signature:
-        return
-    fields = op.entry.fields["kernel"]
-    funcs = [func for group in fields["func"] for func in group]
-    if len(funcs) == 1 and funcs[0].input_kinds is None:
-        return
-    if len(op.kernel.inputs) + len(op.kernel.attrs) < len(fields.get("param", ())):
-        return  # a param is unknown, so the count of inputs is too
-    for func in funcs:
-        if func.input_kinds is None:
-            if len(funcs) > 1:
-                message = (
-                    f"`{func.name}` is one of several kernels, so it needs kinds, as in"
-                    " `{dense -> dense}`"
-                )
-                yield finding("kernel-kinds", func.name, message)
-            continue
-        for role, kinds, slots in (
-            (INPUT, func.input_kinds, op.kernel.inputs),
-            (OUTPUT, func.output_kinds, op.outputs),
-        ):
-            if len(kinds) != len(slots):
-                listed = ", ".join(each.declared.name for each in slots)
-                message = (
-                    f"`{func.name}` gives {len(kinds)} {role} kinds for {len(slots)}"
-                    f" ({listed})"
-                )
-                yield finding(
-                    "kernel-kinds", func.name, message, harmless=role == OUTPUT
-                )
-    with_kinds = [func for func in funcs if func.input_kinds is not None]
-    for func, first in repeats(with_kinds, lambda each: each.input_kinds):
-        message = f"`{func.name}` is never chosen: `{first.name}` takes the same kinds"
-        yield finding(
-            "kernel-kinds",
-            func.name,
-            message,
-            first.name,
-            "chosen first",
-            harmless=True,
-        )

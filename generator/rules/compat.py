@@ -8,7 +8,7 @@ from generator.findings import Finding, did_you_mean, finding
 from generator.model.compat import Compat
 from generator.model.ops import Op
 from generator.model.scope import Scope, is_sound
-from generator.reading.shapes import Fields
+from generator.reading.records import Fields
 from generator.reading.source import Text
 from generator.reading.spec import Entry, plain
 from generator.reading.types import TYPES, Misfit, fit

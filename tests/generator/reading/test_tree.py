@@ -75,6 +75,15 @@ def test_without_libyaml_the_result_is_the_same(monkeypatch):
     assert (generated(BLEND), findings(broken)) == expected
 
 
+@pytest.mark.parametrize("has_libyaml", [True, False])
+@pytest.mark.parametrize("value", [r'"\UFFFFFFFF"', "!%ed%a0%80 a"])
+def test_an_escape_of_no_character_is_a_finding(monkeypatch, has_libyaml, value):
+    if not has_libyaml:
+        monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
+    (found,) = findings(edited("ops", "", f"  doc : {value}\n"))
+    assert found.code == "yaml-syntax"
+
+
 def test_a_legacy_encoding_is_named():
     files = BLEND | {"op_compat.yaml": "\n# \u5e73\u94fa\n".encode("gbk")}
     (found,) = findings(files)

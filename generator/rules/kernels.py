@@ -1,0 +1,42 @@
+"""Rules on the tensor kinds that choose among an op's kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from generator.findings import Finding, finding
+from generator.model.ops import Op, Var
+from generator.reading.phrases import KernelFunc
+
+from .names import INPUT, OUTPUT, repeats
+
+
+def kinds_fit(op: Op) -> Iterator[Finding]:
+    if op.kernel is None or op.kernel.manual_signature:
+        return
+    fields = op.entry.fields["kernel"]
+    if len(op.kernel.inputs) + len(op.kernel.attrs) < len(fields.get("param", ())):
+        return  # a param is unknown, so the count of inputs is too
+    funcs: list[KernelFunc] = [func for group in fields["func"] for func in group]
+    for func in funcs:
+        if func.input_kinds is not None:
+            yield from _count(func, INPUT, func.input_kinds, op.kernel.inputs)
+            yield from _count(func, OUTPUT, func.output_kinds, op.outputs)
+        elif len(funcs) > 1:
+            message = (
+                f"`{func.name}` is one of several, so it needs `{{KINDS -> KINDS}}`"
+            )
+            yield finding("kernel-kinds", func.name, message)
+    with_kinds = [func for func in funcs if func.input_kinds is not None]
+    for (name, *_), (first, *_) in repeats(with_kinds, lambda f: f.input_kinds):
+        message = f"`{name}` is never chosen: `{first}` takes the same kinds"
+        yield finding("kernel-kinds", name, message, first, "chosen", harmless=True)
+
+
+def _count(
+    func: KernelFunc, role: str, kinds: Sequence[str], slots: Sequence[Var]
+) -> Iterator[Finding]:
+    if len(kinds) != len(slots):
+        listed = ", ".join(each.declared.name for each in slots)
+        message = f"`{func.name}` gives {len(kinds)} {role} kinds for ({listed})"
+        yield finding("kernel-kinds", func.name, message, harmless=role == OUTPUT)
