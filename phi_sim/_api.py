@@ -5,14 +5,15 @@ Each calls the generated function. `name` is accepted, as in Paddle, and has no 
 
 from __future__ import annotations
 
+import re
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from . import _generated as ops
-from .core.convert import show
-from .core.operand import Operand
+from .core.convert import is_literal, read_array, show
+from .core.operand import Operand, require_constant, require_in_bounds
 from .core.tensor import Tensor
 from .framework import DTypeLike, IntArrayLike, ScalarLike, TensorLike, TensorListLike
 from .framework.registry import built_in_registry
@@ -53,21 +54,29 @@ def tile(
 
 def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """`x + y`, broadcast as in NumPy."""
+    if type(x) is int or type(y) is int:
+        require_in_bounds("add", x, y)
     return ops.add(x, y)
 
 
 def add_(x: Tensor, y: TensorLike, name: str | None = None) -> Tensor:
     """Write `x + y` into `x`, and return it."""
+    if type(y) is int:
+        require_in_bounds("add_", x, y)
     return ops.add_(x, y)
 
 
 def multiply(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """`x * y`, broadcast as in NumPy."""
+    if type(x) is int or type(y) is int:
+        require_in_bounds("multiply", x, y)
     return ops.multiply(x, y)
 
 
 def multiply_(x: Tensor, y: TensorLike, name: str | None = None) -> Tensor:
     """Write `x * y` into `x`, and return it."""
+    if type(y) is int:
+        require_in_bounds("multiply_", x, y)
     return ops.multiply_(x, y)
 
 
@@ -121,6 +130,8 @@ def sum(
     name: str | None = None,
 ) -> Tensor:
     """The sum over `axis`, or over all axes if that is None or empty."""
+    if dtype is not None:
+        x = _unrounded(x, "sum: x")
     return ops.sum(x, () if axis is None else axis, dtype, keepdim)
 
 
@@ -146,14 +157,28 @@ def split(
     name: str | None = None,
 ) -> list[Tensor]:
     """Cut `x` along `axis` into so many equal parts, or into parts of these sizes."""
-    if isinstance(num_or_sections, (int, np.integer)):
-        return ops.split_with_num(x, num_or_sections, axis)  # type: ignore[arg-type]
-    return ops.split(x, num_or_sections, axis)
+    parts: Any = num_or_sections
+    is_count = isinstance(parts, (int, float)) or getattr(parts, "ndim", None) == 0
+    if is_count and isinstance(parts, (Tensor, np.ndarray)):
+        parts = parts.item()
+    elif is_count and isinstance(parts, Operand):
+        raise TypeError(
+            "split: num_or_sections cannot be a 0-d variable, as a program must know"
+            " the count of parts; give an int, or a 1-D variable of sizes"
+        )
+    try:
+        if is_count:
+            return ops.split_with_num(x, parts, axis)
+        return ops.split(x, parts, axis)
+    except (TypeError, ValueError) as error:
+        _reword(error, "split_with_num", "split")
+        _reword(error, "split: (num|sections)", "split: num_or_sections")
+        raise
 
 
 def cast(x: TensorLike, dtype: DTypeLike, name: str | None = None) -> Tensor:
     """A copy of `x` in `dtype`."""
-    return ops.cast(x, dtype)
+    return ops.cast(_unrounded(x, "cast: x"), dtype)
 
 
 def full(
@@ -170,7 +195,11 @@ def full(
         typed: Any = fill_value
         kind = (typed if isinstance(typed, Operand) else np.asarray(typed)).dtype.kind
         dtype = {"b": "bool", "c": "complex128"}.get(kind, "float32")
-    return ops.full(shape, fill_value, dtype)
+    try:
+        return ops.full(shape, fill_value, dtype)
+    except (TypeError, ValueError) as error:
+        _reword(error, "full: value", "full: fill_value")
+        raise
 
 
 def pad_v2(
@@ -204,6 +233,19 @@ def to_padded_tensor(
     The shape is the count of members, then each axis's largest size, or `output_size`.
     """
     return ops.to_padded_tensor(x, padding, () if output_size is None else output_size)
+
+
+def _unrounded(x: Any, what: str) -> Any:
+    """Python numbers in 64 bits, for an op that is told which dtype to give."""
+    if type(x) is Tensor or not is_literal(x):
+        return x
+    require_constant(x, what)
+    return read_array(x, what)
+
+
+def _reword(error: Exception, pattern: str, written: str) -> None:
+    """Begin the message with the names in this module, and not those in the YAML."""
+    error.args = (re.sub(rf"^(?:{pattern})\b", written, str(error)),)
 
 
 def _flatten_pairs(paddings: Any) -> Any:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -23,23 +25,51 @@ def show(value: object) -> str:
     return f"{reprlib.repr(value)} ({type(value).__name__})"
 
 
-def read_array(data: Any, what: str) -> Array:
-    """`data` as NumPy reads it, in native byte order; a copy only where it must be."""
+def read_array(data: Any, what: str, meant_for: DType | None = None) -> Array:
+    """`data` as NumPy reads it, in native byte order; a copy only where it must be.
+
+    Integers stay exact, unless they are `meant_for` a dtype that rounds anyway.
+    """
     try:
         array = np.asarray(data)
     except ValueError as error:
         raise ValueError(
             f"{what} is ragged, which needs nested_tensor; got {show(data)}"
         ) from error
+    if array is not data and array.dtype.kind in "fO" and _all_integers(data, array):
+        return _large_integers(data, what, meant_for)
     if array.dtype in SUPPORTED:
         return array
     if array.dtype.kind in "iufc":
         return array.astype(as_dtype(array.dtype, f"the dtype of {what}"))
-    if type(data) is int:
-        raise ValueError(f"{what} does not fit in 64 bits; got {show(data)}")
     raise TypeError(
         f"{what} must be a tensor, an array or nested lists of numbers;"
         f" got {show(data)}"
+    )
+
+
+def _all_integers(data: Any, array: Array) -> bool:
+    integers = (isinstance(each, (int, np.integer)) for each in _leaves(data))
+    return array.size > 0 and all(integers)
+
+
+def _leaves(data: Any) -> Iterator[Any]:
+    if isinstance(data, (list, tuple, range)):
+        for each in data:
+            yield from _leaves(each)
+    else:
+        yield data
+
+
+def _large_integers(data: Any, what: str, meant_for: DType | None) -> Array:
+    """Integers for which NumPy has found no integer dtype."""
+    exact = np.array(np.frompyfunc(int, 1, 1)(np.array(data, object)), object)
+    rounds = meant_for is not None and category(meant_for) != 1
+    for dtype in ("int64", "uint64", "float64")[: 2 + rounds]:
+        with suppress(OverflowError):
+            return exact.astype(dtype)
+    raise ValueError(
+        f"{what} does not fit in 64 bits, signed or unsigned; got {show(data)}"
     )
 
 

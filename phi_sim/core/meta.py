@@ -19,6 +19,9 @@ Shape: TypeAlias = tuple[int, ...]
 class _Unknown(int):
     """Equal to -1, but told from a literal -1 by `is`."""
 
+    def __repr__(self) -> str:
+        return "?"  # so that a message does not show a -1 that nobody wrote
+
     def __reduce__(self) -> str:
         return "UNKNOWN"
 

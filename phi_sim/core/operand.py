@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 
 import phi_sim
 
 from .convert import NUMBERS, as_array, convert
-from .dtypes import DType, category, promote_types
+from .dtypes import DType, promote_types
 from .meta import TensorMeta
 
 T = TypeVar("T", bound="Operand")
 
+_NUMBERS = frozenset(NUMBERS)
 _ARRAY_LIKE = (*NUMBERS, np.ndarray, np.generic, list, tuple)
 
 
@@ -87,23 +88,25 @@ class Operand:
         result: T = public_op(op)(self, *arguments)
         return result
 
-    def _term(self, other: Any) -> Any:
+    def _term(self, op: str, other: Any) -> Any:
         """The other side of an arithmetic operator, or None if it cannot be one."""
         if isinstance(other, Operand):
             return other
         if not isinstance(other, _ARRAY_LIKE):
             return None
-        array = as_array(other, "the other operand", self.dtype)
-        if type(other) is int and category(self.dtype) and array.dtype != self.dtype:
-            raise OverflowError(f"{other} is out of bounds for {self.dtype}")
-        return array
+        what = f"{op}: the other operand"
+        if type(other) is int:
+            require_in_bounds(op, other, self)
+        elif type(other) is not float:
+            require_constant(other, what)
+        return as_array(other, what, self.dtype)
 
     def __add__(self: T, other: Any) -> T:
-        term = self._term(other)
+        term = self._term("add", other)
         return NotImplemented if term is None else self._apply("add", term)
 
     def __mul__(self: T, other: Any) -> T:
-        term = self._term(other)
+        term = self._term("multiply", other)
         return NotImplemented if term is None else self._apply("multiply", term)
 
     __radd__ = __add__
@@ -117,18 +120,21 @@ class Operand:
         return negated
 
     def __sub__(self: T, other: Any) -> T:
-        term = self._term(other)
+        term = self._term("subtraction", other)
         return NotImplemented if term is None else _subtract(self, term)
 
     def __rsub__(self: T, other: Any) -> T:
-        term = self._term(other)
+        term = self._term("subtraction", other)
         return NotImplemented if term is None else _subtract(term, self)
 
-    def __truediv__(self: T, number: complex) -> T:
-        """Division by a number, done as in Paddle: times its reciprocal."""
-        if not isinstance(number, (*NUMBERS, np.number)):
-            return NotImplemented
-        return self * (1 / number)
+    def __truediv__(self, other: Any) -> NoReturn:
+        # Left undefined, a NumPy divisor would take over and drop the gradient.
+        raise TypeError(
+            "tensors have no `/`, as no built-in op divides; multiply by the"
+            " reciprocal, or divide numpy()"
+        )
+
+    __rtruediv__ = __truediv__
 
     def __eq__(self: T, other: Any) -> T:  # type: ignore[override]
         if not isinstance(other, (Operand, *_ARRAY_LIKE)):
@@ -140,6 +146,41 @@ class Operand:
         return same if same is NotImplemented else same._apply("equal", False)
 
     __hash__ = object.__hash__
+
+
+TYPED = (Operand, np.ndarray, np.generic)  # what has a dtype of its own
+
+
+def require_in_bounds(op: str, x: Any, y: Any) -> None:
+    """Refuse, as NumPy does, a Python int that the other side's dtype cannot hold."""
+    number, other = (x, y) if type(x) is int else (y, x)
+    if isinstance(other, TYPED) and other.dtype.kind in "iu":
+        bits = 8 * other.dtype.itemsize
+        low = -(1 << bits - 1) if other.dtype.kind == "i" else 0
+        if not low <= number < low + (1 << bits):
+            raise OverflowError(
+                f"{op}: {number} is out of bounds for {other.dtype}; cast the tensor"
+                " to a dtype that holds it"
+            )
+
+
+def require_constant(data: Any, what: str) -> None:
+    """Refuse lists whose tensors would lose their gradient in becoming one array."""
+    if not isinstance(data, (list, tuple)) or _NUMBERS.issuperset(map(type, data)):
+        return
+    for each in data:
+        if not isinstance(each, Operand):
+            require_constant(each, what)
+        elif each._front_end or _needs_gradient(each):
+            lost = "variable" if each._front_end else "tensor that needs a gradient"
+            raise TypeError(
+                f"{what} must be one tensor; got a list that holds a {lost}. Join the"
+                " entries with concat, after a reshape if they need a new axis"
+            )
+
+
+def _needs_gradient(tensor: Any) -> bool:
+    return not tensor.stop_gradient and phi_sim.is_grad_enabled()
 
 
 def add_methods(ops: Iterable[str]) -> None:

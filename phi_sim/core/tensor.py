@@ -134,6 +134,14 @@ class Tensor(Operand):
         # A view, so that a change of its shape or flags does not reach the tensor.
         return np.array(self._dense("an array").view(), dtype=dtype, copy=copy)
 
+    def __array_function__(
+        self, function: Any, types: Any, args: Any, kwargs: dict[str, Any]
+    ) -> Any:
+        """NumPy's functions get arrays, or they would call methods such as `sum`."""
+        args = tuple(map(_read_only, args))
+        kwargs = {name: _read_only(value) for name, value in kwargs.items()}
+        return np.empty(0).__array_function__(function, (np.ndarray,), args, kwargs)
+
     def __dlpack__(self, **options: Any) -> Any:
         return self._dense("DLPack").__dlpack__(**options)
 
@@ -232,6 +240,14 @@ def borrow(array: Array) -> Tensor:
     return tensor
 
 
+def _read_only(value: Any) -> Any:
+    if not isinstance(value, Tensor):
+        return value
+    array = np.asarray(value)
+    array.flags.writeable = False
+    return array
+
+
 def _text(array: Array, indent: str) -> str:
     return np.array2string(array, separator=", ", prefix=indent)
 
@@ -258,7 +274,7 @@ def copy_as(data: Any, dtype: DType | None, what: str) -> Array:
     """A contiguous copy of `data`, in `dtype` if that is given."""
     if dtype is None:
         return as_array(data, what).copy()
-    array = read_array(data, what)
+    array = read_array(data, what, dtype)
     if category(dtype) == 1 and isinstance(data, (int, float, list, tuple)):
         try:  # straight from Python, which keeps big ints exact and checks the range
             return np.array(data, dtype)

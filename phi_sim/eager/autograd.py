@@ -8,6 +8,7 @@ from typing import Any, Literal, overload
 from phi_sim.core.convert import read_array, show
 from phi_sim.core.dtypes import DIFFERENTIABLE
 from phi_sim.core.errors import GradientError
+from phi_sim.core.operand import require_constant
 from phi_sim.core.tensor import Tensor, borrow, wrap
 from phi_sim.framework.front_end import grad_enabled, guarded_front_end
 from phi_sim.framework.graph import (
@@ -162,6 +163,7 @@ def _tensors(given: Any, what: str) -> Sequence[Tensor]:
 def _seed(output: Tensor, given: Any, what: str) -> Tensor:
     if given is None:
         return wrap(filled(output.meta, 1))
+    require_constant(given, what)
     seed = given if isinstance(given, Tensor) else borrow(read_array(given, what))
     ours, theirs = output.meta, seed.meta
     if ours.shape != theirs.shape or ours.members != theirs.members:

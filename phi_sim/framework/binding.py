@@ -11,7 +11,7 @@ import phi_sim
 from phi_sim.core.convert import as_array, is_literal, show
 from phi_sim.core.dtypes import DType
 from phi_sim.core.errors import blame
-from phi_sim.core.operand import Operand
+from phi_sim.core.operand import TYPED, Operand, require_constant
 from phi_sim.core.tensor import Tensor, borrow, wrap
 
 from .attributes import Held
@@ -20,8 +20,6 @@ from .proto import REQUIRED, AttrProto, VarProto
 
 if TYPE_CHECKING:
     from .info import OpInfo
-
-_TYPED = (Operand, np.ndarray, np.generic)
 
 
 def bind(
@@ -84,12 +82,13 @@ def _operands(
 def _operand(declared: VarProto, value: Any, inputs: Mapping[str, Any]) -> Operand:
     if isinstance(value, Operand):
         return value
+    require_constant(value, declared.arg)
     if not is_literal(value):
         return borrow(as_array(value, declared.arg))
     # Python numbers have no dtype of their own, so they follow the first that has.
     for given in inputs.values():
         for each in given if isinstance(given, (list, tuple)) else [given]:
-            if isinstance(each, _TYPED):
+            if isinstance(each, TYPED):
                 return wrap(as_array(value, declared.arg, each.dtype))
     return wrap(as_array(value, declared.arg))
 

@@ -14,7 +14,7 @@ import numpy as np
 from phi_sim.core.convert import is_literal, show
 from phi_sim.core.dtypes import Array, as_dtype, category
 from phi_sim.core.meta import Buffer, NestedArray, TensorMeta, nested_meta
-from phi_sim.core.operand import Operand
+from phi_sim.core.operand import Operand, require_constant
 from phi_sim.core.registry import ANY, register_infer_meta, register_kernel
 from phi_sim.core.tensor import Tensor, copy_as
 
@@ -162,6 +162,8 @@ def nested_tensor(
             f"nested_tensor: members must be a list of tensors; got {show(members)}"
         )
     listed = list(members)
+    for member in listed:
+        require_constant(member, "nested_tensor: each member")
     if dtype is not None:
         wanted = as_dtype(dtype, "nested_tensor: dtype")
         listed = [_in_dtype(member, wanted) for member in listed]

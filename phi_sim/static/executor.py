@@ -149,7 +149,7 @@ def _feed_data(what: str, meta: TensorMeta, value: Any) -> Buffer:
     if isinstance(value, Tensor):
         data = value._data
     else:
-        data = read_array(value, what)
+        data = read_array(value, what, meta.dtype)
         fits = category(data.dtype) <= category(meta.dtype) or not data.size
         if is_literal(value) and fits:
             data = copy_as(value, meta.dtype, what)

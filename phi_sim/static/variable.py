@@ -60,6 +60,7 @@ class Variable(Operand):
         )
 
     __array__ = __bool__ = __float__ = __int__ = numpy = item = _no_data
+    __array_function__ = _no_data
 
     def __repr__(self) -> str:
         meta = "?" if self._meta is None else self._meta

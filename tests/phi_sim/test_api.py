@@ -28,7 +28,16 @@ def test_paddles_keywords():
         phi_sim.scale(X, act="relu")
 
 
-@pytest.mark.parametrize(("parts", "widths"), [(3, [1, 1, 1]), ([1, -1], [1, 2])])
+@pytest.mark.parametrize(
+    ("parts", "widths"),
+    [
+        (3, [1, 1, 1]),
+        (to_tensor(3), [1, 1, 1]),
+        (np.array(3), [1, 1, 1]),
+        (to_tensor([3]), [3]),
+        ([1, -1], [1, 2]),
+    ],
+)
 def test_split_takes_a_count_or_sizes(parts, widths):
     pieces = phi_sim.split(X, num_or_sections=parts, axis=1)
     assert [piece.shape[1] for piece in pieces] == widths
@@ -67,3 +76,39 @@ def test_paddings_of_another_shape_are_refused(paddings):
 
 def test_circular_pad_grad_is_public():
     assert phi_sim.circular_pad_grad([0, 0], [1, 2, 4], [1, 0]).tolist() == [2, 5]
+
+
+def test_a_count_of_parts_cannot_be_a_variable(program):
+    with pytest.raises(TypeError, match="must know the count of parts"):
+        phi_sim.split(X, static.data("n", [], "int64"))
+
+
+def test_an_explicit_dtype_keeps_python_numbers():
+    assert phi_sim.cast([0.1], "float64").tolist() == [0.1]
+    assert phi_sim.cast(0.1j, "complex128").item() == 0.1j
+    assert phi_sim.cast([2.0**24 + 1], "int32").tolist() == [2**24 + 1]
+    assert phi_sim.sum([0.1, 0.2], dtype="float64").item() == 0.1 + 0.2
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: phi_sim.split(X, 1.5), "split: num_or_sections must be an integer"),
+        (lambda: phi_sim.split(X, 3), "split: num_or_sections must divide"),
+        (lambda: phi_sim.split(X, [3]), "split: num_or_sections must add up"),
+        (lambda: phi_sim.split(X, 2, axis=2), "split: axis must"),
+        (lambda: phi_sim.full([2], np.nan, "int32"), "full: fill_value must"),
+        (lambda: phi_sim.tile(X, [-1, static.data("r", [], "int32")]), r".*\[-1, \?]"),
+    ],
+)
+def test_errors_name_what_the_user_wrote(program, call, message):
+    with pytest.raises((TypeError, ValueError), match=f"^{message}"):
+        call()
+
+
+def test_variables_do_not_become_arrays(program):
+    x = static.data("x", [2])
+    with pytest.raises(TypeError, match="has no data until"):
+        np.sum(x)
+    with pytest.raises(TypeError, match="a list that holds a variable"):
+        phi_sim.sum([x, x])

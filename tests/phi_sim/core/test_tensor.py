@@ -31,6 +31,8 @@ def test_default_dtypes(data, dtype):
         ("text", None, TypeError, "got 'text'"),
         (None, None, TypeError, "got None"),
         ([300], "int8", ValueError, "does not fit int8"),
+        ([2**63, -1], None, ValueError, "64 bits"),
+        ([[1], [2**64]], None, ValueError, "64 bits"),
         (2**70, None, ValueError, "64 bits"),
         ([1], "float99", TypeError, "got 'float99'"),
     ],
@@ -112,9 +114,93 @@ def test_operators_agree_with_numpy(formula, dtype):
     assert_array_equal(formula(to_tensor(array)).numpy(), formula(array), strict=True)
 
 
-def test_an_int_that_the_dtype_cannot_hold_is_refused():
-    with pytest.raises(OverflowError, match="300"):
-        to_tensor([1], "int8") + 300
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("add", lambda x, n: x + n),
+        ("add", lambda x, n: phi_sim.add(x, n)),
+        ("add", lambda x, n: phi_sim.add(n, x.numpy())),
+        ("add_", lambda x, n: x.add_(n)),
+        ("multiply", lambda x, n: n * x),
+        ("multiply", lambda x, n: phi_sim.multiply(x, n)),
+        ("multiply_", lambda x, n: x.multiply_(n)),
+        ("subtraction", lambda x, n: x - n),
+    ],
+)
+@pytest.mark.parametrize(
+    ("dtype", "last", "beyond"), [("int8", 127, 128), ("uint64", 0, -1)]
+)
+def test_an_int_that_the_dtype_cannot_hold_is_refused(
+    name, formula, dtype, last, beyond
+):
+    assert formula(to_tensor([0], dtype), last).dtype == dtype
+    with pytest.raises(OverflowError, match=f"^{name}: {beyond} is out of bounds"):
+        formula(to_tensor([0], dtype), beyond)
+
+
+def test_such_an_int_equals_nothing():
+    assert (to_tensor([44], "int8") == 300).tolist() == [False]
+
+
+def test_lists_of_ints_stay_exact():
+    large = [2**63 + 1, 1]
+    assert to_tensor(large).tolist() == large
+    assert to_tensor([np.uint64(2**60 + 1), -1]).tolist() == [2**60 + 1, -1]
+    assert phi_sim.equal([2**63, 1], large).tolist() == [False, True]
+    assert to_tensor([2**70, -1], "float64").tolist() == [2.0**70, -1]
+
+
+@pytest.mark.parametrize("other", [2, np.float32(2), np.ones(1), to_tensor(2.0)])
+def test_there_is_no_division(other):
+    x = to_tensor([1.0])
+    for first, second in (x, other), (other, x):
+        with pytest.raises(TypeError, match="no built-in op divides"):
+            first / second
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: x * [x, x],
+        lambda x: [[1.0, x]] - x,
+        lambda x: phi_sim.sum((x, x)),
+        lambda x: phi_sim.cast([1.0, x], "float64"),
+        lambda x: phi_sim.concat([[x], [x]]),
+        lambda x: phi_sim.nested_tensor([[1.0, x]], "float64"),
+    ],
+)
+def test_a_list_never_drops_a_gradient(use):
+    x = to_tensor(2.0, stop_gradient=False)
+    with pytest.raises(TypeError, match=r"needs a gradient. Join .* with concat"):
+        use(x)
+    with phi_sim.no_grad():
+        assert use(x).tolist() == use(x.detach()).tolist()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        np.sum,
+        np.mean,
+        np.shape,
+        lambda x: np.sum(a=x, axis=0, keepdims=True),
+        lambda x: np.reshape(x, (3, 2), order="F"),
+        lambda x: np.tile(x, 2),
+        lambda x: np.split(x, 2),
+        lambda x: np.concatenate([x, x]),
+        lambda x: np.astype(x, "int8"),
+    ],
+)
+def test_numpys_functions_read_a_tensor_as_an_array(function):
+    array = np.arange(6.0).reshape(2, 3)
+    result, expected = function(to_tensor(array)), function(array)
+    assert type(result) is type(expected)
+    assert_array_equal(result, expected, strict=True)
+
+
+def test_numpys_functions_do_not_write_to_a_tensor():
+    with pytest.raises(ValueError, match="read-only"):
+        np.copyto(to_tensor([1.0]), 2)
 
 
 def test_ops_are_methods():
