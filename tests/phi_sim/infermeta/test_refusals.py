@@ -31,7 +31,13 @@ WRONG_VALUES = [
     ("split", X, [[1, 2]], r"sections must add up.*2; got \[1, 2\]"),
     ("split", X, [[1]], r"sections must add up.*2; got \[1\]"),
     ("split", X, [[-1, -1]], r"sections must be sizes.*got \[-1, -1\]"),
-    ("split", X, [2, 1], "num_or_sections must divide the size of the axis, 3; got 2"),
+    # A program that finds this when it runs names its own op's attribute.
+    (
+        "split",
+        X,
+        [2, 1],
+        "num(_or_sections)? must divide the size of the axis, 3; got 2",
+    ),
     ("split", X, [0], "num_or_sections must be positive; got 0"),
     ("split", ZERO_D, [1], r"x must have at least one axis; got float32\[\]"),
     ("pad_v2", X, [[1, 1]], r"paddings must hold a pair for each.*got \[1, 1\]"),
