@@ -4,8 +4,6 @@ Names that come from the spec are `Text`, so a finding or a diff can point at th
 parts of an op are named tuples, which cost a third of a frozen dataclass to make.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -150,7 +148,7 @@ class Composite(NamedTuple):
 class Delegation(NamedTuple):
     """A forward op's `invoke`: what it passes for each argument of `target`."""
 
-    target: Op
+    target: "Op"
     arguments: tuple[tuple[Var | Attr, Operand | DTypeOf], ...]
 
 

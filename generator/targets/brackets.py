@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_OPEN, _CLOSE = b"()"
 _ROUND = bytes.maketrans(b"[]{}", b"()()")
 
 
@@ -49,11 +50,15 @@ def _closer(mask: bytes, start: int) -> int:
 
 
 def _items(line: str, mask: bytes, start: int, end: int) -> list[str]:
+    inside = mask[start:end]
+    pieces = line[start:end].split(", ")
+    if b"(" not in inside and inside.count(b", ") == len(pieces) - 1:
+        return pieces  # every comma separates, as in most lists
     items = []
     cut, depth = start, 0
-    for piece in mask[start:end].split(b", "):
+    for piece in inside.split(b", "):
         cut += len(piece)
-        depth += piece.count(b"(") - piece.count(b")")
+        depth += piece.count(_OPEN) - piece.count(_CLOSE)
         if depth == 0:
             items.append(line[start:cut])
             start = cut + 2

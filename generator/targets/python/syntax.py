@@ -32,6 +32,8 @@ def literal(value: Any) -> str:
 
 
 def _string(text: str) -> str:
+    if text.isidentifier() and text.isascii():
+        return f'"{text}"'
     # With no quote inside a string, every `"` in a module opens or closes one.
     return '"' + text.encode("unicode_escape").decode().replace('"', r"\x22") + '"'
 
