@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+from . import background
 from .config import Config
 from .errors import UsageError
 from .findings import Finding, did_you_mean, settle
@@ -13,7 +17,10 @@ from .model.scope import Scope
 from .model.versions import NEWEST, position
 from .reading.layout import DiskFolder, Folder
 from .reading.spec import read_spec
-from .rules import check
+
+T = TypeVar("T")
+
+_WORTH_A_FORK = 200  # entries
 
 
 class Analysis(NamedTuple):
@@ -26,15 +33,46 @@ def analyse(config: Config, folder: Folder | None = None) -> Analysis:
 
     With no version chosen, the findings are those of every version.
     """
+    scope, model = _resolved(config, folder)
+    return Analysis(model, _findings(config, scope, model))
+
+
+def analyse_for(
+    work: Callable[[Model], T], config: Config
+) -> tuple[list[Finding], T | None]:
+    """The findings, and unless they have an error, what `work` makes of the model.
+
+    On a large spec `work` does not wait for the rules, which run on a second core.
+    """
+    scope, model = _resolved(config, None)
+    check = partial(_findings, config, scope, model)
+    started = background.start(check) if len(scope.ops) >= _WORTH_A_FORK else None
+    result = None
+    if started:
+        with suppress(Exception):  # of a broken model; else it comes again below
+            result = work(model)
+    findings = (started or check)()
+    if any(each.severity == "error" for each in findings):
+        return findings, None
+    return findings, work(model) if result is None else result
+
+
+def _resolved(config: Config, folder: Folder | None) -> tuple[Scope, Model]:
     spec = read_spec(folder or DiskFolder(config.spec), config.ignore)
-    findings = spec.findings
+    scope = Scope(spec, _versions_to_check(config)[-1], config.versions)
+    return scope, resolve(scope)
+
+
+def _findings(config: Config, scope: Scope, model: Model) -> list[Finding]:
+    from .rules import check  # here, so that a second core can import them
+
+    spec = scope.spec
     has_ranges = any("versions" in each.fields for each in spec.entries)
-    versions = _versions_to_check(config)
-    for version in versions if has_ranges else versions[-1:]:
-        scope = Scope(spec, version, config.versions)
-        model = resolve(scope)
-        findings += check(scope, model)
-    return Analysis(model, settle(findings, config.ignore))
+    findings = list(spec.findings)
+    for version in _versions_to_check(config)[:-1] if has_ranges else ():
+        earlier = Scope(spec, version, config.versions)
+        findings += check(earlier, resolve(earlier))
+    return settle(findings + check(scope, model), config.ignore)
 
 
 def _versions_to_check(config: Config) -> list[str | None]:

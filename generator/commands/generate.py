@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import shlex
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from generator import targets
-from generator.config import TARGETS
-from generator.findings import settle
+from generator.config import TARGETS, Config
+from generator.findings import Finding, settle
 from generator.findings.formats import count
+from generator.model.ops import Model
 from generator.model.selection import only
-from generator.output import Change, apply, compare
-from generator.pipeline import analyse
+from generator.output import Change, Output, apply, compare
+from generator.pipeline import analyse_for
 
 from .shared import add_spec, add_strict, configured, names, report
 
@@ -36,14 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = configured(args)
-    model, findings = analyse(config)
-    target = targets.load(config.target)
-    if not any(each.severity == "error" for each in findings):
-        if args.only:
-            model = only(model, names(args.only) or [""])
-        findings = settle(findings + target.unexpressible(model))
-    report(findings, config.strict, "nothing was written")
-    output = target.render(model, config)
+    findings, drafted = analyse_for(partial(_draft, config, args.only), config)
+    beyond_target, finish = drafted or ([], None)
+    report(settle(findings + beyond_target), config.strict, "nothing was written")
+    assert finish  # with no error there is a draft
+    output = finish()
     changes = compare(output, config.output)
     if args.diff:
         sys.stdout.writelines(each.diff() for each in changes)
@@ -57,6 +57,16 @@ def run(args: argparse.Namespace) -> int:
     if not args.diff:
         print(f"{config.output}: {_summary(changes, len(output.files))}")
     return 0
+
+
+def _draft(
+    config: Config, wanted: list[str] | None, model: Model
+) -> tuple[list[Finding], Callable[[], Output] | None]:
+    target = targets.load(config.target)
+    if wanted:
+        model = only(model, names(wanted) or [""])
+    beyond_target = target.unexpressible(model)
+    return beyond_target, None if beyond_target else target.draft(model, config)
 
 
 def _summary(changes: list[Change], files: int) -> str:

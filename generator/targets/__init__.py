@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
 from typing import Protocol, cast
 
 from generator.config import Config
@@ -15,7 +16,8 @@ class Target(Protocol):
     def unexpressible(self, model: Model) -> list[Finding]:
         """What a spec may say, but this target cannot."""
 
-    def render(self, model: Model, config: Config) -> Output: ...
+    def draft(self, model: Model, config: Config) -> Callable[[], Output]:
+        """Print the model. Calling the result does what is too slow to do in vain."""
 
 
 def load(name: str) -> Target:
@@ -24,4 +26,4 @@ def load(name: str) -> Target:
 
 
 def render(model: Model, config: Config) -> Output:
-    return load(config.target).render(model, config)
+    return load(config.target).draft(model, config)()

@@ -10,7 +10,7 @@ from generator.findings import RULES, formats
 from generator.pipeline import analyse
 from generator.review import diff_formats, explain_formats
 from generator.review.diff import diff
-from generator.targets import load
+from generator.targets import load, render
 from tests.support.specs import BLEND, MemoryFolder, config, model
 
 SEED = BLEND | {
@@ -80,11 +80,11 @@ def exercise(files, ignore=()):
         show(found)
     if any(each.severity == "error" for each in found):
         return
-    for name, text in load("python").render(read, config()).files.items():
+    for name, text in render(read, config()).files.items():
         compile(text, name, "exec")
         assert black.format_str(text, mode=black.Mode()) == text
     if not load("cpp").unexpressible(read):
-        load("cpp").render(read, config())
+        render(read, config(target="cpp"))
     diff_formats.as_markdown(diff(ORIGINAL, read), ())
     for chain in read.chains:
         explain_formats.as_text(chain)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,7 +20,7 @@ from .includes import includes
 from .layout import wrap
 from .limits import unexpressible
 
-__all__ = ["render", "unexpressible"]
+__all__ = ["draft", "unexpressible"]
 
 SHARDS = 4
 
@@ -44,7 +44,7 @@ _OPERATORS, _SIGNATURES, _EXTRA_INFO = (
 )
 
 
-def render(model: Model, config: Config) -> Output:
+def draft(model: Model, config: Config) -> Callable[[], Output]:
     operators, signatures = _files(model)
     jobs: list[tuple[str, Template, dict[str, Any]]] = [
         *((name, _OPERATORS, {"chains": each}) for name, each in operators.items()),
@@ -56,7 +56,7 @@ def render(model: Model, config: Config) -> Output:
         body = template.render(context, spelling=_SPELLINGS[model.is_3x])
         headers = includes(body, config.cpp_includes)
         files[name] = header(name, "//") + headers + wrap(body)
-    return Output(files, ".cc")
+    return lambda: Output(files, ".cc")
 
 
 def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from generator.config import Config, black_settings
@@ -29,7 +29,7 @@ def unexpressible(model: Model) -> list[Finding]:
     return []  # phi_sim has the whole dialect
 
 
-def render(model: Model, config: Config) -> Output:
+def draft(model: Model, config: Config) -> Callable[[], Output]:
     chains = [c for c in model.chains if c.head.delegation or any(c.registered())]
     exports = {names.module(c.head): functions.names_of(c.head) for c in chains}
     files = _modules(chains)
@@ -41,7 +41,7 @@ def render(model: Model, config: Config) -> Output:
     for name, text in (("_registry.py", registry), (INDEX, index)):
         files[name] = wrap(header(name, "#") + text)
     style = black_settings(config.output, config.spec)
-    return Output(restyle(files, style), ".py", INDEX)
+    return lambda: Output(restyle(files, style), ".py", INDEX)
 
 
 def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:
