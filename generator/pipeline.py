@@ -21,6 +21,8 @@ from .reading.spec import read_spec
 T = TypeVar("T")
 
 _WORTH_A_FORK = 200  # entries
+# Freeing a large spec takes a twentieth of a run, which the process's end does at once.
+_last_resolved: list[object] = []
 
 
 class Analysis(NamedTuple):
@@ -60,7 +62,9 @@ def analyse_for(
 def _resolved(config: Config, folder: Folder | None) -> tuple[Scope, Model]:
     spec = read_spec(folder or DiskFolder(config.spec), config.ignore)
     scope = Scope(spec, _versions_to_check(config)[-1], config.versions)
-    return scope, resolve(scope)
+    model = resolve(scope)
+    _last_resolved[:] = scope, model
+    return scope, model
 
 
 def _findings(config: Config, scope: Scope, model: Model) -> list[Finding]:
