@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +17,7 @@ from generator.model.selection import only
 from generator.output import Change, Output, apply, compare
 from generator.pipeline import analyse_for
 
-from .shared import add_spec, add_strict, configured, names, report
+from .shared import add_spec, add_strict, configured, generate_command, names, report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     if args.check and changes:
         for each in changes:
             print(f"{each.path}: {each.state}", file=sys.stderr)
-        print(f"Run `{_mending_command(args)}` to mend this.", file=sys.stderr)
+        print(f"Run `{generate_command(args)}` to mend this.", file=sys.stderr)
         return 1
     if not (args.check or args.diff):
         apply(changes, config.output)
@@ -75,15 +74,3 @@ def _summary(changes: list[Change], files: int) -> str:
     written = sum(each.new is not None for each in changes)
     removed = len(changes) - written
     return f"{written} written, {removed} removed, {files - written} unchanged"
-
-
-def _mending_command(args: argparse.Namespace) -> str:
-    words = ["opgen", "generate", *([args.spec] if args.spec else [])]
-    for flag, value in (
-        ("-o", args.output),
-        ("--target", args.target),
-        ("--only", ",".join(args.only or ())),
-        ("--framework-version", args.framework_version),
-    ):
-        words += [flag, str(value)] if value else []
-    return shlex.join(words)

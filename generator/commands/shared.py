@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -47,6 +48,19 @@ def configured(args: argparse.Namespace) -> Config:
     flags = ("framework_version", "output", "strict", "target")
     given = {name: value for name in flags if (value := getattr(args, name, None))}
     return replace(load_config(args.spec), **given)
+
+
+def generate_command(args: argparse.Namespace) -> str:
+    """The command that writes the output which these arguments refer to."""
+    words = ["opgen", "generate", *([args.spec] if args.spec else [])]
+    for flag, value in (
+        ("-o", args.output),
+        ("--target", getattr(args, "target", None)),
+        ("--only", ",".join(getattr(args, "only", None) or ())),
+        ("--framework-version", args.framework_version),
+    ):
+        words += [flag, str(value)] if value else []
+    return shlex.join(words)
 
 
 def fails(findings: Sequence[Finding], strict: bool) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from generator.findings.formats import count
 from generator.output import compare
 from generator.targets import render
 
-from .shared import add_spec, configured, valid_model
+from .shared import add_spec, configured, generate_command, valid_model
 
 if TYPE_CHECKING:
     from generator.model.ops import Model
@@ -105,12 +104,9 @@ def load_package(args: argparse.Namespace) -> tuple[Model, OpRegistry]:
     config = replace(configured(args), target="python")
     model = valid_model(config)
     if changes := compare(render(model, config), config.output):
-        words = ["opgen", "generate", *([args.spec] if args.spec else [])]
-        words += ["-o", str(args.output)] if args.output else []
-        version = args.framework_version
-        words += ["--framework-version", version] if version else []
         raise OpgenError(
-            f"{changes[0].path} is {changes[0].state}; run `{shlex.join(words)}` first"
+            f"{changes[0].path} is {changes[0].state}; run `{generate_command(args)}`"
+            " first"
         )
     from phi_sim.testing import load_project
 

@@ -200,7 +200,7 @@ class Op:
     @property
     def api_name(self) -> str:
         """The name that tells it from the ops of every set."""
-        return f"sparse_{self.name}" if self.entry.set == "sparse" else self.name
+        return self.entry.prefix + self.name
 
     @property
     def doc(self) -> str:

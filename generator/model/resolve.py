@@ -72,10 +72,9 @@ def _op(scope: Scope, entry: Entry, compat: Compat, order: int) -> Op:
     fields, name = entry.fields, entry.key
     is_listed = order == 0 or name in compat.listed
     args = Arguments(entry, compat, renamed=is_listed or order == 1)
-    prefix = "sparse_" if entry.set == "sparse" else ""
     legacy = compat.types.get(name) or entry.name
-    type = legacy.piece(prefix + plain(legacy))
-    history = () if prefix else scope.history.get(name, ())
+    type = legacy.piece(entry.prefix + plain(legacy))
+    history = () if entry.set == "sparse" else scope.history.get(name, ())
     return Op(
         name=name,
         type=type,

@@ -42,7 +42,7 @@ class Scope:
         if entry.set != "sparse":
             return self.compat.get(entry.key, NO_COMPAT)
         # Paddle 3 takes a sparse op's renames, and no more, from `sparse_NAME`.
-        own = self.compat.get(f"sparse_{entry.key}")
+        own = self.compat.get(entry.prefix + entry.key)
         return Compat(renames=own.renames) if own else NO_COMPAT
 
     def backward_of(self, entry: Entry) -> Entry | None:

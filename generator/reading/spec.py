@@ -27,6 +27,11 @@ class Entry:
     set: str = ""  # the set of an op or a grad op
     is_grad: bool = False
 
+    @property
+    def prefix(self) -> str:
+        """What sets its name apart from that of a dense op."""
+        return "sparse_" if self.set == "sparse" else ""
+
 
 @dataclass(slots=True)
 class Spec:

@@ -23,7 +23,7 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
     """An entry may be that of a hand-written op, so only a near miss is reported."""
     spec = scope.spec
     ops = {e.key: e for e in spec.ops if e.set != "sparse" and not e.is_grad}
-    sparse = {f"sparse_{e.key}" for e in spec.ops if e.set == "sparse"}
+    sparse = {e.prefix + e.key for e in spec.ops if e.set == "sparse"}
     grads = {e.key for e in spec.ops if e.is_grad}
     by_type: dict[str, str] = {
         old: n for n, c in scope.compat.items() if n in ops and (old := c.types.get(n))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
 
 from jinja2 import Template
 
@@ -45,17 +44,19 @@ _OPERATORS, _SIGNATURES, _EXTRA_INFO = (
 
 
 def draft(model: Model, config: Config) -> Callable[[], Output]:
-    operators, signatures = _files(model)
-    jobs: list[tuple[str, Template, dict[str, Any]]] = [
-        *((name, _OPERATORS, {"chains": each}) for name, each in operators.items()),
-        *((name, _SIGNATURES, {"chains": each}) for name, each in signatures.items()),
-        ("ops_extra_info.cc", _EXTRA_INFO, {"extras": sorted(_extras(model).items())}),
-    ]
     files = {}
-    for name, template, context in jobs:
+
+    def add(name: str, template: Template, **context: object) -> None:
         body = template.render(context, spelling=_SPELLINGS[model.is_3x])
         headers = includes(body, config.cpp_includes)
         files[name] = header(name, "//") + headers + wrap(body)
+
+    operators, signatures = _files(model)
+    for name, chains in operators.items():
+        add(name, _OPERATORS, chains=chains)
+    for name, chains in signatures.items():
+        add(name, _SIGNATURES, chains=chains)
+    add("ops_extra_info.cc", _EXTRA_INFO, extras=sorted(_extras(model).items()))
     return lambda: Output(files, ".cc")
 
 
@@ -81,10 +82,9 @@ def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]
 
 def _extras(model: Model) -> dict[str, list[Attr]]:
     """Paddle reads the extra attributes of its hand-written ops from this file too."""
-    return dict(reversed(list(_extras_in_order(model))))
-
-
-def _extras_in_order(model: Model) -> Iterator[tuple[str, list[Attr]]]:
+    extras: dict[str, list[Attr]] = {}
     for compat in (*(chain.head.compat for chain in model.chains), *model.hand_written):
-        attrs = [plain_attr(each) for each in compat.extra_attrs]
-        yield from ((type, attrs) for type in compat.registered_types if attrs)
+        if attrs := [plain_attr(each) for each in compat.extra_attrs]:
+            for type in compat.registered_types:
+                extras.setdefault(type, attrs)
+    return extras

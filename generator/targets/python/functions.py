@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -166,8 +167,6 @@ def _entry(name: str, each: Var | Attr) -> str:
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
     if len(indent + text) <= width:
         return [indent + text]
-    import textwrap
-
     hanging = indent * 2
     return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=hanging)
 
