@@ -11,7 +11,7 @@ def package(*stems):
     files = {f"{stem}.py": "x = 1\n" for stem in stems}
     files["__init__.py"] = "".join(f"from .{stem} import x\n" for stem in stems)
     texts = {name: header(name, "#") + text for name, text in files.items()}
-    return Output(texts, ".py", "__init__.py")
+    return Output(texts, ".py")
 
 
 def update(folder, output):
@@ -51,21 +51,51 @@ def test_a_users_package_is_not_overwritten(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.py", "__init__.py"])
-def test_a_file_of_ours_is_mended_even_without_its_header(tmp_path, name):
+def test_our_files_beside_it_do_not_make_a_hand_written_one_ours(tmp_path, name):
+    update(tmp_path, package("a", "b"))
+    (tmp_path / name).write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(OpgenError, match=f"{name} was not made by opgen"):
+        update(tmp_path, package("c", "a"))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_everything_in_the_way_is_named_at_once(tmp_path):
+    (tmp_path / "a.py").mkdir()
+    (tmp_path / "b.py").symlink_to("nowhere")
+    with pytest.raises(OpgenError, match=r"a\.py, .*b\.py were not made by opgen"):
+        update(tmp_path, package("c", "a", "b"))
+    assert sorted(os.listdir(tmp_path)) == ["a.py", "b.py"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data + b"\xff",
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+        lambda data: b"<<<<<<< HEAD\n" + data,
+        lambda data: b"# A licence.\n" * 200 + data,
+    ],
+)
+def test_a_damaged_file_of_ours_is_mended(tmp_path, damage):
     update(tmp_path, package("a"))
-    (tmp_path / name).write_bytes(b"\xff<<<<<<<")
-    assert update(tmp_path, package("a")) == [(name, "stale or edited")]
+    path = tmp_path / "a.py"
+    path.write_bytes(damage(path.read_bytes()))
+    assert update(tmp_path, package("a")) == [("a.py", "stale or edited")]
     assert update(tmp_path, package("a")) == []
 
 
 def test_a_link_is_replaced_and_not_written_through(tmp_path):
     out, elsewhere = tmp_path / "out", tmp_path / "elsewhere"
     update(out, package("a"))
-    elsewhere.write_text("mine")
+    older = header("a.py", "#")
+    elsewhere.write_text(older)
     (out / "a.py").unlink()
     (out / "a.py").symlink_to(elsewhere)
     update(out, package("a"))
-    assert elsewhere.read_text() == "mine"
+    assert elsewhere.read_text() == older
+    assert not (out / "a.py").is_symlink()
 
 
 def test_a_full_disk_leaves_every_file_whole(tmp_path, monkeypatch):
