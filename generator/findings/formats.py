@@ -124,13 +124,18 @@ def _sarif_result(each: Finding) -> dict[str, Any]:
     result: dict[str, Any] = {
         "ruleId": each.code,
         "level": each.severity,
-        "message": {"text": each.message},
+        "message": _sarif_message(each.message),
         "locations": [_sarif_location(each.location)],
     }
     if each.other:
-        note = {"message": {"text": each.other_label}}
+        note = {"message": _sarif_message(each.other_label)}
         result["relatedLocations"] = [_sarif_location(each.other) | note]
     return result
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """A single brace would start a placeholder."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _sarif_location(at: Location) -> dict[str, Any]:

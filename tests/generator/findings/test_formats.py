@@ -67,6 +67,13 @@ def test_sarif():
     assert rules == ["duplicate-key", "unknown-key"]
 
 
+def test_braces_are_doubled_in_sarif():
+    braced = TWICE[0]._replace(message="`{0}`", other_label="{}")
+    (result,) = json.loads(formats.as_sarif([braced]))["runs"][0]["results"]
+    assert result["message"] == {"text": "`{{0}}`"}
+    assert result["relatedLocations"][0]["message"] == {"text": "{{}}"}
+
+
 def test_the_rules_page_has_each_rule_with_its_severity_reason_and_fix():
     page = (ROOT / "docs/rules.md").read_text("utf-8")
     rows = re.findall(r"(?m)^\| `([a-z-]+)` \| ([^|]+) \| [^|]+ \| [^|]+ \|$", page)
