@@ -15,6 +15,7 @@ from .findings import RULES, did_you_mean
 
 PYPROJECT = "pyproject.toml"
 TARGETS = ("python", "cpp")
+VIEWS = ("program", "eager", "pir")
 
 _MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 # Each key's type, and the pattern that its text must match.
@@ -28,6 +29,8 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "samples": (list, _MODULE, "a list of module names"),
     "versions": (list, r"[\w.+-]+", "a list of quoted names, oldest first"),
     "framework-version": (str, ".+", "a version name"),
+    "views": (list, "|".join(VIEWS), f"a list of {', '.join(map(repr, VIEWS))}"),
+    "extension-sources": (list, r"[^\0]+", "a list of paths"),
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
 
@@ -44,6 +47,8 @@ class Config:
     versions: tuple[str, ...] = ()
     framework_version: str | None = None
     cpp_includes: tuple[str, ...] = ()
+    views: tuple[str, ...] = ()  # those that `diff` compares; none means its default
+    extension_sources: tuple[Path, ...] = ()
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
@@ -58,7 +63,11 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
     if folder.resolve() != own_spec.resolve():
         # Another spec inside the project shares its rules, but not its files.
         output = None
-        values = {k: v for k, v in values.items() if k not in ("modules", "samples")}
+        own = ("modules", "samples", "extension_sources")
+        values = {k: v for k, v in values.items() if k not in own}
+    values["extension_sources"] = tuple(
+        _shortest(path.parent / each) for each in values.get("extension_sources", ())
+    )
     output = _shortest(path.parent / output) if output else folder / "generated"
     return Config(folder, output, **values)
 

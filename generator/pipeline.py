@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from . import background
 from .config import Config
 from .errors import UsageError
-from .findings import Finding, did_you_mean, settle
+from .findings import Finding, did_you_mean, for_report
 from .model.ops import Model
 from .model.resolve import resolve
 from .model.scope import Scope
@@ -76,7 +76,7 @@ def _findings(config: Config, scope: Scope, model: Model) -> list[Finding]:
     for version in _versions_to_check(config)[:-1] if has_ranges else ():
         earlier = Scope(spec, version, config.versions)
         findings += check(earlier, resolve(earlier))
-    return settle(findings + check(scope, model), config.ignore)
+    return for_report(findings + check(scope, model), config.ignore)
 
 
 def _versions_to_check(config: Config) -> list[str | None]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from generator import targets
 from generator.config import TARGETS, Config
-from generator.findings import Finding, settle
+from generator.findings import Finding, for_report
 from generator.findings.formats import count
 from generator.model.ops import Model
 from generator.model.selection import only
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     config = configured(args)
     findings, drafted = analyse_for(partial(_draft, config, args.only), config)
     beyond_target, finish = drafted or ([], None)
-    report(settle(findings + beyond_target), config.strict, "nothing was written")
+    report(for_report(findings + beyond_target), config.strict, "nothing was written")
     assert finish  # with no error there is a draft
     output = finish()
     changes = compare(output, config.output)

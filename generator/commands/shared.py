@@ -64,7 +64,8 @@ def generate_command(args: argparse.Namespace) -> str:
 
 
 def fails(findings: Sequence[Finding], strict: bool) -> bool:
-    return any(strict or each.severity == "error" for each in findings)
+    failing = ("error", "warning") if strict else ("error",)
+    return any(each.severity in failing for each in findings)
 
 
 def wants_colour(stream: TextIO) -> bool:

@@ -1,7 +1,7 @@
 """What `opgen check` reports, and how it is printed."""
 
-from .catalog import RULES
-from .finding import Finding, Location, Severity, finding, settle
+from .catalog import RULES, Severity
+from .finding import Finding, Location, finding, for_report
 from .spelling import did_you_mean, nearest
 
 __all__ = [
@@ -11,6 +11,6 @@ __all__ = [
     "Severity",
     "did_you_mean",
     "finding",
+    "for_report",
     "nearest",
-    "settle",
 ]

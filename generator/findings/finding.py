@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
-from .catalog import RULES
-
-Severity: TypeAlias = Literal["error", "warning"]
+from .catalog import RULES, Severity
 
 _LONGEST_MESSAGE = 600
 
@@ -41,6 +39,7 @@ class Finding(NamedTuple):
     message: str
     other: Location | None = None  # the second place, where two disagree
     other_label: str = ""
+    op: str = ""  # the op whose entry it stands in, by its name in the YAML
 
 
 def finding(
@@ -56,22 +55,26 @@ def finding(
     if len(message) > _LONGEST_MESSAGE:
         half = _LONGEST_MESSAGE // 2
         message = f"{message[:half]}...{message[-half:]}"
-    warns = harmless or RULES[code].is_warning
+    severity = RULES[code].severity
     return Finding(
         at.location,
         code,
-        "warning" if warns else "error",
+        "warning" if harmless and severity == "error" else severity,
         message,
         None if other is None else other.location,
         other_label,
     )
 
 
-def settle(findings: Iterable[Finding], ignore: Collection[str] = ()) -> list[Finding]:
+def for_report(
+    findings: Iterable[Finding], ignore: Collection[str] = ()
+) -> list[Finding]:
     """Sorted, less the ignored, the repeated, and what a wrong character caused."""
     unique: dict[tuple[Location, str], Finding] = {}
     for each in findings:
-        unique.setdefault((each.location, each.code), each)
+        first = unique.setdefault((each.location, each.code), each)
+        if each.severity == "error" != first.severity:
+            unique[each.location, each.code] = each
     garbled = {at[:2] for at, code in unique if code == "full-width-punctuation"}
     kept = [
         each
@@ -81,4 +84,5 @@ def settle(findings: Iterable[Finding], ignore: Collection[str] = ()) -> list[Fi
     return sorted(kept, key=lambda each: (each.location, each.code))
 
 
+# What a wrong character also causes on its line.
 _ECHOES = ("invalid-name", "malformed-value", "unknown-key", "wrong-shape")

@@ -4,7 +4,7 @@ import re
 from generator.findings import RULES, Finding, Location, formats
 from tests.support.specs import ROOT, edited, findings
 
-TWICE = findings(edited("ops", "", "  optional : mask\n"))
+TWICE = findings(edited("ops", "", "  optional : x\n"))
 AWKWARD = [
     Finding(
         Location("a,b: c.yaml", 2, 4, 2, "\u4e2d\t\x1bxy"),
@@ -18,7 +18,7 @@ AWKWARD = [
 def test_text_has_the_source_a_caret_and_the_second_place():
     assert formats.as_text(TWICE) == (
         "ops.yaml:13:3: error[duplicate-key]: the key `optional` is given twice\n"
-        "   13 |   optional : mask\n"
+        "   13 |   optional : x\n"
         "      |   ^^^^^^^^\n"
         "ops.yaml:10:3: note: first given here\n"
         "   10 |   optional : mask\n"
@@ -76,13 +76,10 @@ def test_braces_are_doubled_in_sarif():
 
 def test_the_rules_page_has_each_rule_with_its_severity_reason_and_fix():
     page = (ROOT / "docs/rules.md").read_text("utf-8")
-    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| ([^|]+) \| [^|]+ \| [^|]+ \|$", page)
+    page = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", page)  # a link is its text
+    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| ([^|]+) \| ([^|]+) \| ([^|]+) \|$", page)
     expected = {
-        name: (
-            "warning"
-            if rule.is_warning
-            else "error" + ", always on" * rule.is_essential
-        )
+        name: (rule.severity + ", always on" * rule.is_essential, rule.reason, rule.fix)
         for name, rule in RULES.items()
     }
-    assert dict(rows) == expected
+    assert {name: tuple(rest) for name, *rest in rows} == expected
