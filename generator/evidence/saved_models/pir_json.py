@@ -1,0 +1,76 @@
+"""A PIR program, as Paddle 3 saves it in `NAME.json`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .values import SavedOp, Unreadable
+
+# The file abbreviates dialects and attribute types.
+_DIALECTS = {"0": "builtin", "1": "pd_op", "2": "cf", "3": "custom_op", "4": "dist_op"}
+_PARAMETER = "p"
+_ARRAY = "0.a_array"
+_TYPES = {
+    "0.a_bool": "pir::BoolAttribute",
+    "0.a_i32": "pir::Int32Attribute",
+    "0.a_i64": "pir::Int64Attribute",
+    "0.a_f32": "pir::FloatAttribute",
+    "0.a_f64": "pir::DoubleAttribute",
+    "0.a_str": "pir::StrAttribute",
+    _ARRAY: "pir::ArrayAttribute",
+    "1.a_intarray": "paddle::dialect::IntArrayAttribute",
+    "1.a_scalar": "paddle::dialect::ScalarAttribute",
+    "1.a_dtype": "paddle::dialect::DataTypeAttribute",
+    "1.a_place": "paddle::dialect::PlaceAttribute",
+}
+
+
+def ops(data: bytes) -> tuple[SavedOp, ...] | None:
+    """None for JSON of another kind."""
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is cut short, or is not JSON: {error}") from None
+    heading = document.get("base_code") if isinstance(document, dict) else None
+    if not (isinstance(heading, dict) and heading.get("magic") == "pir"):
+        return None
+    try:
+        return tuple(_nested_in(document["program"]["regions"]))
+    except KeyError as error:
+        raise Unreadable(f"is a damaged PIR model: a key {error} is missing") from None
+    except (TypeError, AttributeError, RecursionError):
+        raise Unreadable("is a damaged PIR model: a value has a wrong shape") from None
+
+
+def _nested_in(regions: Any) -> Iterator[SavedOp]:
+    for region in regions:
+        for block in region["blocks"]:
+            for op in block["ops"]:
+                if op["#"] != _PARAMETER:
+                    yield _op(op)
+                    yield from _nested_in(op.get("regions", ()))
+
+
+def _op(op: Any) -> SavedOp:
+    dialect, dot, name = op["#"].partition(".")
+    return SavedOp(
+        _DIALECTS.get(dialect, dialect) + dot + name,
+        _slots(op["I"]),
+        _slots(op["O"]),
+        {each["N"]: _type(each["AT"]) for each in op["A"]},
+    )
+
+
+def _slots(values: Any) -> dict[str | int, int]:
+    """The value numbered 0 stands for an absent one."""
+    return {position: int(value["%"] != 0) for position, value in enumerate(values)}
+
+
+def _type(attr: Any) -> str:
+    """An empty array has no type of element."""
+    name: str = _TYPES.get(attr["#"], attr["#"])
+    if attr["#"] == _ARRAY and attr["D"]:
+        return f"{name}<{_type(attr['D'][0])}>"
+    return name

@@ -1,0 +1,104 @@
+"""A `ProgramDesc` in protobuf, as Paddle 2 saves it in `NAME.pdmodel`."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from .values import SavedOp, Unreadable
+
+# The fields that we read: name, number, label, and a scalar type or another message.
+_MESSAGES = {
+    "Program": [("blocks", 1, "repeated", "Block")],
+    "Block": [("index", 1, "required", "int32"), ("ops", 4, "repeated", "Op")],
+    "Op": [
+        ("inputs", 1, "repeated", "Slot"),
+        ("outputs", 2, "repeated", "Slot"),
+        ("type", 3, "required", "bytes"),
+        ("attrs", 4, "repeated", "Attr"),
+    ],
+    "Slot": [("name", 1, "required", "bytes"), ("variables", 2, "repeated", "bytes")],
+    "Attr": [
+        ("name", 1, "required", "bytes"),
+        ("type", 2, "required", "int32"),
+        ("block", 12, "optional", "int32"),
+    ],
+}
+_ATTR_TYPES = {
+    0: "INT",
+    1: "FLOAT",
+    2: "STRING",
+    3: "INTS",
+    4: "FLOATS",
+    5: "STRINGS",
+    6: "BOOLEAN",
+    7: "BOOLEANS",
+    8: "BLOCK",
+    9: "LONG",
+    10: "BLOCKS",
+    11: "LONGS",
+    12: "FLOAT64S",
+    13: "VAR",
+    14: "VARS",
+    15: "FLOAT64",
+    16: "SCALAR",
+    17: "SCALARS",
+}
+_BLOCKS_FIRST = b"\n"  # the tag of field 1, which a program starts with
+
+
+def ops(data: bytes) -> tuple[SavedOp, ...]:
+    if not data.startswith(_BLOCKS_FIRST):
+        raise Unreadable("is no model: neither a `ProgramDesc` in protobuf, nor JSON")
+    try:
+        from google.protobuf.message import DecodeError
+    except ImportError:
+        raise Unreadable(
+            "needs the protobuf library: install opgen with its extra `models`, or run"
+            " `pip install protobuf`"
+        ) from None
+    try:
+        program = program_class().FromString(data)
+    except DecodeError:
+        program = None
+    if program is None or not program.IsInitialized():
+        raise Unreadable("is cut short or damaged, or is not a `ProgramDesc`")
+    every = [op for block in program.blocks for op in block.ops]
+    # A file that ends between two blocks still parses.
+    last = max((attr.block for op in every for attr in op.attrs), default=0)
+    if last >= len(program.blocks):
+        raise Unreadable(f"is cut short: an op runs block {last}, which it lacks")
+    return tuple(map(_op, every))
+
+
+@cache
+def program_class() -> Any:
+    """In a pool of its own, so that it meets no descriptor of an imported Paddle."""
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    file = descriptor_pb2.FileDescriptorProto(name="program.proto")
+    for message_name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=message_name)
+        for name, number, label, type in fields:
+            field = message.field.add(name=name, number=number)
+            field.label = field.Label.Value(f"LABEL_{label.upper()}")
+            if type in _MESSAGES:
+                field.type, field.type_name = field.TYPE_MESSAGE, f".{type}"
+            else:
+                field.type = field.Type.Value(f"TYPE_{type.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(file.SerializeToString())
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Program"))
+
+
+def _op(op: Any) -> SavedOp:
+    return SavedOp(
+        _text(op.type),
+        {_text(slot.name): len(slot.variables) for slot in op.inputs},
+        {_text(slot.name): len(slot.variables) for slot in op.outputs},
+        {_text(attr.name): _ATTR_TYPES.get(attr.type, "") for attr in op.attrs},
+    )
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="replace")

@@ -1,0 +1,29 @@
+"""What a saved model holds, in either format."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class SavedOp(NamedTuple):
+    """One use of an op.
+
+    `inputs` and `outputs` count the variables in each slot, 0 for an absent one. A
+    program names its slots; PIR knows them by position.
+    """
+
+    name: str  # `top_k_v2`, or `pd_op.topk`
+    inputs: Mapping[str | int, int]
+    outputs: Mapping[str | int, int]
+    attrs: Mapping[str, str]  # each one's stored type: `INTS`, or `pir::BoolAttribute`
+
+
+class SavedModel(NamedTuple):
+    path: str
+    view: str  # `program` or `pir`
+    ops: tuple[SavedOp, ...]  # of every block
+
+
+class Unreadable(Exception):
+    """Its text completes a sentence that starts with the file's path."""
