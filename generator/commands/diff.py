@@ -6,13 +6,14 @@ import argparse
 import sys
 from dataclasses import replace
 
+from generator.findings import RULES
 from generator.findings.formats import printable
 from generator.model.ops import Model
 from generator.model.selection import registered_types
 from generator.review import diff_formats
 from generator.review.change import BREAKING
 from generator.review.diff import diff_versions
-from generator.review.sides import Side, find_sides, versions_to_compare
+from generator.review.old_and_new import Side, find_sides, versions_to_compare
 
 from .shared import add_framework_version, names, valid_model
 
@@ -34,11 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     old, new = find_sides(args.old, args.new)
-    for side in (old, new):
+    for side, state in ((old, "is new"), (new, "is deleted")):
         if side.is_absent:
-            _note(
-                f"{side.folder.label()} has no spec; if it moved, give REVISION:FOLDER"
-            )
+            _note(f"the spec {state}: {side.folder.label()} has none")
     models = {
         version: (_model(old, version), _model(new, version))
         for version in versions_to_compare(old, new, args.framework_version)
@@ -60,7 +59,9 @@ def _model(side: Side, version: str | None) -> Model:
         return Model()
     version = version or "".join(side.config.versions[-1:])
     chosen = version if side.config.versions else None
-    return valid_model(replace(side.config, framework_version=chosen), side.folder)
+    lesser = tuple(name for name, rule in RULES.items() if not rule.is_essential)
+    config = replace(side.config, framework_version=chosen, ignore=lesser)
+    return valid_model(config, side.folder)
 
 
 def _note(message: str) -> None:

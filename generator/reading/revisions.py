@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from generator.errors import UsageError
@@ -12,44 +13,112 @@ from generator.errors import UsageError
 from .layout import LEGACY
 from .source import MAX_FILE_BYTES
 
+# Git sets these for its hooks. They hold only in the folder that the hook starts in.
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_SHALLOW = (
+    "this is a shallow clone: run `git fetch --unshallow`, or give actions/checkout"
+    " `fetch-depth: 0`"
+)
+
+
+class GitError(UsageError):
+    """Git's own words."""
+
+
+class Repository:
+    def __init__(self, beside: Path) -> None:
+        """The repository that holds the folder `beside`."""
+        self._folder = beside.resolve()
+        self._environment = {k: v for k, v in os.environ.items() if k not in _PLACES}
+        try:
+            prefix = self.git("rev-parse", "--show-prefix")
+        except GitError:
+            if "GIT_DIR" not in os.environ:
+                raise
+            # No hook, then, but a repository that is kept away from its files.
+            given = {
+                k: os.path.abspath(os.environ[k]) for k in _PLACES if k in os.environ
+            }
+            self._environment |= {"GIT_WORK_TREE": os.getcwd(), **given}
+            prefix = self.git("rev-parse", "--show-prefix")
+        self.prefix = PurePosixPath(os.fsdecode(prefix).removesuffix("\n"))
+        self.top = self._folder = [self._folder, *self._folder.parents][
+            len(self.prefix.parts)
+        ]
+
+    def commit(self, revision: str) -> Commit:
+        options = ("--verify", "--end-of-options")
+        try:
+            found = self.git("rev-parse", *options, f"{revision}^{{commit}}")
+        except GitError as error:
+            raise self._refusal(
+                f"`{revision}` is neither a folder nor a revision of {self.top} ({error})"
+            ) from None
+        return Commit(self, revision, found.decode().strip())
+
+    def merge_base(self, first: Commit, second: Commit) -> Commit:
+        try:
+            base = self.git("merge-base", first.id, second.id).decode().strip()
+        except GitError as error:
+            raise self._refusal(
+                f"`{first.name}` and `{second.name}` have no merge base ({error})"
+            ) from None
+        return Commit(self, base[:12], base)
+
+    def working_files(self) -> list[PurePosixPath]:
+        """Those on disk that git does not ignore, tracked or not."""
+        listed = self.paths(
+            "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+        )
+        gone = set(self.paths("ls-files", "-z", "--deleted"))
+        return [each for each in listed if each not in gone]
+
+    def renames(
+        self, old: Commit, new: Commit | None, pattern: str
+    ) -> Iterator[tuple[PurePosixPath, PurePosixPath]]:
+        """The files like `pattern` that moved. No `new` means the working tree."""
+        ids = [each.id for each in (old, new) if each]
+        options = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
+        fields = self.paths("diff", *options, *ids, "--", pattern)
+        return zip(fields[1::3], fields[2::3], strict=True)
+
+    def paths(self, *arguments: str) -> list[PurePosixPath]:
+        """The output of a command that ends each path with a zero."""
+        listing = os.fsdecode(self.git(*arguments))
+        return [PurePosixPath(each) for each in listing.split("\0")[:-1]]
+
+    def git(self, *arguments: str, given: bytes = b"") -> bytes:
+        try:
+            run = subprocess.run(
+                ["git", *arguments],
+                cwd=self._folder,
+                env=self._environment,
+                input=given,
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise UsageError("a revision needs git, which is not on PATH") from None
+        if run.returncode:
+            said = " ".join(run.stderr.decode(errors="replace").split())
+            raise GitError(f"git: {said or f'exit status {run.returncode}'}")
+        return run.stdout
+
+    def _refusal(self, message: str) -> UsageError:
+        is_shallow = self.git("rev-parse", "--is-shallow-repository").strip() == b"true"
+        return UsageError(f"{message}; {_SHALLOW}" if is_shallow else message)
+
 
 class Commit:
-    def __init__(self, revision: str, beside: Path) -> None:
-        """A revision of the repository that holds `beside`, else of the current one."""
-        asked = ("rev-parse", "--show-toplevel", "--show-prefix")
-        found = beside.is_dir() and _git(beside, *asked)
-        top, prefix = os.fsdecode(found or _git(Path(), *asked) or b"\n").split("\n")[
-            :2
-        ]
-        self.revision = revision
-        self.prefix = prefix  # where in the repository `beside` lies
-        self._top = Path(top)
-        if not top:
-            raise UsageError(
-                f"`{revision}` is no folder, and this is no git repository"
-            )
-        self.id = self._resolve(revision)
+    def __init__(self, repository: Repository, name: str, id: str) -> None:
+        self.repository = repository
+        self.name = name  # as the user wrote it
+        self.id = id
 
     def folder(self, path: PurePosixPath) -> GitFolder:
         return GitFolder(self, PurePosixPath(posixpath.normpath(path)))
 
-    def merge_base(self, other: str) -> str:
-        base = self.git("merge-base", self.id, self._resolve(other))
-        if not base:
-            raise UsageError(f"`{self.revision}` and `{other}` have no merge base")
-        return base.decode()[:12]
-
-    def git(self, *arguments: str, given: bytes = b"") -> bytes:
-        return _git(self._top, *arguments, given=given)
-
-    def _resolve(self, revision: str) -> str:
-        options = ("--verify", "--quiet", "--end-of-options")
-        found = self.git("rev-parse", *options, f"{revision}^{{commit}}")
-        if not found:
-            raise UsageError(
-                f"`{revision}` is neither a folder nor a revision of {self._top}"
-            )
-        return found.decode().strip()
+    def files(self) -> list[PurePosixPath]:
+        return self.repository.paths("ls-tree", "-r", "-z", "--name-only", self.id)
 
 
 class GitFolder:
@@ -59,33 +128,20 @@ class GitFolder:
 
     def names(self) -> list[str]:
         inside = [f"{self._path}/", f"{self._path / LEGACY}/"]
-        listing = self._commit.git(
-            "ls-tree", "-z", "--name-only", self._commit.id, "--", *inside
-        )
-        paths = os.fsdecode(listing).split("\0")[:-1]
-        return [str(PurePosixPath(each).relative_to(self._path)) for each in paths]
+        command = ("--literal-pathspecs", "ls-tree", "-z", "--name-only")
+        paths = self._commit.repository.paths(*command, self._commit.id, "--", *inside)
+        return [str(each.relative_to(self._path)) for each in paths]
 
     def read(self, name: str) -> bytes:
         # Asked this way, git follows a link to the file that it stands for.
         request = os.fsencode(f"{self._commit.id}:{self._path / name}\n")
-        reply = self._commit.git(
+        reply = self._commit.repository.git(
             "cat-file", "--batch", "--follow-symlinks", given=request
         )
         heading, _, content = reply.partition(b"\n")
         if b" blob " not in heading:
-            raise OSError(0, f"it is not a file in {self._commit.revision}")
+            raise OSError(0, f"it is not a file in {self._commit.name}")
         return content[:-1][: MAX_FILE_BYTES + 1]
 
     def label(self, name: str = "") -> str:
-        return f"{self._commit.revision}:{self._path / name}"
-
-
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    """Its output, which is empty if it fails."""
-    try:
-        run = subprocess.run(
-            ["git", *arguments], cwd=folder, input=given, capture_output=True
-        )
-    except FileNotFoundError:
-        raise UsageError("reading a revision needs git, which is not on PATH") from None
-    return b"" if run.returncode else run.stdout
+        return f"{self._commit.name}:{self._path / name}"

@@ -2,10 +2,11 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from generator.commands import main
 from tests.support.projects import edit, run
-from tests.support.specs import BLEND, edited, op, write
+from tests.support.specs import BLEND, ROOT, edited, op, write
 
 BROKEN = edited("ops", "axis = -1", "axis = 0")
 
@@ -114,3 +115,100 @@ def test_an_unknown_revision_is_wrong_usage(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["diff", "mian"]) == 2
     assert "`mian` is neither a folder nor a revision" in capsys.readouterr().err
+
+
+def test_from_the_top_the_spec_is_found_below(tmp_path, monkeypatch, breaking, capsys):
+    for files in (BLEND, BROKEN):
+        write(tmp_path / "deep/ops", files)
+        commit(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for words in ("HEAD~1 HEAD", "HEAD~1..HEAD", "HEAD~1", "HEAD~1:deep/ops HEAD"):
+        assert breaking(*words.split()) == (1, ["blend_v2"])
+    write(tmp_path / "other", BLEND)
+    assert main(["diff", "HEAD~1"]) == 2
+    assert "has several specs (deep/ops, other)" in capsys.readouterr().err
+    monkeypatch.chdir(tmp_path / "other")
+    assert breaking("HEAD~1:../deep/ops", "HEAD:deep/ops") == (1, ["blend_v2"])
+
+
+@pytest.mark.parametrize("mover", [["git", "mv"], ["mv"]])
+def test_a_moved_folder_is_followed(tmp_path, monkeypatch, breaking, mover):
+    write(tmp_path / "first", BLEND)
+    write(tmp_path / "unmoved", {"ops.yaml": op()})
+    commit(tmp_path)
+    run(*mover, "first", "second", cwd=tmp_path)
+    monkeypatch.chdir(write(tmp_path / "second", BROKEN))
+    assert breaking("HEAD") == (1, ["blend_v2"])
+    commit(tmp_path)
+    assert breaking("HEAD~1", "HEAD") == (1, ["blend_v2"])
+    assert breaking("HEAD", "HEAD~1") == (1, ["blend_v2"])
+
+
+def test_of_two_moved_folders_each_meets_its_own(tmp_path, monkeypatch, breaking):
+    write(tmp_path / "old/a", BLEND)
+    write(tmp_path / "old/b", {"ops.yaml": op()})
+    commit(tmp_path)
+    run("git", "mv", "old", "new", cwd=tmp_path)
+    write(tmp_path / "new/a", BROKEN)
+    write(tmp_path / "new/c", {"ops.yaml": op("g")})
+    monkeypatch.chdir(tmp_path)
+    assert breaking("HEAD", "new/a") == (1, ["blend_v2"])
+    assert breaking("HEAD", "new/b") == breaking("HEAD", "new/c") == (0, [])
+
+
+def test_a_hook_in_a_linked_worktree(tmp_path, monkeypatch, breaking):
+    write(tmp_path / "main/spec", BLEND)
+    commit(tmp_path / "main")
+    run("git", "worktree", "add", "../linked", cwd=tmp_path / "main")
+    write(tmp_path / "linked/spec", BROKEN)
+    monkeypatch.chdir(tmp_path / "linked")
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "main/.git/worktrees/linked"))
+    assert breaking("HEAD", "spec") == breaking("HEAD") == (1, ["blend_v2"])
+
+
+def test_a_repository_kept_away_from_its_files(tmp_path, monkeypatch, breaking):
+    write(tmp_path / "files/spec", BLEND)
+    commit(tmp_path / "files")
+    (tmp_path / "files/.git").rename(tmp_path / "store")
+    monkeypatch.chdir(write(tmp_path / "files/spec", BROKEN).parent)
+    monkeypatch.setenv("GIT_DIR", "../store")
+    assert breaking("HEAD", "spec") == (1, ["blend_v2"])
+
+
+def test_a_revision_against_a_folder_elsewhere(tmp_path, monkeypatch, breaking):
+    commit(write(tmp_path / "project", BLEND))
+    copy = write(tmp_path / "copy", BROKEN)
+    monkeypatch.chdir(tmp_path / "project")
+    assert breaking("HEAD", copy) == breaking(copy, "HEAD") == (1, ["blend_v2"])
+
+
+def test_no_spec_on_either_side_is_wrong_usage(tmp_path, monkeypatch, capsys):
+    commit(write(tmp_path, {"README.md": ""}))
+    monkeypatch.chdir(tmp_path)
+    assert main(["diff", "HEAD", "HEAD"]) == 2
+    assert f"no ops.yaml in `HEAD`, in or below {tmp_path}" in capsys.readouterr().err
+    commit(write(tmp_path, BLEND))
+    assert main(["diff", "HEAD:elsewhere"]) == 2
+    assert "HEAD:elsewhere has no ops.yaml" in capsys.readouterr().err
+    assert main(["diff", "HEAD~1", "HEAD"]) == 0
+    assert "the spec is new: HEAD~1:. has none" in capsys.readouterr().err
+    assert main(["diff", "HEAD", "HEAD~1"]) == 1
+    assert "the spec is deleted" in capsys.readouterr().err
+
+
+def test_gits_own_error_is_passed_on(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(write(tmp_path / "full", BLEND))
+    assert main(["diff", "HEAD"]) == 2
+    assert "git: fatal: not a git repository" in capsys.readouterr().err
+    commit(tmp_path / "full")
+    commit(write(tmp_path / "full", BROKEN))
+    url = (tmp_path / "full").as_uri()
+    run("git", "clone", "--depth", "1", url, "shallow", cwd=tmp_path)
+    monkeypatch.chdir(tmp_path / "shallow")
+    assert main(["diff", "HEAD~1"]) == 2
+    assert "this is a shallow clone" in capsys.readouterr().err
+
+
+def test_every_hook_runs_on_a_commit_that_only_deletes():
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
+    assert [hook.get("always_run") for hook in hooks] == [True] * 3
