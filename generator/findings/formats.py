@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
@@ -25,8 +26,11 @@ def count(number: int, noun: str) -> str:
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    errors = sum(each.severity == "error" for each in findings)
-    return f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}"
+    found = Counter(each.severity for each in findings)
+    notes = f", {count(found['note'], 'note')}" if found["note"] else ""
+    return (
+        f"{count(found['error'], 'error')}, {count(found['warning'], 'warning')}{notes}"
+    )
 
 
 def as_text(findings: Sequence[Finding], *, colour: bool = False) -> str:
@@ -106,10 +110,7 @@ def as_github(findings: Sequence[Finding]) -> str:
 
 
 def as_sarif(findings: Sequence[Finding]) -> str:
-    rules = [
-        {"id": code, "shortDescription": {"text": RULES[code].summary}}
-        for code in sorted({each.code for each in findings})
-    ]
+    rules = [_sarif_rule(code) for code in sorted({each.code for each in findings})]
     run = {
         "tool": {"driver": {"name": "opgen", "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -118,6 +119,18 @@ def as_sarif(findings: Sequence[Finding]) -> str:
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     log = {"$schema": schema, "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=2) + "\n"
+
+
+def _sarif_rule(code: str) -> dict[str, Any]:
+    """GitHub requires both descriptions, and the help."""
+    rule = RULES[code]
+    return {
+        "id": code,
+        "shortDescription": _sarif_message(rule.summary),
+        "fullDescription": _sarif_message(f"{rule.summary} {rule.reason}"),
+        "help": _sarif_message(rule.fix),
+        "defaultConfiguration": {"level": rule.severity},
+    }
 
 
 def _sarif_result(each: Finding) -> dict[str, Any]:

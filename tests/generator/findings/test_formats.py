@@ -67,6 +67,18 @@ def test_sarif():
     assert rules == ["duplicate-key", "unknown-key"]
 
 
+def test_a_sarif_rule_has_the_texts_that_github_requires():
+    (rule,) = json.loads(formats.as_sarif(TWICE))["runs"][0]["tool"]["driver"]["rules"]
+    assert RULES["duplicate-key"].reason in rule["fullDescription"]["text"]
+    assert rule["help"] == {"text": RULES["duplicate-key"].fix}
+
+
+def test_notes_are_counted_only_where_there_are_some():
+    assert formats.tally(TWICE) == "1 error, 0 warnings"
+    note = TWICE[0]._replace(severity="note")
+    assert formats.tally([*AWKWARD, note]) == "0 errors, 1 warning, 1 note"
+
+
 def test_braces_are_doubled_in_sarif():
     braced = TWICE[0]._replace(message="`{0}`", other_label="{}")
     (result,) = json.loads(formats.as_sarif([braced]))["runs"][0]["results"]
