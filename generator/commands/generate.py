@@ -14,8 +14,9 @@ from generator.findings import Finding, for_report
 from generator.findings.formats import count
 from generator.model.ops import Model
 from generator.model.selection import only
-from generator.output import Change, Output, apply, compare
+from generator.output import Change, apply, compare
 from generator.pipeline import analyse_for
+from generator.targets.files import Output
 
 from .shared import add_spec, add_strict, configured, generate_command, names, report
 

@@ -1,5 +1,5 @@
 """The one place that compares, writes and removes generated files."""
 
-from .files import Change, Output, apply, compare, header
+from .files import Change, apply, compare
 
-__all__ = ["Change", "Output", "apply", "compare", "header"]
+__all__ = ["Change", "apply", "compare"]

@@ -9,7 +9,7 @@ from typing import Protocol, cast
 from generator.config import Config
 from generator.findings import Finding
 from generator.model.ops import Model
-from generator.output import Output
+from generator.targets.files import Output
 
 
 class Target(Protocol):

@@ -10,7 +10,7 @@ from jinja2 import Template
 from generator.config import Config
 from generator.model.arguments import plain_attr
 from generator.model.ops import Attr, Chain, DTypeOf, Model
-from generator.output import Output, header
+from generator.targets.files import Output, header
 from generator.targets.naming import checksum
 from generator.targets.templates import environment
 

@@ -8,7 +8,7 @@ from functools import cache
 from generator.config import Config, black_settings
 from generator.findings import Finding
 from generator.model.ops import Chain, Model
-from generator.output import Output, header
+from generator.targets.files import Output, header
 from generator.targets.templates import environment
 
 from . import functions, names, syntax
@@ -41,7 +41,7 @@ def draft(model: Model, config: Config) -> Callable[[], Output]:
     for name, text in (("_registry.py", registry), (INDEX, index)):
         files[name] = wrap(header(name, "#") + text)
     style = black_settings(config.output, config.spec)
-    return lambda: Output(restyle(files, style), ".py", INDEX)
+    return lambda: Output(restyle(files, style), ".py")
 
 
 def _modules(chains: Sequence[Chain]) -> dict[str, Wrapped]:

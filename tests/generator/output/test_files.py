@@ -4,7 +4,8 @@ import os
 import pytest
 
 from generator.errors import OpgenError
-from generator.output import Output, apply, compare, header
+from generator.output import apply, compare
+from generator.targets.files import Output, header
 
 
 def package(*stems):
