@@ -4,14 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import _api, _generated, core, static
-from . import infermeta as infermeta
-from . import signatures as signatures
 from ._api import *  # noqa: F403
 from .core import *  # noqa: F403
 from .eager import enable_grad, grad, is_grad_enabled, no_grad
 from .framework import OpDesc, load_ops, register_signature
 from .framework.structure import nested_tensor
-from .kernels import get_num_threads, set_num_threads
+from .ops import get_num_threads, set_num_threads
 
 __all__ = [
     "OpDesc",

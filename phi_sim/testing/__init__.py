@@ -1,9 +1,10 @@
 """The op checker behind `opgen test`, for use in pytest too."""
 
+from phi_sim.samples import register_reference, register_samples
+
 from .checker import CHECKS, assert_op, check_op, check_ops
 from .project import load_project
 from .report import Failure, Report
-from .samples import register_samples
 from .support import support_table
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "check_op",
     "check_ops",
     "load_project",
+    "register_reference",
     "register_samples",
     "support_table",
 ]

@@ -14,13 +14,13 @@ from phi_sim.core.errors import hint
 from phi_sim.core.registry import ANY, CPU
 from phi_sim.framework.info import OpInfo
 from phi_sim.framework.registry import OpRegistry, built_in_registry, find_op
+from phi_sim.samples import Sample, samples_of
 
 from . import agreement, derivatives, kernel_checks, precision
 from .case import Case, declared_order, grad_chain, read_sample
 from .implementation import implementation_faults
 from .ladder import Ladder
 from .report import FAULTS, Failure, Mismatch, Report, error_text
-from .samples import Sample, samples_of
 
 _OF_KERNELS = {
     "runs": kernel_checks.check_runs,

@@ -17,10 +17,10 @@ from phi_sim.core.device import device_guard, kernel_keys
 from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, category
 from phi_sim.core.meta import Buffer
 from phi_sim.core.registry import ANY, CPU
+from phi_sim.samples import compares_dtypes
 
 from .case import Case
 from .report import FAULTS, Mismatch
-from .samples import compares_dtypes
 from .values import COMPLEX, REAL, epsilon, first_difference, flat, map_arrays
 
 _SIGNED = [as_dtype(name) for name in ("int64", "int32")]

@@ -179,9 +179,10 @@ def test_renaming_an_input_changes_what_runs(tmp_path, monkeypatch, traced):
         run_tile(registry, "Multiples", [[2, 3]])
 
     # The one other edit: the same rename in the hand-written signatures.
-    source = (ROOT / "phi_sim/signatures/tile.py").read_text(encoding="utf-8")
+    source = (ROOT / "phi_sim/ops/tile.py").read_text(encoding="utf-8")
+    source = source[source.index("def _repeat_times") : source.index("@lru_cache")]
     monkeypatch.setattr(phi_sim.framework.signature._signatures, "entries", {})
-    exec(source.replace("RepeatTimes", "Multiples"), {"__name__": "edited"})
+    exec(source.replace("RepeatTimes", "Multiples"), dict(vars(phi_sim.framework)))
     run_tile(registry, "Multiples", [[2, 3]])
     traced.clear()
     assert registry.package.tile(X, phi_sim.to_tensor([2, 3])).shape == [4, 9]

@@ -1,0 +1,23 @@
+"""The built-in ops.
+
+A family's module holds its infer-meta functions (which also check the arguments), CPU
+kernels, signatures, references and samples. `tuned` holds faster ways to the same
+results, for large arrays.
+"""
+
+from . import (  # noqa: F401
+    arithmetic,
+    cast,
+    comparison,
+    creation,
+    joining,
+    like_inputs,
+    nested,
+    padding,
+    reduction,
+    reshape,
+    tile,
+)
+from .tuned.threads import get_num_threads, set_num_threads
+
+__all__ = ["get_num_threads", "set_num_threads"]

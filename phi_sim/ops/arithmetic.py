@@ -1,0 +1,205 @@
+"""add, multiply and scale, with their gradients.
+
+A complex gradient takes the conjugate of each factor, as in Paddle and PyTorch, and
+a real input gets the real part.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import TypeAlias
+
+import numpy as np
+
+from phi_sim.core import (
+    ALL_DTYPES,
+    INEXACT_DTYPES,
+    UNKNOWN,
+    Array,
+    TensorMeta,
+    promote_types,
+    register_infer_meta,
+    register_kernel,
+)
+from phi_sim.core.convert import convert
+from phi_sim.core.dtypes import Number, category
+from phi_sim.samples import Samples, register_reference, register_samples
+
+from ._broadcasting import broadcast_shape, sum_to
+from ._numbers import accumulator, constant
+from ._sampling import broadcast_pairs, uniform
+
+Optional: TypeAlias = Array | None
+Gradients: TypeAlias = tuple[Optional, ...]
+Wanted: TypeAlias = tuple[bool, ...]
+_Sum: TypeAlias = Sequence[tuple[Optional, Optional]]  # of products; None is zero
+
+
+@register_infer_meta("ElementwiseInferMeta")
+def elementwise_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
+    return TensorMeta(
+        broadcast_shape(x.shape, y.shape), promote_types(x.dtype, y.dtype)
+    )
+
+
+@np.errstate(all="ignore")
+def _promoted(function: np.ufunc, x: Array, y: Array) -> Array:
+    dtype = promote_types(x.dtype, y.dtype)
+    out: Array = function(x, y, dtype=dtype, casting="unsafe", order="C")
+    return np.asarray(out)
+
+
+@register_kernel("add", ALL_DTYPES)
+def add(x: Array, y: Array) -> Array:
+    return _promoted(np.add, x, y)
+
+
+@register_kernel("multiply", ALL_DTYPES)
+def multiply(x: Array, y: Array) -> Array:
+    return _promoted(np.multiply, x, y)
+
+
+@register_kernel("add_grad", INEXACT_DTYPES)
+def add_grad(
+    x: TensorMeta, y: TensorMeta, out_grad: Array, *, wanted: Wanted = (True, True)
+) -> Gradients:
+    return tuple(
+        convert(sum_to(out_grad, like.shape), like.dtype) if want else None
+        for like, want in zip((x, y), wanted, strict=True)
+    )
+
+
+@register_kernel("multiply_grad", INEXACT_DTYPES)
+def multiply_grad(
+    x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
+) -> Gradients:
+    return _gradients(
+        out_grad, wanted, (x, [(out_grad, _conj(y))]), (y, [(out_grad, _conj(x))])
+    )
+
+
+@register_kernel("multiply_double_grad", INEXACT_DTYPES)
+def multiply_double_grad(
+    x: Array,
+    y: Array,
+    dout: Array,
+    ddx: Optional,
+    ddy: Optional,
+    *,
+    wanted: Wanted = (True,) * 3,
+) -> Gradients:
+    return _gradients(
+        dout,
+        wanted,
+        (x, [(dout, _conj(ddy))]),
+        (y, [(dout, _conj(ddx))]),
+        (dout, [(ddx, y), (ddy, x)]),
+    )
+
+
+@register_kernel("multiply_triple_grad", INEXACT_DTYPES)
+def multiply_triple_grad(
+    x: Array,
+    y: Array,
+    dout: Array,
+    ddx: Optional,
+    ddy: Optional,
+    dx_grad: Optional,
+    dy_grad: Optional,
+    ddout_grad: Optional,
+    *,
+    wanted: Wanted = (True,) * 5,
+) -> Gradients:
+    return _gradients(
+        dout,
+        wanted,
+        (x, [(ddout_grad, _conj(ddy))]),
+        (y, [(ddout_grad, _conj(ddx))]),
+        (dout, [(dx_grad, ddy), (dy_grad, ddx)]),
+        (ddx, [(dout, _conj(dy_grad)), (ddout_grad, _conj(y))]),
+        (ddy, [(dout, _conj(dx_grad)), (ddout_grad, _conj(x))]),
+    )
+
+
+def _conj(array: Optional) -> Optional:
+    return array.conj() if array is not None and array.dtype.kind == "c" else array
+
+
+def _gradients(out: Array, wanted: Wanted, *inputs: tuple[Optional, _Sum]) -> Gradients:
+    """For each (input, products), their sum over the axes that the input lacks."""
+    return tuple(
+        _gradient(like, products, out) if want and like is not None else None
+        for (like, products), want in zip(inputs, wanted, strict=True)
+    )
+
+
+def _gradient(like: Array, products: _Sum, out: Array) -> Array:
+    terms = [multiply(a, b) for a, b in products if a is not None and b is not None]
+    if not terms:
+        return np.zeros(like.shape, like.dtype)
+    total = reduce(add, terms)
+    if not total.shape == like.shape == out.shape:
+        total = sum_to(np.broadcast_to(total, out.shape), like.shape)
+    return convert(total, like.dtype)
+
+
+@register_reference("add")
+def add_reference(x: Array, y: Array) -> Array:
+    return np.asarray(x + y)
+
+
+@register_reference("multiply")
+def multiply_reference(x: Array, y: Array) -> Array:
+    return np.asarray(x * y)
+
+
+register_samples("add")(broadcast_pairs)
+register_samples("multiply")(broadcast_pairs)
+
+
+@register_infer_meta("ScaleInferMeta")
+def scale_meta(x: TensorMeta, scale: Number, bias: Number) -> TensorMeta:
+    for name, value in ("scale", scale), ("bias", bias):
+        if value is UNKNOWN:
+            continue
+        if value.imag and x.dtype.kind != "c":
+            raise ValueError(f"{name} must be real, as x is {x.dtype}; got {value!r}")
+        if category(x.dtype) == 1 and value.real % 1 != 0:
+            raise ValueError(
+                f"{name} must be a whole number, as x is {x.dtype}; got {value!r}"
+            )
+    return x
+
+
+@register_kernel("scale", ALL_DTYPES)
+@np.errstate(all="ignore")
+def scale(x: Array, scale: Number, bias: Number, bias_after_scale: bool) -> Array:
+    dtype = accumulator(x.dtype)
+    out = np.array(x, dtype, order="C")
+    if bias and not bias_after_scale:  # adding 0 would turn -0.0 into 0.0
+        out += constant(bias, dtype)
+    out *= constant(scale, dtype)
+    if bias and bias_after_scale:
+        out += constant(bias, dtype)
+    return convert(out, x.dtype)
+
+
+@register_kernel("scale_grad", INEXACT_DTYPES)
+def scale_grad(out_grad: Array, factor: Number) -> Array:
+    return scale(out_grad, factor.conjugate(), 0, True)
+
+
+@register_reference("scale")
+def scale_reference(
+    x: Array, scale: Number = 1.0, bias: Number = 0.0, bias_after_scale: bool = True
+) -> Array:
+    out = scale * x + bias if bias_after_scale else scale * (x + bias)
+    return np.asarray(out).astype(x.dtype)
+
+
+@register_samples("scale")
+def scale_samples() -> Samples:
+    yield {"x": uniform(2, 3), "scale": 2.0, "bias": 5.0}
+    yield {"x": uniform(3), "scale": -0.5, "bias": 1.5, "bias_after_scale": False}
+    yield {"x": uniform(2) + 1j * uniform(2, seed=1), "scale": 2 - 1j, "bias": 3j}

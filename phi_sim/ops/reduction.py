@@ -1,0 +1,98 @@
+"""sum and its gradient."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from phi_sim.core import (
+    ALL_DTYPES,
+    INEXACT_DTYPES,
+    UNKNOWN,
+    Array,
+    DType,
+    TensorMeta,
+    register_infer_meta,
+    register_kernel,
+)
+from phi_sim.core.convert import convert
+from phi_sim.core.meta import Shape
+from phi_sim.samples import Samples, register_reference, register_samples
+
+from ._broadcasting import broadcast_copy
+from ._checks import (
+    normalize_axis,
+)
+from ._numbers import accumulator
+from ._sampling import uniform
+
+_WIDEST = {"b": np.dtype("int64"), "i": np.dtype("int64"), "u": np.dtype("uint64")}
+
+
+def summed_axes(axis: Shape, rank: int) -> set[int]:
+    """The known axes that `axis` names; all if it is empty. 0-d counts as rank 1."""
+    if not axis:
+        return set(range(rank))
+    known = [normalize_axis(each, rank or 1) for each in axis if each is not UNKNOWN]
+    if len(set(known)) < len(known) or len(axis) > (rank or 1):
+        raise ValueError(f"axis must name each axis at most once; got {list(axis)}")
+    return set(known)
+
+
+def summed_dtype(x: DType, dtype: DType | None) -> DType:
+    return _WIDEST.get(x.kind, x) if dtype is None else dtype
+
+
+def summed_shape(shape: Shape, axes: set[int], keepdim: bool) -> Shape:
+    if keepdim:
+        return tuple(1 if axis in axes else size for axis, size in enumerate(shape))
+    return tuple(size for axis, size in enumerate(shape) if axis not in axes)
+
+
+@register_infer_meta("SumInferMeta")
+def sum_meta(
+    x: TensorMeta, axis: Shape, dtype: DType | None, keepdim: bool
+) -> TensorMeta:
+    axes = summed_axes(() if len(axis) == x.ndim and _unknown(axis) else axis, x.ndim)
+    shape = summed_shape(x.shape, axes, keepdim)
+    if len(axes) < len(axis):  # any of the other axes may go
+        if keepdim:
+            shape = tuple(1 if size == 1 else -1 for size in shape)
+        else:
+            shape = (-1,) * (x.ndim - len(axis))
+    return TensorMeta(shape, summed_dtype(x.dtype, dtype))
+
+
+def _unknown(axis: Shape) -> bool:
+    return any(each is UNKNOWN for each in axis)
+
+
+@register_kernel("sum", ALL_DTYPES)
+@np.errstate(all="ignore")
+def sum_(x: Array, axis: Shape, dtype: DType | None, keepdim: bool) -> Array:
+    if dtype is not None:
+        x = convert(x, dtype)
+    dtype = summed_dtype(x.dtype, dtype)
+    axes = tuple(summed_axes(axis, x.ndim)) if x.ndim else ()
+    total = x.sum(axes, accumulator(dtype), keepdims=keepdim)
+    return convert(np.asarray(total), dtype)
+
+
+@register_kernel("sum_grad", INEXACT_DTYPES)
+def sum_grad(x: TensorMeta, out_grad: Array, axis: Shape, keepdim: bool) -> Array:
+    kept = summed_shape(x.shape, summed_axes(axis, x.ndim), keepdim=True)
+    return broadcast_copy(convert(out_grad, x.dtype).reshape(kept), x.shape)
+
+
+@register_reference("sum")
+def sum_reference(
+    x: Array, axis: Shape = (), dtype: DType | None = None, keepdim: bool = False
+) -> Array:
+    axes = tuple(axis) if axis and x.ndim else None
+    return np.asarray(np.sum(x, axes, dtype, keepdims=keepdim))
+
+
+@register_samples("sum")
+def sum_samples() -> Samples:
+    yield {"x": uniform(2, 3)}
+    yield {"x": uniform(2, 1, 3), "axis": [0, -1], "keepdim": True}
+    yield {"x": uniform(2, 3), "axis": [1], "dtype": "float32"}

@@ -1,0 +1,115 @@
+"""Each strategy runs on the case that names it, and gives the plain kernel's result."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+from phi_sim.core import NestedArray
+from phi_sim.ops._broadcasting import broadcast_copy, sum_to
+from phi_sim.ops.comparison import equal
+from phi_sim.ops.nested import to_padded_tensor
+from phi_sim.ops.padding import MODES, add_copies_back, pad_from_x, pad_with_value
+from phi_sim.ops.tuned.choice import STRATEGIES
+from tests.support.arrays import assert_fresh, assert_same, whole_numbers
+
+COPIES = [
+    ("copy_rows", (300, 1, 700), (300, 4, 700)),
+    ("copy_columns", (100003, 1), (100003, 3)),
+    ("copy_in_groups", (20001, 1, 3), (20001, 17, 3)),
+]
+SUMS = [
+    ("sum_by_selection", (40001, 8, 3), (40001, 1, 3)),
+    ("sum_folded", (2, 90001, 3), (2, 1, 3)),
+    ("sum_in_bands", (2, 601, 500), (2, 1, 500)),
+    ("sum_in_strips", (2, 5, 70001), (2, 1, 70001)),
+    ("sum_one_axis", (3, 100000), (3, 1)),
+    ("sum_outer_axes", (2, 9, 3, 40, 2, 33), (9, 1, 40, 1, 33)),
+    ("sum_axis_by_axis", (5, 40, 6, 30, 4, 5), (40, 1, 30, 1, 5)),
+]
+COMPARISONS = [
+    ("compare_rows", (900, 1), (700,)),
+    ("compare_columns", (200000, 3), (200000, 1)),
+    ("reuse_tail", (200003, 3), (3,)),
+    ("sandwich", (200, 700, 4), (700, 1)),
+]
+IMAGES = (3, 50, 60, 60), ((0, 0), (0, 0), (1, 2), (3, 1))
+VOLUME = (9, 8, 7, 2), ((8, 8), (0, 7), (6, 0), (0, 0))  # the widest slices there are
+SIGNALS = (3, 9000), ((1, 0), (5, 600))
+PADS = [
+    ("copy_borders", *IMAGES),
+    ("copy_borders", *VOLUME),
+    ("gather_planes", (41, 300, 7, 7), ((0, 0), (0, 0), (1, 2), (0, 3))),
+]
+FILLS = [("fill_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
+UNPADS = [("add_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
+NESTS = [
+    ("fill_and_copy", [(3, 130, 99), (1, 5, 130), (2, 0, 7)] * 6, (19, 4, 130, 131)),
+    ("copy_leading_rows", [(5, 3), (0, 3), (2, 3)] * 9, ()),
+    ("join_with_padding", [(300, 256), (0, 256), (7, 256)] * 3, (10, 301, 256)),
+]
+
+
+@pytest.fixture
+def assert_takes(traced, threads):
+    def check(strategy, function, *arguments):
+        expected = inspect.unwrap(function)(*arguments)
+        traced.clear()
+        actual = function(*arguments)
+        assert f"  strategy: {strategy}" in traced.messages
+        assert_same(actual, expected)
+        assert_fresh(actual, *(a for a in arguments if isinstance(a, np.ndarray)))
+
+    return check
+
+
+def test_every_strategy_has_a_case():
+    cases = COPIES + SUMS + COMPARISONS + PADS + FILLS + UNPADS + NESTS
+    assert sorted({case[0] for case in cases}) == sorted(STRATEGIES)
+
+
+@pytest.mark.parametrize(("strategy", "source", "shape"), COPIES)
+def test_copies(assert_takes, strategy, source, shape):
+    assert_takes(strategy, broadcast_copy, whole_numbers(source), shape)
+
+
+@pytest.mark.parametrize(("strategy", "source", "shape"), SUMS)
+def test_sums(assert_takes, strategy, source, shape):
+    assert_takes(strategy, sum_to, whole_numbers(source), shape)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex128"])
+@pytest.mark.parametrize(("source", "shape"), [case[1:] for case in SUMS])
+def test_sums_in_dtypes_that_blas_lacks(assert_takes, source, shape, dtype):
+    assert_takes("sum_axis_by_axis", sum_to, whole_numbers(source, dtype), shape)
+
+
+@pytest.mark.parametrize(("strategy", "x", "y"), COMPARISONS)
+def test_comparisons(assert_takes, strategy, x, y):
+    assert_takes(strategy, equal, whole_numbers(x), whole_numbers(y, seed=1))
+
+
+@pytest.mark.parametrize("mode", MODES[1:])
+@pytest.mark.parametrize(("strategy", "shape", "pairs"), PADS)
+def test_pads(assert_takes, strategy, shape, pairs, mode):
+    assert_takes(strategy, pad_from_x, whole_numbers(shape), pairs, mode)
+
+
+@pytest.mark.parametrize(("strategy", "shape", "pairs"), FILLS)
+def test_constant_pads(assert_takes, strategy, shape, pairs):
+    value = np.array(-9, "float32")
+    assert_takes(strategy, pad_with_value, whole_numbers(shape), pairs, value)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("mode", MODES[1:])
+@pytest.mark.parametrize(("strategy", "shape", "pairs"), UNPADS)
+def test_gradients_of_pads(assert_takes, strategy, shape, pairs, mode, dtype):
+    out_grad = whole_numbers(np.add(shape, np.sum(pairs, 1)), dtype)
+    assert_takes(strategy, add_copies_back, out_grad, shape, pairs, mode)
+
+
+@pytest.mark.parametrize(("strategy", "shapes", "size"), NESTS)
+def test_nests(assert_takes, strategy, shapes, size):
+    x = NestedArray(whole_numbers(shape, seed=i) for i, shape in enumerate(shapes))
+    assert_takes(strategy, to_padded_tensor, x, -9, size)
