@@ -1,0 +1,1 @@
+"""What the world outside the YAML says, as plain values. It knows no model."""

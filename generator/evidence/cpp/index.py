@@ -1,0 +1,89 @@
+"""The index of a set of C++ files."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from .declarations import Function, functions_in
+from .macros import Macros
+from .registrations import FORMS, Registration, registrations_in
+from .text import Source
+
+_UNEXPANDED_INFER_META = re.compile(r"DE(?:CLARE|FINE)_\w*INFER_?META\w*\(\s*(\w+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    file_count: int
+    kernels: Mapping[str, Sequence[Registration]]
+    kernel_functions: Mapping[str, Sequence[Function]]
+    infer_metas: Mapping[str, Sequence[Function]]
+    # What is handed to infer-meta macros that are defined outside the sources.
+    fragments: frozenset[str]
+
+    def declarations_of(self, registration: Registration) -> list[Function]:
+        """The functions that it may mean: overloads, or one function declared twice."""
+        namespace, _, name = (registration.function or "").rpartition("::")
+        named = self.kernel_functions.get(name, ())
+        found = [each for each in named if each.namespace == namespace.lstrip(":")]
+        if not found and not namespace:  # a `using` may lead to the only one
+            found = [*named] if len({each.namespace for each in named}) == 1 else []
+        found = found or [each for each in named if not each.namespace]
+        # Failing that, an alias such as `namespace ops = ...` names the file's own.
+        path = registration.location.path
+        return [f for f in found or named if f.location.path == path] or found
+
+    def may_hide(self, name: str) -> bool:
+        """Whether a macro that could not be expanded may give this name."""
+        stems = (name[: each.start()] for each in re.finditer("_", name))
+        return any(fragment in name for fragment in self.fragments) or any(
+            each.backend is None
+            for stem in stems
+            for each in self.kernels.get(stem, ())
+        )
+
+
+def index_of(files: Iterable[tuple[str, bytes]]) -> Index:
+    """Of files given by path and content."""
+    contents = dict(files)
+    sources = [
+        Source(path, data.decode("utf-8-sig", "replace"))
+        for path, data in contents.items()
+        if _may_matter(data)
+    ]
+    macros = Macros(sources, FORMS)
+    kernels = defaultdict(list)
+    fragments = set()
+    for source in sources:
+        macros.expand(source)
+        fragments.update(_UNEXPANDED_INFER_META.findall(source.code))
+        for registration in registrations_in(source):
+            kernels[registration.name].append(registration)
+    registered = {
+        each.function.rpartition("::")[2]
+        for registrations in kernels.values()
+        for each in registrations
+        if each.function
+    }
+    kernel_functions: dict[str, list[Function]] = defaultdict(list)
+    infer_metas: dict[str, list[Function]] = defaultdict(list)
+    for source in sources:
+        for function in functions_in(source, registered):
+            table = infer_metas if function.is_infer_meta else kernel_functions
+            table[function.name].append(function)
+    return Index(
+        len(contents),
+        dict(kernels),
+        dict(kernel_functions),
+        dict(infer_metas),
+        frozenset(fragments),
+    )
+
+
+def _may_matter(data: bytes) -> bool:
+    return any(word in data for word in (b"KERNEL", b"Kernel", b"Meta")) or (
+        b"Context" in data and b"Tensor" in data
+    )

@@ -1,0 +1,73 @@
+"""Writes what the installed Paddle registers, as JSON, to the file that is named.
+
+Another interpreter runs this file, so it imports nothing of opgen's, and keeps to
+what Python 3.8 has.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from importlib import import_module
+from typing import Any
+
+# The framework adds these to every op.
+_COMMON = (
+    "op_role",
+    "op_role_var",
+    "op_namescope",
+    "op_callstack",
+    "op_device",
+    "with_quant_attr",
+)
+_FLAGS = ("duplicable", "dispensable", "intermediate", "extra")
+
+
+def _slot(var: Any) -> dict[str, Any]:
+    return {"name": var.name, "flags": [each for each in _FLAGS if getattr(var, each)]}
+
+
+def _op(core: Any, messages: Any, proto: Any) -> dict[str, Any]:
+    defaults = core.get_op_attrs_default_value(proto.type.encode())
+    return {
+        "inputs": [_slot(each) for each in proto.inputs],
+        "outputs": [_slot(each) for each in proto.outputs],
+        "attrs": [
+            {
+                "name": each.name,
+                "type": messages.AttrType.Name(each.type),
+                "support_tensor": each.support_tensor,
+                "is_extra": each.extra,
+                "has_default": each.name in defaults,
+                "default": defaults.get(each.name),
+            }
+            for each in proto.attrs
+            if each.name not in _COMMON
+        ],
+        "extra_attrs": core.get_op_extra_attrs(proto.type),
+        "kernel": core._get_phi_kernel_name(proto.type),
+        "has_grad": core.has_non_empty_grad_op_maker(proto.type),
+    }
+
+
+def _registered() -> dict[str, Any]:
+    paddle = import_module("paddle")
+    core = import_module("paddle.base.core")
+    messages = import_module("paddle.base.proto.framework_pb2")
+    protos = [messages.OpProto.FromString(bytes(p)) for p in core.get_all_op_protos()]
+    return {
+        "version": paddle.__version__,
+        "ops": {each.type: _op(core, messages, each) for each in protos},
+        "types": core.get_all_op_names(),
+        "kernels": [
+            *core._get_registered_phi_kernels("function"),
+            *core._get_registered_phi_kernels("structure"),
+        ],
+    }
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # this folder's modules must not stand in for Paddle's imports
+    # Not on stdout, where Paddle and its plug-ins print as they load.
+    with open(sys.argv[1], "w", encoding="utf-8") as answer:
+        json.dump(_registered(), answer, default=lambda value: None)
