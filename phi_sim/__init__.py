@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import _api, _generated, core, static
+from . import _api, core, methods, static
 from ._api import *  # noqa: F403
 from .core import *  # noqa: F403
 from .eager import enable_grad, grad, is_grad_enabled, no_grad
+from .eager.nested import nested_tensor
 from .framework import OpDesc, load_ops, register_signature
-from .framework.structure import nested_tensor
 from .ops import get_num_threads, set_num_threads
 
 __all__ = [
@@ -25,14 +25,13 @@ __all__ = [
     "static",
 ]
 
-# Every generated function that `_api` does not wrap. mypy keeps the first definition.
 if TYPE_CHECKING:
     from ._generated import *  # type: ignore[assignment]  # noqa: F403
 else:
-    for _name in set(_generated.__all__).difference(_api.__all__):
-        globals()[_name] = getattr(_generated, _name)
-    __all__ += sorted({*core.__all__, *_api.__all__, *_generated.__all__})
-    core.operand.add_methods(_generated.__all__)
+    _functions = _api.functions()
+    globals().update(_functions)
+    methods.attach(_functions)
+    __all__ += sorted({*core.__all__, *_functions})
 
     def __getattr__(name):
         if name == "testing":  # which only its users should pay for

@@ -1,93 +1,105 @@
-"""Paddle's Python signatures, where they differ from the arguments in the YAML.
+"""What Paddle's Python functions do that the YAML cannot say.
 
-Each calls the generated function. `name` is accepted, as in Paddle, and has no effect.
+`name` is accepted, as in Paddle, and has no effect.
 """
 
 from __future__ import annotations
 
-import re
-from itertools import chain
-from typing import Any
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 
 from . import _generated as ops
-from .core.convert import is_literal, read_array, show
-from .core.operand import Operand, require_constant, require_in_bounds
-from .core.tensor import Tensor
-from .framework import DTypeLike, IntArrayLike, ScalarLike, TensorLike, TensorListLike
-from .framework.registry import built_in_registry
+from .built_in import built_in_registry
+from .eager.tensor import Tensor
+from .framework import (
+    DTypeLike,
+    IntArrayLike,
+    ScalarLike,
+    TensorLike,
+)
+from .running.binding import require_constant
+from .values.convert import is_literal, read_array, show
+from .values.operand import TYPED, Operand
 
 __all__ = [
     "add",
     "add_",
     "cast",
     "circular_pad_grad",
-    "concat",
-    "equal",
-    "equal_",
     "full",
     "multiply",
     "multiply_",
     "pad_v2",
-    "reshape",
-    "reshape_",
     "scale",
     "scale_",
     "split",
     "sum",
-    "tile",
     "to_padded_tensor",
 ]
 
 
-def tile(
-    x: TensorLike, repeat_times: IntArrayLike = (), name: str | None = None
-) -> Tensor:
-    """Repeat `x` along each axis, as `numpy.tile` does.
-
-    `repeat_times` is ints, one int, a 1-D int tensor, or a list that mixes ints with
-    one-element int tensors. It is aligned with the shape at the right.
-    """
-    return ops.tile(x, repeat_times)
-
-
-def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """`x + y`, broadcast as in NumPy."""
-    if type(x) is int or type(y) is int:
-        require_in_bounds("add", x, y)
-    return ops.add(x, y)
+def functions() -> dict[str, Callable[..., Any]]:
+    """The function of each built-in op: the one here, else the generated one."""
+    package = built_in_registry().package
+    found = {name: _taking_name(getattr(package, name)) for name in package.__all__}
+    for name in __all__:
+        function = globals()[name]
+        function.__doc__ = function.__doc__ or found[name].__doc__
+        found[name] = function
+    return found
 
 
-def add_(x: Tensor, y: TensorLike, name: str | None = None) -> Tensor:
-    """Write `x + y` into `x`, and return it."""
-    if type(y) is int:
-        require_in_bounds("add_", x, y)
-    return ops.add_(x, y)
+def _taking_name(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function` with a last parameter `name`."""
+    signature = inspect.signature(function)
+    count = len(signature.parameters)
+
+    @functools.wraps(function)
+    def call(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
+        return function(*(args[:-1] if len(args) == count + 1 else args), **kwargs)
+
+    last = inspect.Parameter(
+        "name", inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None
+    )
+    parameters = [*signature.parameters.values(), last]
+    vars(call)["__signature__"] = signature.replace(parameters=parameters)
+    call.__module__ = __package__  # where pickle finds it
+    return call
 
 
-def multiply(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """`x * y`, broadcast as in NumPy."""
-    if type(x) is int or type(y) is int:
-        require_in_bounds("multiply", x, y)
-    return ops.multiply(x, y)
+def require_in_bounds(op: str, x: Any, y: Any) -> None:
+    """Refuse, as NumPy does, a Python int that the other side's dtype cannot hold."""
+    number, other = (x, y) if type(x) is int else (y, x)
+    if type(number) is int and isinstance(other, TYPED) and other.dtype.kind in "iu":
+        limits = np.iinfo(other.dtype.str)
+        if not limits.min <= number <= limits.max:
+            raise OverflowError(
+                f"{op}: {number} is out of bounds for {other.dtype}; cast the tensor"
+                " to a dtype that holds it"
+            )
 
 
-def multiply_(x: Tensor, y: TensorLike, name: str | None = None) -> Tensor:
-    """Write `x * y` into `x`, and return it."""
-    if type(y) is int:
-        require_in_bounds("multiply_", x, y)
-    return ops.multiply_(x, y)
+class _Binary(Protocol):
+    def __call__(
+        self, x: TensorLike, y: TensorLike, name: str | None = None
+    ) -> Tensor: ...
 
 
-def equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """Whether each pair of elements is exactly equal, broadcast as in NumPy."""
-    return ops.equal(x, y)
+def _within_bounds(function: Callable[..., Tensor]) -> _Binary:
+    def call(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+        require_in_bounds(function.__name__, x, y)
+        return function(x, y)
+
+    call.__name__ = call.__qualname__ = function.__name__
+    return call
 
 
-def equal_(x: Tensor, y: TensorLike, name: str | None = None) -> Tensor:
-    """Write 1 into `x` where it equals `y` and 0 elsewhere, and return it."""
-    return ops.equal_(x, y)
+add, add_ = _within_bounds(ops.add), _within_bounds(ops.add_)
+multiply, multiply_ = _within_bounds(ops.multiply), _within_bounds(ops.multiply_)
 
 
 def scale(
@@ -116,7 +128,6 @@ def scale_(
     act: None = None,
     name: str | None = None,
 ) -> Tensor:
-    """As `scale`, but write the result into `x`, and return it."""
     if act is not None:
         raise ValueError(f"scale_: act must be None; got {show(act)}")
     return ops.scale_(x, scale, bias, bias_after_scale)
@@ -129,25 +140,9 @@ def sum(
     keepdim: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """The sum over `axis`, or over all axes if that is None or empty."""
     if dtype is not None:
         x = _unrounded(x, "sum: x")
     return ops.sum(x, () if axis is None else axis, dtype, keepdim)
-
-
-def reshape(x: TensorLike, shape: IntArrayLike, name: str | None = None) -> Tensor:
-    """A view of `x` in `shape`, where 0 keeps a size and one -1 takes what is left."""
-    return ops.reshape(x, shape)
-
-
-def reshape_(x: Tensor, shape: IntArrayLike, name: str | None = None) -> Tensor:
-    """Give `x` itself the new shape, and return it."""
-    return ops.reshape_(x, shape)
-
-
-def concat(x: TensorListLike, axis: ScalarLike = 0, name: str | None = None) -> Tensor:
-    """Join the tensors of `x` along `axis`."""
-    return ops.concat(x, axis)
 
 
 def split(
@@ -166,18 +161,10 @@ def split(
             "split: num_or_sections cannot be a 0-d variable, as a program must know"
             " the count of parts; give an int, or a 1-D variable of sizes"
         )
-    try:
-        if is_count:
-            return ops.split_with_num(x, parts, axis)
-        return ops.split(x, parts, axis)
-    except (TypeError, ValueError) as error:
-        _reword(error, "split_with_num", "split")
-        _reword(error, "split: (num|sections)", "split: num_or_sections")
-        raise
+    return (ops.split_with_num if is_count else ops.split)(x, parts, axis)
 
 
 def cast(x: TensorLike, dtype: DTypeLike, name: str | None = None) -> Tensor:
-    """A copy of `x` in `dtype`."""
     return ops.cast(_unrounded(x, "cast: x"), dtype)
 
 
@@ -195,11 +182,7 @@ def full(
         typed: Any = fill_value
         kind = (typed if isinstance(typed, Operand) else np.asarray(typed)).dtype.kind
         dtype = {"b": "bool", "c": "complex128"}.get(kind, "float32")
-    try:
-        return ops.full(shape, fill_value, dtype)
-    except (TypeError, ValueError) as error:
-        _reword(error, "full: value", "full: fill_value")
-        raise
+    return ops.full(shape, fill_value, dtype)
 
 
 def pad_v2(
@@ -228,10 +211,6 @@ def circular_pad_grad(
 def to_padded_tensor(
     x: TensorLike, padding: ScalarLike, output_size: IntArrayLike | None = None
 ) -> Tensor:
-    """The members of the nested `x` side by side, filled out with `padding`.
-
-    The shape is the count of members, then each axis's largest size, or `output_size`.
-    """
     return ops.to_padded_tensor(x, padding, () if output_size is None else output_size)
 
 
@@ -243,23 +222,16 @@ def _unrounded(x: Any, what: str) -> Any:
     return read_array(x, what)
 
 
-def _reword(error: Exception, pattern: str, written: str) -> None:
-    """Begin the message with the names in this module, and not those in the YAML."""
-    error.args = (re.sub(rf"^(?:{pattern})\b", written, str(error)),)
-
-
 def _flatten_pairs(paddings: Any) -> Any:
-    if type(paddings) is list or type(paddings) is tuple:  # the usual forms, quickly
-        kinds = set(map(type, paddings))
-        if kinds == {int}:
-            return paddings
-        if kinds <= {list, tuple} and set(map(len, paddings)) == {2}:
-            return list(chain.from_iterable(paddings))
+    if type(paddings) is list and set(map(type, paddings)) == {int}:
+        return paddings
     if isinstance(paddings, (np.ndarray, Operand)):
         if paddings.ndim < 2:
             return paddings
         if paddings.ndim == 2 and paddings.shape[1] == 2:
-            flatten = np.reshape if isinstance(paddings, np.ndarray) else ops.reshape
+            flatten: Any = (
+                np.reshape if isinstance(paddings, np.ndarray) else ops.reshape
+            )
             return flatten(paddings, [-1])
     elif not isinstance(paddings, (list, tuple)) or not any(map(_is_row, paddings)):
         return paddings

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .framework.modules import import_package
+from .registry.importing import import_package
 
 if TYPE_CHECKING:
     from generated import *  # noqa: F403

@@ -9,16 +9,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
-from phi_sim.core.tables import F, Function, Table
 from phi_sim.framework import OpInfo
+from phi_sim.registry.functions import kernels, kernels_in
+from phi_sim.registry.scopes import BUILT_IN
+from phi_sim.registry.tables import F, Function, Table
 
 Sample: TypeAlias = Mapping[str, Any]
 Samples: TypeAlias = Iterator[Sample]
-_Key: TypeAlias = tuple[str, bool]  # an op's name, and whether the entry is built in
 
-_samples: Table[_Key] = Table()
-_references: Table[_Key] = Table()
-_dtype_dependent: Table[_Key] = Table()
+_samples = Table("the samples of")
+_references = Table("the reference of")
+_dtype_dependent = Table("the samples of")
 
 
 def register_samples(op: str, *, compare_dtypes: bool = True) -> Callable[[F], F]:
@@ -52,19 +53,34 @@ def compares_dtypes(info: OpInfo) -> bool:
     return _find(_dtype_dependent, info) is None
 
 
-def _register(what: str, op: str, *tables: Table[_Key]) -> Callable[[F], F]:
+def _register(what: str, op: str, *tables: Table) -> Callable[[F], F]:
     if not isinstance(op, str):
         raise TypeError(f'write @register_{what}("OP"), with a name; got {op!r}')
+    decorators = [table.register(op) for table in tables]
 
     def enter(function: F) -> F:
-        is_built_in = function.__module__.startswith("phi_sim.ops.")
-        for table in tables:
-            table.register({(op, is_built_in): f"the {what} of {op!r}"})(function)
+        for decorator in decorators:
+            decorator(function)
         return function
 
     return enter
 
 
-def _find(table: Table[_Key], info: OpInfo) -> Function | None:
-    keys = (info.name, False), (info.type, False), (info.name, True)
-    return next(filter(None, map(table.entries.get, keys)), None)
+def _find(table: Table, info: OpInfo) -> Function | None:
+    """The author's function, else the built-in one if the op's kernel is built in."""
+    built_in = None
+    for name in info.name, info.type:
+        for rank in filter(None, table.ranks(name, info.registry.scope)):
+            function = table.by_key(name, rank)[None]
+            if BUILT_IN not in rank[0].owners:
+                return function
+            built_in = built_in or function
+    return built_in if _has_built_in_kernel(info) else None
+
+
+def _has_built_in_kernel(info: OpInfo) -> bool:
+    return any(
+        entry.function in kernels_in(name, info.registry.scope).values()
+        for name in (info.kernel.funcs if info.kernel else ())
+        for entry in kernels.ranks(name, BUILT_IN)[0]
+    )

@@ -38,7 +38,7 @@ def add_package(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from phi_sim.framework.registry import built_in_registry
+    from phi_sim.built_in import built_in_registry
     from phi_sim.testing import check_ops
 
     if in_project(args):

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from typing import Any, Literal, overload
+import threading
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal, TypeVar, overload
 
-from phi_sim.core.convert import read_array, show
-from phi_sim.core.dtypes import DIFFERENTIABLE
-from phi_sim.core.errors import GradientError
-from phi_sim.core.operand import require_constant
-from phi_sim.core.tensor import Tensor, borrow, wrap
-from phi_sim.framework.front_end import grad_enabled, guarded_front_end
-from phi_sim.framework.graph import (
+from phi_sim.differentiating.graph import (
     Edge,
     Route,
     add_gradients,
@@ -19,11 +14,22 @@ from phi_sim.framework.graph import (
     find_route,
     propagate,
 )
-from phi_sim.framework.structure import copy, filled
+from phi_sim.differentiating.private_ops import copy
+from phi_sim.running.binding import require_constant
+from phi_sim.running.front_end import grad_enabled, guarded_front_end
+from phi_sim.values.convert import read_array, show
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.errors import GradientError
+from phi_sim.values.meta import filled
 
+from .front_end import EAGER
 from .tape import Leaf, edge_of
+from .tensor import Tensor, borrow, wrap
 
+T = TypeVar("T")
 Tensors = Tensor | Sequence[Tensor]
+
+_accumulating = threading.RLock()
 
 
 @overload
@@ -87,62 +93,58 @@ def grad(
         if None in wanted or not wanted <= reached:
             raise _unused(inputs, targets, reached)
     retain = create_graph if retain_graph is None else retain_graph
-    grads = _run(seeds, route, wanted, retain, create_graph)
+    grads = _eagerly(create_graph, _gradients, seeds, route, wanted, retain)
     if not allow_unused and len(grads) < len(wanted):
         raise _unused(inputs, targets, grads)
     return list(map(grads.get, targets))
 
 
-def backward(output: Tensor, given: Any, retain_graph: bool) -> None:
-    edge = edge_of(output)
+def backward(self: Tensor, grad_tensor: Any = None, retain_graph: bool = False) -> None:
+    """Add this tensor's gradient to the `grad` of each leaf that it depends on."""
+    edge = edge_of(self)
     if edge is None:
         raise GradientError(
-            f"backward: the tensor has no gradient: {_why_constant(output)}"
+            f"backward: the tensor has no gradient: {_why_constant(self)}"
         )
-    seed = _seed(output, given, "backward: grad_tensor")
+    seeds = [(edge, _seed(self, grad_tensor, "backward: grad_tensor"))]
     nodes = ancestors([edge])
     leaves: dict[Edge, Tensor | None] = {
         (node, 0): node.tensor() for node in nodes if isinstance(node, Leaf)
     }
     route = find_route(nodes, leaves)
-    earlier = [
-        (end, leaf._grad)
-        for end, leaf in leaves.items()
-        if leaf is not None and leaf._grad is not None
-    ]
-    grads = _run([(edge, seed)], route, leaves, retain_graph, False, earlier)
-    for end, total in grads.items():
-        if (leaf := leaves[end]) is not None and not leaf._stop_gradient:
-            leaf._grad = total
+    grads = _eagerly(False, _gradients, seeds, route, leaves, retain_graph)
+    with _accumulating:  # other threads may be adding to the same leaves
+        for end, total in grads.items():
+            if (leaf := leaves[end]) is not None and not leaf._stop_gradient:
+                if (earlier := leaf._grad) is not None:
+                    total = _eagerly(False, add_gradients, EAGER, earlier, total)
+                leaf._grad = total
 
 
-def _run(
+def _eagerly(record: bool, function: Callable[..., T], *arguments: Any) -> T:
+    """Call `function` outside any `program_guard`, recording gradients or not."""
+    mode, front_end = grad_enabled.set(record), guarded_front_end.set(None)
+    try:
+        return function(*arguments)
+    finally:
+        guarded_front_end.reset(front_end)
+        grad_enabled.reset(mode)
+
+
+def _gradients(
     seeds: list[tuple[Edge, Tensor]],
     route: Route,
     targets: Collection[Edge],
     retain_graph: bool,
-    create_graph: bool,
-    earlier: Sequence[tuple[Edge, Tensor]] = (),
 ) -> dict[Edge, Tensor]:
-    """The targets' gradients, added to the `earlier` ones, in memory of their own."""
-    mode = grad_enabled.set(create_graph)
-    front_end = guarded_front_end.set(None)
-    try:
-        found = propagate(seeds, route, targets, release=not retain_graph)
-        for edge, total in earlier:
-            if edge in found:
-                found[edge] = add_gradients(total, found[edge])
-        grads = {}
-        for edge, total in found.items():
-            if edge in targets:
-                shared = total._views is not None
-                for _, seed in seeds:
-                    shared = shared or total is seed
-                grads[edge] = copy(total) if shared else total
-        return grads
-    finally:
-        guarded_front_end.reset(front_end)
-        grad_enabled.reset(mode)
+    """The targets' gradients, in memory of their own."""
+    found = propagate(EAGER, seeds, route, targets, release=not retain_graph)
+    grads = {}
+    for edge, total in found.items():
+        if edge in targets:
+            shared = total._views is not None or any(total is s for _, s in seeds)
+            grads[edge] = copy(EAGER, total) if shared else total
+    return grads
 
 
 def _tensors(given: Any, what: str) -> Sequence[Tensor]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast, overload
 
-from phi_sim.framework.front_end import grad_enabled
+from phi_sim.running.front_end import grad_enabled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,7 +31,7 @@ class GradMode:
         grad_enabled.set(outer)
 
     def __call__(self, function: F) -> F:
-        def plain(*args: Any, **kwargs: Any) -> Any:
+        def ordinary(*args: Any, **kwargs: Any) -> Any:
             with self:
                 return function(*args, **kwargs)
 
@@ -42,7 +42,7 @@ class GradMode:
         def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             return (yield from self._resume_inside(function(*args, **kwargs)))
 
-        wrapper: Callable[..., Any] = plain
+        wrapper: Callable[..., Any] = ordinary
         if inspect.isgeneratorfunction(function):
             wrapper = generator
         elif inspect.iscoroutinefunction(function):

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import phi_sim
-from phi_sim.core.dtypes import DIFFERENTIABLE
-from phi_sim.core.errors import GradientError
-from phi_sim.core.meta import Buffer
-from phi_sim.core.tensor import Tensor, Version, wrap
-from phi_sim.framework.front_end import FrontEnd
-from phi_sim.framework.graph import Edge, Node, OpNode
-from phi_sim.framework.structure import filled
-from phi_sim.framework.use import OpUse
+from phi_sim.differentiating.graph import Edge, Node, OpNode
+from phi_sim.running.front_end import FrontEnd
+from phi_sim.running.inference import InferredOp
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.errors import GradientError
+from phi_sim.values.meta import Buffer, filled
+
+from .tensor import Tensor, Version, wrap
+
+_making_leaf = threading.Lock()
 
 
 class Leaf(Node):
@@ -32,7 +34,9 @@ class Overwritten(Node):
 
     __slots__ = ()
 
-    def backward(self, grads: list[Any], needed: list[bool]) -> list[tuple[int, Any]]:
+    def backward(
+        self, front: FrontEnd, grads: list[Any], needed: list[bool]
+    ) -> list[tuple[int, Any]]:
         raise GradientError(
             f"a tensor of {self.metas[0]} was changed in place through a view of its"
             " memory, and a gradient cannot follow that. Use the result of the in-place"
@@ -52,13 +56,9 @@ class Recorded(OpNode):
 
     __slots__ = ("saved",)
 
-    def __init__(self, use: OpUse, edges: Sequence[Edge | None]) -> None:
-        OpNode.__init__(self, use, edges)
+    def __init__(self, op: InferredOp, edges: Sequence[Edge | None]) -> None:
+        OpNode.__init__(self, op, edges)
         self.saved: dict[int, Saved] | None = {}
-
-    @property
-    def front_end(self) -> FrontEnd:
-        return phi_sim.eager.EAGER
 
     def save(self, place: int, tensor: Tensor, *, copy: bool = False) -> None:
         assert self.saved is not None
@@ -69,29 +69,31 @@ class Recorded(OpNode):
             version = tensor._version
             self.saved[place] = Saved(tensor._data, edge, version, version.writes)
 
-    def backward(self, grads: list[Any], needed: list[bool]) -> list[tuple[int, Any]]:
+    def backward(
+        self, front: FrontEnd, grads: list[Any], needed: list[bool]
+    ) -> list[tuple[int, Any]]:
         if self.saved is None:
             raise GradientError(
-                f"{self.use.info.name}: this part of the graph was freed by an earlier"
+                f"{self.op.info.name}: this part of the graph was freed by an earlier"
                 " backward() or grad(). Pass retain_graph=True to that one"
             )
-        return OpNode.backward(self, grads, needed)
+        return OpNode.backward(self, front, grads, needed)
 
     def value(self, place: int, needs_data: bool) -> Tensor:
         output = place - len(self.edges)
         if not needs_data:
-            return wrap(self.use.metas[place] if output < 0 else self.metas[output])
+            return wrap(self.op.metas[place] if output < 0 else self.metas[output])
         assert self.saved is not None
         data, edge, version, writes = self.saved[place]
         if version.writes != writes:
-            proto, use = self.use.info.proto, self.use
+            proto, op = self.op.info.proto, self.op
             declared = (
-                proto.inputs[use.slots[place]]
+                proto.inputs[op.slots[place]]
                 if output < 0
-                else proto.outputs[use.output_slots[output]]
+                else proto.outputs[op.output_slots[output]]
             )
             raise GradientError(
-                f"{use.info.name}: the gradient needs {declared.arg}, which has been"
+                f"{op.info.name}: the gradient needs {declared.arg}, which has been"
                 " changed in place since the op ran"
             )
         tensor = wrap(data)
@@ -114,11 +116,14 @@ def attach(tensor: Tensor, edge: Edge | None) -> None:
 
 def edge_of(tensor: Tensor) -> Edge | None:
     views = tensor._views
-    if views is not None and views.rewrite is not tensor._rewrite:
-        tensor._rewrite = views.rewrite
-        attach(tensor, (Overwritten([tensor._edge, *views.rewrite], [tensor.meta]), 0))
+    if views is not None and views.last_write is not tensor._seen_write:
+        tensor._seen_write = views.last_write
+        attach(
+            tensor, (Overwritten([tensor._edge, *views.last_write], [tensor.meta]), 0)
+        )
     if tensor._stop_gradient:
         return None
     if tensor._edge is None:
-        tensor._edge = (Leaf(tensor), 0)
+        with _making_leaf:  # all threads' graphs must end in the same node
+            tensor._edge = tensor._edge or (Leaf(tensor), 0)
     return tensor._edge

@@ -7,7 +7,7 @@ import numpy as np
 from phi_sim.core import (
     Array,
 )
-from phi_sim.core.meta import Shape
+from phi_sim.values.meta import Shape
 
 from . import tuned
 from ._numbers import accumulator

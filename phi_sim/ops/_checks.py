@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from phi_sim.core.dtypes import DType, Number, category
-from phi_sim.core.meta import UNKNOWN
+from phi_sim.values.dtypes import DType, Number, category
+from phi_sim.values.meta import UNKNOWN
 
 MAX_RANK = 64  # NumPy's limit
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from phi_sim.core.dtypes import Array, DType, Number, category
+from phi_sim.values.dtypes import Array, DType, Number, category
 
 
 @np.errstate(over="ignore")

@@ -22,9 +22,9 @@ from phi_sim.core import (
     register_infer_meta,
     register_kernel,
 )
-from phi_sim.core.convert import convert
-from phi_sim.core.dtypes import Number, category
 from phi_sim.samples import Samples, register_reference, register_samples
+from phi_sim.values.convert import convert
+from phi_sim.values.dtypes import Number, category
 
 from ._broadcasting import broadcast_shape, sum_to
 from ._numbers import accumulator, constant

@@ -14,9 +14,9 @@ from phi_sim.core import (
     register_infer_meta,
     register_kernel,
 )
-from phi_sim.core.convert import convert
-from phi_sim.core.meta import Shape
 from phi_sim.samples import Samples, register_reference, register_samples
+from phi_sim.values.convert import convert
+from phi_sim.values.meta import Shape
 
 from ._broadcasting import broadcast_copy
 from ._checks import (

@@ -15,9 +15,9 @@ from phi_sim.core import (
     register_kernel,
     trace,
 )
-from phi_sim.core.meta import Shape
 from phi_sim.framework import ArgumentContext, KernelSignature, register_signature
 from phi_sim.samples import Samples, register_reference, register_samples
+from phi_sim.values.meta import Shape
 
 from ._broadcasting import align, broadcast_copy, sum_to
 from ._checks import (

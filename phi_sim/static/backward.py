@@ -6,14 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from phi_sim.core.convert import read_array, show
-from phi_sim.core.dtypes import DIFFERENTIABLE
-from phi_sim.core.meta import TensorMeta
-from phi_sim.core.operand import Operand
-from phi_sim.core.tensor import borrow
-from phi_sim.framework.desc import GRAD
-from phi_sim.framework.front_end import grad_enabled
-from phi_sim.framework.graph import (
+from phi_sim.differentiating.graph import (
     Edge,
     Node,
     OpNode,
@@ -21,13 +14,20 @@ from phi_sim.framework.graph import (
     find_route,
     propagate,
 )
-from phi_sim.framework.structure import COPY, checked_weight, fill_like
-from phi_sim.framework.use import infer
+from phi_sim.differentiating.private_ops import COPY, checked_weight, fill_like
+from phi_sim.eager.tensor import borrow
+from phi_sim.running.front_end import grad_enabled
+from phi_sim.running.inference import infer
+from phi_sim.schema.desc import GRAD
+from phi_sim.values.convert import read_array, show
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.meta import TensorMeta
+from phi_sim.values.operand import Operand
 
-from .block import Block
-from .by_slot import listed
+from .append_arguments import listed
+from .building import program_guard
 from .operator import Operator
-from .program import program_guard
+from .program import Block
 from .variable import Variable
 
 
@@ -59,11 +59,11 @@ def gradients(
     route = find_route(ancestors(filter(None, roots)), wanted)
     with _appending_grad_ops(block) as is_new:
         seeds = [
-            (root, fill_like(end, 1) if weight is None else checked_weight(weight, end))
+            (root, _seed(block, end, weight))
             for end, root, weight in zip(ends, roots, weights, strict=True)
             if root is not None and (root in wanted or root[0] in route)
         ]
-        grads = propagate(seeds, route, graph.variables)
+        grads = propagate(block, seeds, route, graph.variables)
         for edge, grad in grads.items():
             if is_new(grad) and GRAD not in grad.name and graph.variables[edge].name:
                 block._name(grad, graph.variables[edge].name + GRAD)
@@ -133,9 +133,9 @@ class _Graph:
         if edge not in self._copies:
             meta = edge[0].metas[edge[1]]
             saved = self.block._name(Variable(self.block, meta), f"{variable.name}@OLD")
-            use = infer(COPY, ["X"], [meta], {}, is_runtime=False)
+            copy = infer(COPY, ["X"], [meta], {}, is_runtime=False)
             position = self.block.ops.index(self._overwriters[edge])
-            self.block.ops.insert(position, Operator(use, [variable], [saved]))
+            self.block.ops.insert(position, Operator(copy, [variable], [saved]))
             self._copies[edge] = saved
         return self._copies[edge]
 
@@ -151,11 +151,7 @@ class _Appended(OpNode):
     __slots__ = ("graph", "reads")
 
     def __init__(self, graph: _Graph, op: Operator, reads: list[Edge]) -> None:
-        edges = list(map(graph.passable, reads))
-        reached = op.use.differentiable_inputs if any(edges) else ()
-        super().__init__(
-            op.use, [e if place in reached else None for place, e in enumerate(edges)]
-        )
+        super().__init__(op.use, list(map(graph.passable, reads)))
         if op.in_place:  # which keeps the dtype of what it overwrites
             kept = dict(zip(op.operands, op.use.metas, strict=True))
             self.metas = [
@@ -165,21 +161,17 @@ class _Appended(OpNode):
         self.graph = graph
         self.reads = reads
 
-    @property
-    def front_end(self) -> Block:
-        return self.graph.block
-
     def value(self, place: int, needs_data: bool) -> Variable:
         output = place - len(self.reads)
         return self.graph.holder(self.reads[place] if output < 0 else (self, output))
 
     def zeros(self, output: int) -> Any:
-        return fill_like(self.graph.holder((self, output)), 0)
+        return fill_like(self.graph.block, self.graph.holder((self, output)), 0)
 
 
 @contextmanager
 def _appending_grad_ops(block: Block) -> Iterator[Any]:
-    """Gives a test for the variables made inside. An error takes back all that is."""
+    """Yields a test of whether a variable is new. An error undoes what was appended."""
     ops, variables = list(block.ops), dict(block.vars)
     old = set(variables.values())
     mode = grad_enabled.set(True)
@@ -204,7 +196,14 @@ def _block_of(variables: list[Any], what: str) -> Block:
             f"{what} must be variables of a program (eager tensors have phi_sim.grad);"
             f" got {show(variables[0] if variables else variables)}"
         )
-    return variables[0].block
+    block: Block = variables[0].block
+    return block
+
+
+def _seed(block: Block, target: Variable, weight: Any) -> Any:
+    if weight is None:
+        return fill_like(block, target, 1)
+    return checked_weight(block, weight, target)
 
 
 def _weight(given: Any) -> Any:

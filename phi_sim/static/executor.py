@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.convert import convert, is_literal, read_array, show
-from phi_sim.core.device import current_device, device_guard, find_device
-from phi_sim.core.dtypes import category
-from phi_sim.core.errors import blame, hint
-from phi_sim.core.meta import Buffer, NestedArray, TensorMeta, arrays_of, meta_of
-from phi_sim.core.tensor import Tensor, copy_as, wrap
-from phi_sim.framework.attributes import Held
-from phi_sim.framework.in_place import in_place_pairs, is_view
-from phi_sim.framework.step import OP_ERRORS, prepare
+from phi_sim.eager.tensor import Tensor, copy_as, wrap
+from phi_sim.registry.devices import current_device, device_guard, find_device
+from phi_sim.running.in_place import in_place_pairs, is_view
+from phi_sim.running.kernel_call import prepare
+from phi_sim.schema.attributes import TensorAttr
+from phi_sim.values.convert import convert, is_literal, read_array, show
+from phi_sim.values.dtypes import category
+from phi_sim.values.errors import hint, naming_the_op
+from phi_sim.values.meta import Buffer, NestedArray, TensorMeta, arrays_of, meta_of
 
-from .block import Block
-from .by_slot import listed
+from .append_arguments import listed
+from .building import default_main_program
 from .operator import Operator
-from .program import Program, default_main_program
+from .program import Block, Program
 from .variable import Variable
 
 # An op, the outputs whose data is used, and the variables that it is the last to read.
@@ -102,26 +102,21 @@ def _run(
     op: Operator, wanted: set[str], spent: list[Variable], values: dict[Variable, Any]
 ) -> None:
     info, attrs = op.use.info, dict(op.use.attrs)
-    try:
+    with naming_the_op(info.name):
         for name, value in attrs.items():
-            if isinstance(value, Held):
-                attrs[name] = value.read(info.proto.attrs[name], values.__getitem__)
-    except OP_ERRORS as error:
-        blame(info.name, error)
-        raise
+            if isinstance(value, TensorAttr):
+                attrs[name] = value.read(info.attrs[name], values.__getitem__)
     data = [values[operand] for operand in op.operands]
-    step = prepare(info, op.use.slots, data, attrs)
-    pairs = in_place_pairs(step.use) if op.in_place else []
-    if step.use.output_slots != op.use.output_slots:
+    call = prepare(info, op.use.slots, data, attrs)
+    pairs = in_place_pairs(call.op) if op.in_place else []
+    if call.op.output_slots != op.use.output_slots:
         raise ValueError(
             f"{info.name}: the program has {len(op.results)} results for the op, and"
-            f" these inputs give {len(step.use.output_slots)}"
+            f" these inputs give {len(call.op.output_slots)}"
         )
-    results = step.run(
-        data, None if op.in_place or step.use.depends_on_data else wanted
-    )
+    results = call.run(data, None if op.in_place or call.op.depends_on_data else wanted)
     for place, output in pairs:
-        if not is_view(step.use, place) and isinstance(results[output], np.ndarray):
+        if not is_view(call.op, place) and isinstance(results[output], np.ndarray):
             results[output] = convert(results[output], data[place].dtype)
     values.update(zip(op.results, results, strict=True))
     for variable in spent:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from phi_sim.core.meta import UNKNOWN
-from phi_sim.framework.attributes import Held, to_stored
-from phi_sim.framework.desc import OpDesc
-from phi_sim.framework.proto import REQUIRED, AttrKind
-from phi_sim.framework.use import OpUse
+from phi_sim.running.inference import InferredOp
+from phi_sim.schema.attributes import TensorAttr, to_stored
+from phi_sim.schema.desc import OpDesc
+from phi_sim.schema.proto import REQUIRED, AttrKind
+from phi_sim.values.meta import UNKNOWN
 
 from .variable import Variable
 
@@ -22,7 +22,7 @@ class Operator:
     A result that nothing has asked for is a variable without a name.
     """
 
-    use: OpUse
+    use: InferredOp
     operands: list[Variable]
     results: list[Variable]
     in_place: bool = False
@@ -41,7 +41,7 @@ class Operator:
 
     @property
     def attrs(self) -> dict[str, Any]:
-        declared = self.use.info.proto.attrs
+        declared = self.use.info.attrs
         return {
             name: to_stored(declared[name], value)
             for name, value in self.use.attrs.items()
@@ -64,7 +64,9 @@ class Operator:
     @property
     def held_variables(self) -> list[Variable]:
         """The variables that stand in attributes."""
-        held = [value for value in self.use.attrs.values() if isinstance(value, Held)]
+        held = [
+            value for value in self.use.attrs.values() if isinstance(value, TensorAttr)
+        ]
         return [variable for each in held for variable in each.operands]
 
     def __repr__(self) -> str:
@@ -80,7 +82,7 @@ class Operator:
         ]
         for name, value in self.use.attrs.items():
             if value is not REQUIRED:
-                is_dtype = proto.attrs[name].kind is AttrKind.DATA_TYPE
+                is_dtype = self.use.info.attrs[name].kind is AttrKind.DATA_TYPE
                 arguments.append(f"{name}={_text(value, str if is_dtype else repr)}")
         call = f"{self.type}{'_' if self.in_place else ''}({', '.join(arguments)})"
         return f"{', '.join(results)} = {call}"
@@ -94,11 +96,11 @@ def _names(slots: Sequence[str], variables: list[Variable]) -> dict[str, list[st
     return names
 
 
-def _text(value: Any, plain: Any) -> str:
-    if isinstance(value, Held):
-        return _text(value.value, plain)
+def _text(value: Any, as_text: Any) -> str:
+    if isinstance(value, TensorAttr):
+        return _text(value.value, as_text)
     if isinstance(value, Variable):
         return value.name
     if isinstance(value, (list, tuple)):
-        return f"[{', '.join(_text(each, plain) for each in value)}]"
-    return "-1" if value is UNKNOWN else str(plain(value))
+        return f"[{', '.join(_text(each, as_text) for each in value)}]"
+    return "-1" if value is UNKNOWN else str(as_text(value))

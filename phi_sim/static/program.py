@@ -1,18 +1,26 @@
-"""Programs, and the choice of the one that ops are appended to."""
+"""A program, and its block of variables and ops: the front end that appends."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from phi_sim.core.convert import show
-from phi_sim.core.meta import NestedArray, meta_of
-from phi_sim.framework.front_end import guarded_front_end
+from phi_sim.eager.tensor import Tensor
+from phi_sim.registry.ops import RegisteredOp, find_op
+from phi_sim.running.front_end import Outputs, grad_enabled
+from phi_sim.running.in_place import in_place_pairs, is_view
+from phi_sim.running.inference import InferredOp, infer
+from phi_sim.schema.attributes import TensorAttr
+from phi_sim.values.convert import show
+from phi_sim.values.dtypes import as_dtype
+from phi_sim.values.errors import hint, naming_the_op
+from phi_sim.values.meta import Buffer, NestedArray, TensorMeta, meta_of
 
-from .block import Block
+from .append_arguments import read_attrs, read_inputs, read_outputs
+from .operator import Operator
 from .variable import Variable
 
 _PRINTED_ELEMENTS = 8
@@ -56,49 +64,216 @@ class Program:
         return f"<Program of {len(self._block.ops)} ops>"
 
 
-_main, _startup = Program(), Program()
+class Block:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.ops: list[Operator] = []
+        self.vars: dict[str, Variable] = {}
+        self._feeds: dict[Variable, TensorMeta] = {}
+        self._constants: dict[Variable, Buffer] = {}
+        self._counts: Counter[str] = Counter()
+        self._differentiating = False
+
+    def var(self, name: str) -> Variable:
+        if name not in self.vars:
+            raise ValueError(
+                f"the program has no variable {name!r}{hint(name, self.vars)}"
+            )
+        return self.vars[name]
+
+    def has_var(self, name: str) -> bool:
+        return name in self.vars
+
+    def create_var(
+        self,
+        name: str | None = None,
+        shape: Sequence[int | None] | None = None,
+        dtype: Any = "float32",
+        *,
+        stop_gradient: bool | None = None,
+        nested: bool = False,
+    ) -> Variable:
+        """A variable for `append_op` to write. With a shape it can be fed instead."""
+        if name is None:
+            name = self._unique("var")
+        if not isinstance(name, str) or not name:
+            raise TypeError(f"a variable's name must be a string; got {show(name)}")
+        if name in self.vars:
+            raise ValueError(f"the program already has a variable {name!r}")
+        meta = None
+        if shape is not None:
+            dtype = as_dtype(dtype, f"the dtype of {name!r}")
+            meta = TensorMeta(_sizes(name, shape), dtype, _kind(name, shape, nested))
+        variable = self._name(Variable(self, meta), name)
+        if meta is not None:
+            self._feeds[variable] = meta
+        if stop_gradient is not None:
+            variable.stop_gradient = stop_gradient
+        return variable
+
+    def append_op(
+        self,
+        type: str | RegisteredOp,
+        inputs: Mapping[str, Any] | None = None,
+        outputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+    ) -> Operator:
+        """Append an op by its registered names, and infer its outputs.
+
+        A slot takes a variable, a name, or a list of them. Outputs that are new names,
+        or all of them without `outputs`, are created. `type` is an `OpInfo` where
+        several generated packages have an op of one type.
+        """
+        info = type if isinstance(type, RegisteredOp) else find_op(type)
+        with naming_the_op(info.name):
+            slots, operands = read_inputs(self._own, info, inputs or {})
+            values = read_attrs(info, attrs or {})
+            inferred = self._infer(info, slots, operands, values)
+            named = read_outputs(self._own, inferred, outputs) if outputs else None
+        if named is None:
+            return self._append(inferred, operands, {}, None)
+        given = {
+            index: self.vars[name] if name in self.vars else self.create_var(name)
+            for index, name in named.items()
+        }
+        return self._append(inferred, operands, given, ())
+
+    def apply(
+        self,
+        info: RegisteredOp,
+        slots: Sequence[str],
+        operands: list[Any],
+        attrs: dict[str, Any],
+        wanted: Collection[str] | None = None,
+    ) -> Outputs[Variable]:
+        inferred = self._infer(info, slots, operands, attrs)
+        return Outputs(
+            inferred.output_slots, self._append(inferred, operands, {}, wanted).results
+        )
+
+    def apply_in_place(
+        self,
+        info: RegisteredOp,
+        slots: Sequence[str],
+        operands: list[Any],
+        attrs: dict[str, Any],
+    ) -> Outputs[Variable]:
+        inferred = self._infer(info, slots, operands, attrs)
+        pairs = in_place_pairs(inferred)
+        if not all(isinstance(operands[place], Variable) for place, _ in pairs):
+            raise TypeError(f"{info.name}_: a program can write only to its variables")
+        targets = {output: operands[place] for place, output in pairs}
+        op = self._append(inferred, operands, targets, None)
+        op.in_place = True
+        for place, _ in pairs:
+            target = operands[place]
+            if not is_view(inferred, place):
+                target._meta = inferred.metas[place]
+                for view in target._views:
+                    view._overwritten_through = None if view is target else target
+        return Outputs(inferred.output_slots, op.results)
+
+    def _own(self, variable: Any) -> Variable:
+        """The variable of this block that `variable` is or names."""
+        if isinstance(variable, str):
+            return self.var(variable)
+        if not isinstance(variable, Variable):
+            raise TypeError(f"expected a variable or its name; got {show(variable)}")
+        if variable.block is not self:
+            raise ValueError(f"variable {variable.name!r} belongs to another program")
+        return variable
+
+    def _infer(
+        self,
+        info: RegisteredOp,
+        slots: Sequence[str],
+        operands: list[Any],
+        attrs: dict[str, Any],
+    ) -> InferredOp:
+        held = [
+            v for a in attrs.values() if isinstance(a, TensorAttr) for v in a.operands
+        ]
+        with naming_the_op(info.name):
+            for operand in (*operands, *held):
+                if isinstance(operand, Variable):
+                    self._own(operand)
+                    if not self._differentiating:  # grad ops want the old values
+                        operand._require_current()
+            metas = [operand.meta for operand in operands]
+            return infer(info, slots, metas, attrs, is_runtime=False)
+
+    def _append(
+        self,
+        inferred: InferredOp,
+        operands: list[Any],
+        given: Mapping[int, Variable],
+        wanted: Collection[str] | None,
+    ) -> Operator:
+        """Append the op. Of its results not `given`, the wanted ones get names."""
+        for name, value in inferred.attrs.items():
+            if isinstance(value, TensorAttr) and isinstance(value.value, tuple):
+                inferred.attrs[name] = TensorAttr(
+                    tuple(map(self._capture, value.value))
+                )
+        op = Operator(inferred, list(map(self._capture, operands)), [])
+        needs_grad = any(not each.stop_gradient for each in op.operands)
+        stem = self._unique(inferred.info.type.lstrip("_"))
+        for index, slot in enumerate(inferred.output_slots):
+            if index in given:
+                result = given[index]
+            else:
+                result = Variable(self, None)
+                result._blocks_grad = not grad_enabled.get()
+                if wanted is None or slot in wanted:
+                    self._name(result, f"{stem}.tmp_{index}")
+            result._meta = inferred.output_metas[index]
+            result._needs_grad |= needs_grad and not result._blocks_grad
+            op.results.append(result)
+            for source, base in zip(inferred.slots, op.operands, strict=True):
+                if inferred.info.view.get(source) == slot and base is not result:
+                    result._views = base._views
+                    result._views.append(result)
+        self.ops.append(op)
+        return op
+
+    def _capture(self, value: Any) -> Any:
+        """An eager tensor as a constant with its present data; all else as it is."""
+        if not isinstance(value, Tensor):
+            return value
+        constant = self._name(Variable(self, value.meta), self._unique("constant"))
+        constant.stop_gradient = True
+        self._constants[constant] = value._data.copy()
+        return constant
+
+    def _unique(self, stem: str) -> str:
+        self._counts[stem] += 1
+        name = f"{stem}_{self._counts[stem] - 1}"
+        return self._unique(stem) if name in self.vars else name
+
+    def _name(self, variable: Variable, name: str) -> Variable:
+        """List the variable under `name`, or under one like it if that is taken."""
+        self.vars.pop(variable.name, None)
+        variable.name = self._unique(name) if name in self.vars else name
+        self.vars[variable.name] = variable
+        return variable
 
 
-def default_main_program() -> Program:
-    """The program of the innermost `program_guard`, else a global one."""
-    block = guarded_front_end.get()
-    return block.program if isinstance(block, Block) else _main
+def _sizes(name: str, shape: Any) -> tuple[int, ...]:
+    message = f"the shape of {name!r} must list sizes, -1 or None; got {show(shape)}"
+    if not isinstance(shape, (list, tuple)):
+        raise TypeError(message)
+    sizes = [-1 if size is None else size for size in shape]
+    if any(isinstance(n, bool) or not hasattr(n, "__index__") for n in sizes):
+        raise TypeError(message)
+    if any(size < -1 for size in sizes):
+        raise ValueError(message)
+    return tuple(sizes)
 
 
-def default_startup_program() -> Program:
-    """An empty program, for code written for Paddle: there is nothing to set up."""
-    return _startup
-
-
-@contextmanager
-def program_guard(
-    main_program: Program, startup_program: Program | None = None
-) -> Iterator[None]:
-    """Inside the `with` block, this thread's ops are appended to `main_program`."""
-    if not isinstance(main_program, Program):
-        raise TypeError(f"program_guard needs a Program; got {show(main_program)}")
-    token = guarded_front_end.set(main_program.global_block())
-    try:
-        yield
-    finally:
-        guarded_front_end.reset(token)
-
-
-def data(
-    name: str,
-    shape: Sequence[int | None],
-    dtype: Any = "float32",
-    *,
-    stop_gradient: bool | None = None,
-    nested: bool = False,
-) -> Variable:
-    """A variable that `Executor.run` is fed. -1 or None marks an unknown size.
-
-    The shape of a `nested` one is its count of members, then each axis's largest size.
-    """
-    if name is None or shape is None:
-        raise TypeError(f"data needs a name and a shape; got {name!r} and {shape!r}")
-    block = default_main_program().global_block()
-    return block.create_var(
-        name, shape, dtype, stop_gradient=stop_gradient, nested=nested
-    )
+def _kind(name: str, shape: Sequence[Any], nested: bool) -> str:
+    if nested and len(shape) < 2:
+        raise ValueError(
+            f"the shape of nested {name!r} must give the count of members, then their"
+            f" sizes; got {show(shape)}"
+        )
+    return "nested" if nested else "dense"

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from phi_sim.core.dtypes import DIFFERENTIABLE
-from phi_sim.core.meta import TensorMeta
-from phi_sim.core.operand import Operand
-
-if TYPE_CHECKING:
-    from .block import Block
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.meta import TensorMeta
+from phi_sim.values.operand import Operand
 
 
 class Variable(Operand):
     """A name with a shape and a dtype. It has data only while an executor runs."""
 
-    def __init__(self, block: Block, meta: TensorMeta | None) -> None:
-        self.block = block
+    def __init__(self, block: Any, meta: TensorMeta | None) -> None:
+        self.block = self._front_end = block  # the Block that lists it
         self.name = ""  # until the block lists it
         self._meta = meta
         self._needs_grad = False
-        self._blocks_grad = False  # asked for, and not just the default
+        self._blocks_grad = False  # stop_gradient was set, not left at its default
         self._views = [self]  # shared by all that would share memory as tensors
         self._overwritten_through: Variable | None = None
 
@@ -41,10 +38,6 @@ class Variable(Operand):
     @stop_gradient.setter
     def stop_gradient(self, stop: bool) -> None:
         self._needs_grad, self._blocks_grad = not stop, bool(stop)
-
-    @property
-    def _front_end(self) -> Block:
-        return self.block
 
     def _require_current(self) -> None:
         if self._overwritten_through is not None:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.meta import Buffer
-from phi_sim.framework.attributes import Held
-from phi_sim.framework.front_end import Outputs
-from phi_sim.framework.proto import AttrKind, AttrProto, VarProto
+from phi_sim.running.front_end import Outputs
+from phi_sim.schema.attributes import TensorAttr
+from phi_sim.schema.proto import AttrKind, AttrProto, VarProto
+from phi_sim.values.meta import Buffer
 
 from .case import Case
 from .ladder import Apply, Driver, EagerDriver, Ladder, StaticDriver, apply_plainly
@@ -114,7 +114,7 @@ def _held(driver: Driver, value: Any, as_list: bool) -> Any:
 
 def _by_argument(
     attr: AttrProto, as_list: bool, case: Case, driver: Driver, operands: list[Any]
-) -> Outputs:
+) -> Outputs[Any]:
     """As a user passes a tensor to the op's function."""
     inputs: dict[str, Any] = {}
     for slot, operand in zip(case.slots, operands, strict=True):
@@ -130,7 +130,7 @@ def _by_input(
     case: Case,
     driver: Driver,
     operands: list[Any],
-) -> Outputs:
+) -> Outputs[Any]:
     """The value in the first of `carriers`, and a decoy wherever priority is lower."""
     value = case.attrs[attr.name]
     decoy = (*(n + 2 for n in value), 2) if isinstance(value, tuple) else value + 1
@@ -148,9 +148,9 @@ def _by_input(
 
 def _by_attribute(
     attr: AttrProto, as_list: bool, case: Case, driver: Driver, operands: list[Any]
-) -> Outputs:
+) -> Outputs[Any]:
     attrs = {
         **case.attrs,
-        attr.name: Held(_held(driver, case.attrs[attr.name], as_list)),
+        attr.name: TensorAttr(_held(driver, case.attrs[attr.name], as_list)),
     }
     return driver.front_end.apply(case.info, case.slots, operands, attrs)

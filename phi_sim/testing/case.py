@@ -9,20 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.convert import show
-from phi_sim.core.device import current_device
-from phi_sim.core.dtypes import DType
-from phi_sim.core.errors import hint
-from phi_sim.core.meta import Buffer, NestedArray, meta_of
-from phi_sim.core.tensor import Tensor, wrap
-from phi_sim.framework.attributes import Held
-from phi_sim.framework.desc import OpDesc
-from phi_sim.framework.dispatch import kernel_key
-from phi_sim.framework.front_end import Outputs, guarded_front_end
-from phi_sim.framework.info import OpInfo
-from phi_sim.framework.proto import AttrKind
-from phi_sim.framework.step import prepare
-from phi_sim.framework.use import OpUse, infer
+from phi_sim.differentiating.grad_rule import grad_rule
+from phi_sim.eager.tensor import Tensor, wrap
+from phi_sim.framework import OpInfo
+from phi_sim.registry.devices import current_device
+from phi_sim.registry.ops import RegisteredOp
+from phi_sim.running.dispatch import kernel_key
+from phi_sim.running.front_end import Outputs, guarded_front_end
+from phi_sim.running.inference import InferredOp, infer
+from phi_sim.running.kernel_call import prepare
+from phi_sim.schema.attributes import TensorAttr
+from phi_sim.schema.desc import OpDesc
+from phi_sim.schema.proto import AttrKind
+from phi_sim.values.convert import show
+from phi_sim.values.dtypes import DType
+from phi_sim.values.errors import hint
+from phi_sim.values.meta import Buffer, NestedArray, meta_of
 
 from .values import in_dtype, random_like, text
 
@@ -37,7 +39,7 @@ class Case:
     attrs: dict[str, Any]
 
     @cached_property
-    def use(self) -> OpUse:
+    def use(self) -> InferredOp:
         return infer(self.info, self.slots, self.data, self.attrs, is_runtime=True)
 
     def refusal(self) -> Exception | None:
@@ -70,7 +72,7 @@ class Case:
 
     def grad_case(self, results: list[Buffer]) -> Case | None:
         """The run of the grad op that follows, with random gradients for `results`."""
-        rule = self.use.grad_rule
+        rule = grad_rule(self.use)
         if rule is None:
             return None
         rng = np.random.default_rng(0)
@@ -80,7 +82,7 @@ class Case:
             for r in rule.reads
         ]
         slots = tuple(read.slot for read in rule.reads)
-        return Case(rule.info, slots, tuple(data), rule.attrs)
+        return Case(self.info.registry[rule.info.type], slots, tuple(data), rule.attrs)
 
     def input_name(self, place: int) -> str:
         declared = self.info.proto.inputs[self.slots[place]]
@@ -88,7 +90,7 @@ class Case:
         return f"{declared.arg}[{index}]" if declared.duplicable else declared.arg
 
     def __str__(self) -> str:
-        declared = self.info.proto.attrs
+        declared = self.info.attrs
         arguments = [f"{self.input_name(i)}={text(d)}" for i, d in enumerate(self.data)]
         for name, value in self.attrs.items():
             is_dtype = declared[name].kind is AttrKind.DATA_TYPE
@@ -111,7 +113,7 @@ def read_sample(info: OpInfo, sample: Any) -> Case:
     values = {attrs[k]: v for k, v in sample.items() if k in attrs}
     for name, value in values.items():
         attr, check = info.checks[name]
-        if isinstance(held := check(attr, value), Held):
+        if isinstance(held := check(attr, value), TensorAttr):
             values[name] = held.read(attr, np.asarray)
     recorder = _Recorder()
     token = guarded_front_end.set(recorder)
@@ -131,14 +133,14 @@ class _Recorder:
 
     def apply(
         self,
-        info: OpInfo,
+        info: RegisteredOp,
         slots: Sequence[str],
         operands: list[Tensor],
         attrs: dict[str, Any],
         wanted: Collection[str] | None = None,
-    ) -> Outputs:
+    ) -> Outputs[Any]:
         data = tuple(tensor._data.copy() for tensor in operands)
-        self.case = Case(info, tuple(slots), data, attrs)
+        self.case = Case(info.registry[info.type], tuple(slots), data, attrs)
         return Outputs((), [])
 
     apply_in_place = apply

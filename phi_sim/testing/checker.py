@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.device import device_guard, kernel_keys
-from phi_sim.core.errors import hint
-from phi_sim.core.registry import ANY, CPU
-from phi_sim.framework.info import OpInfo
-from phi_sim.framework.registry import OpRegistry, built_in_registry, find_op
+from phi_sim.built_in import built_in_registry
+from phi_sim.framework import OpInfo, OpRegistry
+from phi_sim.registry.devices import device_guard, kernel_keys_in
+from phi_sim.registry.ops import find_op
 from phi_sim.samples import Sample, samples_of
+from phi_sim.values.errors import hint
+from phi_sim.values.kernel_key import ANY, CPU
 
 from . import agreement, derivatives, kernel_checks, precision
 from .case import Case, declared_order, grad_chain, read_sample
@@ -70,7 +71,7 @@ def check_ops(registry: OpRegistry, names: Collection[str] = ()) -> Iterator[Rep
 
 def other_backends(info: OpInfo) -> tuple[str, ...]:
     """The back ends besides the CPU with a kernel for the op or for its grad ops."""
-    keys = kernel_keys()
+    keys = kernel_keys_in(info.registry.scope)
     ops = (info, *_own_grad_ops(info))
     funcs = [func for op in ops if op.kernel for func in op.kernel.funcs]
     found = {key.backend for func in funcs for key in keys.get(func, ())}

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType
-from phi_sim.core.meta import Buffer
-from phi_sim.core.registry import ANY, CPU, kernels
+from phi_sim.registry.functions import kernels_in
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType
+from phi_sim.values.kernel_key import ANY, CPU
+from phi_sim.values.meta import Buffer
 
 from .case import Case, grad_chain
 from .ladder import EagerDriver, Ladder
@@ -51,8 +52,9 @@ def _variants(case: Case, dtypes: list[DType]) -> Iterator[Case]:
     available = [
         {
             key.dtype
-            for name, key in kernels.entries
-            if name in i.kernel.funcs and key.backend in (CPU, ANY)
+            for name in i.kernel.funcs
+            for key in kernels_in(name, i.registry.scope)
+            if key.backend in (CPU, ANY)
         }
         for i in (case.info, *grad_chain(case.info))
         if i.kernel

@@ -6,11 +6,11 @@ import inspect
 import itertools
 from collections.abc import Iterator, Sequence
 
-from phi_sim.core.errors import MissingImplementationError
-from phi_sim.core.registry import get_infer_meta, kernels, require_kernel
-from phi_sim.core.tables import Function, describe
-from phi_sim.framework.info import OpInfo
-from phi_sim.framework.proto import Constant
+from phi_sim.framework import OpInfo
+from phi_sim.registry.functions import find_infer_meta, require_kernels
+from phi_sim.registry.tables import Function, describe
+from phi_sim.schema.proto import Constant
+from phi_sim.values.errors import MissingImplementationError
 
 from .report import FAULTS, error_text
 
@@ -19,23 +19,22 @@ def implementation_faults(info: OpInfo) -> Iterator[str]:
     try:
         info.require_implementation(kernel=True)
         assert info.kernel is not None and info.infer_meta is not None
-        for name in info.kernel.funcs:
-            require_kernel(name)
+        scope = info.registry.scope
+        functions = {
+            function: name
+            for name in info.kernel.funcs
+            for function in require_kernels(name, scope).values()
+        }
     except MissingImplementationError as error:
         yield str(error)
         return
-    functions = {
-        function: name
-        for (name, _), function in kernels.entries.items()
-        if name in info.kernel.funcs
-    }
     for function, name in functions.items():
         yield from _parameter_faults(
             f"kernel {name!r}", function, _args(info, info.kernel.params)
         )
     yield from _parameter_faults(
         f"infer-meta function {info.infer_meta.func!r}",
-        get_infer_meta(info.infer_meta.func),
+        find_infer_meta(info.infer_meta.func, scope),
         _args(info, info.infer_meta.params),
         # One function serves many ops, so its names for tensors mean little.
         loose=[each.arg for each in info.proto.inputs.values()],
@@ -51,7 +50,7 @@ def _args(info: OpInfo, params: Sequence[str | Constant]) -> list[str]:
         (
             repr(param.value)
             if isinstance(param, Constant)
-            else (proto.inputs.get(param) or proto.attrs[param]).arg
+            else (proto.inputs.get(param) or info.attrs[param]).arg
         )
         for param in params
     ]

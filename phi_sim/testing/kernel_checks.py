@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.device import device_guard, kernel_keys
-from phi_sim.core.dtypes import Array, DType
-from phi_sim.core.errors import ImplementationError
-from phi_sim.core.meta import Buffer, TensorMeta, arrays_of, meta_of
-from phi_sim.core.registry import ANY, CPU
-from phi_sim.framework.use import infer
+from phi_sim.registry.devices import device_guard, kernel_keys_in
+from phi_sim.running.inference import infer
+from phi_sim.values.dtypes import Array, DType
+from phi_sim.values.errors import ImplementationError
+from phi_sim.values.kernel_key import ANY, CPU
+from phi_sim.values.meta import Buffer, TensorMeta, arrays_of, meta_of
 
 from .case import Case
 from .report import FAULTS, Mismatch, error_text
@@ -43,7 +43,7 @@ class Run:
 def collect_runs(cases: list[Case]) -> list[Run]:
     """Run the samples, and then their grad ops, under every registered key."""
     keys: dict[str, dict[DType, list[str]]] = {}
-    for kernel, registered in kernel_keys().items():
+    for kernel, registered in kernel_keys_in(cases[0].info.registry.scope).items():
         for key in sorted(registered, key=lambda key: key.backend not in (CPU, ANY)):
             backends = keys.setdefault(kernel, {}).setdefault(key.dtype, [])
             backends.append(CPU if key.backend == ANY else key.backend)

@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from phi_sim import static
-from phi_sim.core.dtypes import DIFFERENTIABLE
-from phi_sim.core.meta import Buffer, TensorMeta, meta_of
-from phi_sim.core.tensor import wrap
+from phi_sim.differentiating.grad_rule import gradient_of
 from phi_sim.eager import EAGER, grad
-from phi_sim.framework.front_end import FrontEnd, Outputs
-from phi_sim.framework.structure import filled
+from phi_sim.eager.tensor import wrap
+from phi_sim.running.front_end import FrontEnd, Outputs
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.meta import Buffer, TensorMeta, filled, meta_of
 
 from .case import Case
 from .report import Mismatch
@@ -73,10 +73,10 @@ class StaticDriver:
 
 
 Driver: TypeAlias = EagerDriver | StaticDriver
-Apply: TypeAlias = Callable[[Case, Driver, list[Any]], Outputs]
+Apply: TypeAlias = Callable[[Case, Driver, list[Any]], Outputs[Any]]
 
 
-def apply_plainly(case: Case, driver: Driver, operands: list[Any]) -> Outputs:
+def apply_plainly(case: Case, driver: Driver, operands: list[Any]) -> Outputs[Any]:
     return driver.front_end.apply(case.info, case.slots, operands, dict(case.attrs))
 
 
@@ -90,12 +90,13 @@ class Ladder:
         use, results = case.use, case.run()
         self.case = case
         self.output_names = [case.info.proto.outputs[s].arg for s in use.output_slots]
-        reads = use.grad_rule.reads if use.grad_rule else ()
+        gradient = gradient_of(use)
+        reads = gradient.rule.reads if gradient.rule else ()
         weighted = sorted({r.place - len(case.data) for r in reads if r.is_grad})
         self.outputs = [i for i in weighted if results[i].dtype in DIFFERENTIABLE]
         self.inputs = [
             place
-            for place in sorted(use.differentiable_inputs)
+            for place in sorted(gradient.inputs)
             if case.data[place].dtype in DIFFERENTIABLE
         ]
         self.order = order if self.inputs and self.outputs else 0

@@ -12,12 +12,12 @@ from functools import partial
 
 import numpy as np
 
-from phi_sim.core.convert import convert
-from phi_sim.core.device import device_guard, kernel_keys
-from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, category
-from phi_sim.core.meta import Buffer
-from phi_sim.core.registry import ANY, CPU
+from phi_sim.registry.devices import device_guard, kernel_keys_in
 from phi_sim.samples import compares_dtypes
+from phi_sim.values.convert import convert
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, category
+from phi_sim.values.kernel_key import ANY, CPU
+from phi_sim.values.meta import Buffer
 
 from .case import Case
 from .report import FAULTS, Mismatch
@@ -30,7 +30,7 @@ _NUDGES = 8
 def check_dtypes(case: Case) -> None:
     if not compares_dtypes(case.info):
         return
-    keys = kernel_keys()[case.use.signature.kernel]
+    keys = kernel_keys_in(case.info.registry.scope)[case.use.signature.kernel]
     on_cpu = dict.fromkeys((k.dtype for k in keys if k.backend in (CPU, ANY)), CPU)
     backends = {key.dtype: key.backend for key in keys} | on_cpu
     for dtype, backend in backends.items():

@@ -7,9 +7,8 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-import phi_sim
-from phi_sim.framework.modules import import_from_project, load_ops
-from phi_sim.framework.registry import OpRegistry
+from phi_sim.framework import OpRegistry, load_ops
+from phi_sim.registry.importing import import_from_project
 
 from .report import FAULTS, error_text
 
@@ -34,7 +33,7 @@ def load_project(
 def _place(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: "
-    ours = os.path.dirname(phi_sim.__file__) + os.sep
+    ours = str(Path(__file__).parents[1]) + os.sep
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.name == "<module>" and not frame.filename.startswith(ours):
             return f"{frame.filename}:{frame.lineno}: "

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from phi_sim.core.device import kernel_keys
-from phi_sim.core.dtypes import ALL_DTYPES
-from phi_sim.core.registry import ANY, CPU
-from phi_sim.framework.registry import OpRegistry, built_in_registry
+from phi_sim.built_in import built_in_registry
+from phi_sim.framework import OpRegistry
+from phi_sim.registry.devices import kernel_keys_in
+from phi_sim.values.dtypes import ALL_DTYPES
+from phi_sim.values.kernel_key import ANY, CPU
 
 
 def support_table(*registries: OpRegistry) -> str:
     """A row for each back end that an op has kernels on; the built-in ops come last."""
     for registry in registries:
         registry.import_modules()
-    keys = kernel_keys()
     rows = {("op", "backend"): "dtypes"}
     for registry in (*registries, built_in_registry()):
+        keys = kernel_keys_in(registry.scope)
         for info in sorted(registry.values(), key=lambda info: info.name):
             funcs = info.kernel.funcs if info.kernel else ()
             for func in funcs:

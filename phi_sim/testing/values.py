@@ -7,10 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core.convert import convert
-from phi_sim.core.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, bfloat16
-from phi_sim.core.meta import Buffer, NestedArray, TensorMeta, arrays_of, meta_of
-from phi_sim.framework.structure import filled
+from phi_sim.values.convert import convert
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, bfloat16
+from phi_sim.values.meta import (
+    Buffer,
+    NestedArray,
+    TensorMeta,
+    arrays_of,
+    filled,
+    meta_of,
+)
 
 # From the most precise.
 REAL = [as_dtype(name) for name in ("float64", "float32", "float16", "bfloat16")]

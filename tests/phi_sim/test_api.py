@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,13 @@ def test_the_runtime_imports_nothing_of_the_generator(tmp_path):
     code = "import sys, phi_sim.testing; print(*sys.modules)"
     loaded = set(python("-c", code, cwd=tmp_path).stdout.split())
     assert not loaded & {"yaml", "jinja2", "black", "generator", "generated"}
+
+
+def test_every_function_takes_a_name_last_and_nothing_after_it():
+    assert phi_sim.tile(X, [1], "n").shape == phi_sim.tile(X, name="n").shape == [2, 3]
+    assert list(inspect.signature(phi_sim.tile).parameters)[-1] == "name"
+    with pytest.raises(TypeError, match=r"tile\(\) takes"):
+        phi_sim.tile(X, [1], "n", 0)
 
 
 def test_paddles_keywords():
@@ -93,15 +102,15 @@ def test_an_explicit_dtype_keeps_python_numbers():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: phi_sim.split(X, 1.5), "split: num_or_sections must be an integer"),
-        (lambda: phi_sim.split(X, 3), "split: num_or_sections must divide"),
-        (lambda: phi_sim.split(X, [3]), "split: num_or_sections must add up"),
-        (lambda: phi_sim.split(X, 2, axis=2), "split: axis must"),
-        (lambda: phi_sim.full([2], np.nan, "int32"), "full: fill_value must"),
+        (lambda: phi_sim.split(X, 1.5), "split_with_num: num must be an integer"),
+        (lambda: phi_sim.split(X, 3), "split_with_num: num must divide"),
+        (lambda: phi_sim.split(X, [3]), "split: sections must add up"),
+        (lambda: phi_sim.split(X, 2, axis=2), "split_with_num: axis must"),
+        (lambda: phi_sim.full([2], np.nan, "int32"), "full: value must"),
         (lambda: phi_sim.tile(X, [-1, static.data("r", [], "int32")]), r".*\[-1, \?]"),
     ],
 )
-def test_errors_name_what_the_user_wrote(program, call, message):
+def test_errors_name_the_op_and_its_argument(program, call, message):
     with pytest.raises((TypeError, ValueError), match=f"^{message}"):
         call()
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from phi_sim.core import Array
-from phi_sim.core.meta import Shape
+from phi_sim.values.meta import Shape
 
 Block: TypeAlias = tuple[slice, ...]
 

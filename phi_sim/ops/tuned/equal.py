@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phi_sim.core import Array, trace
-from phi_sim.core.meta import Shape
+from phi_sim.values.meta import Shape
 
 from .blocks import blocks, merge_axes, part_of
 from .choice import strategy

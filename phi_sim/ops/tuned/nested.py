@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from phi_sim.core import Array, NestedArray
-from phi_sim.core.dtypes import Number
-from phi_sim.core.meta import Shape
+from phi_sim.values.dtypes import Number
+from phi_sim.values.meta import Shape
 
 from .._numbers import constant
 from .blocks import cut

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from phi_sim.core import Array
-from phi_sim.core.meta import Shape
+from phi_sim.values.meta import Shape
 
 from .._numbers import accumulator
 from .blocks import ALL, Block, blocks

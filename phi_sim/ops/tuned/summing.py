@@ -12,8 +12,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from phi_sim.core.dtypes import Array, DType, category
-from phi_sim.core.meta import Shape
+from phi_sim.values.dtypes import Array, DType, category
+from phi_sim.values.meta import Shape
 
 from .._numbers import accumulator
 from .blocks import ALL, Block, cut, merge_axes

@@ -1,5 +1,7 @@
 import gc
+import sys
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -203,3 +205,20 @@ def test_gradients_come_from_the_generated_maker(tmp_path, exp_kernels):
     edit(package / "exp_op.py", 'self.output("out")', 'self.input("x")')
     x = leaf()
     assert grad(phi_sim.load_ops(package).package.exp(x), x)[0].tolist() == [1, 2]
+
+
+def test_threads_add_to_one_leaf_without_loss():
+    x = phi_sim.to_tensor(np.ones(2000), stop_gradient=False)
+
+    def train(_):
+        for _ in range(100):
+            (x * 2).sum().backward()
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(train, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert set(x.grad.tolist()) == {800}

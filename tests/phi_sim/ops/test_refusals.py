@@ -38,7 +38,7 @@ WRONG_VALUES = [
         [2, 1],
         "num(_or_sections)? must divide the size of the axis, 3; got 2",
     ),
-    ("split", X, [0], "num_or_sections must be positive; got 0"),
+    ("split", X, [0], "num must be positive; got 0"),
     ("split", ZERO_D, [1], r"x must have at least one axis; got float32\[\]"),
     ("pad_v2", X, [[1, 1]], r"paddings must hold a pair for each.*got \[1, 1\]"),
     ("pad_v2", X, [[0, 0, -2, -2]], r"paddings must not crop.*\(-2, -2\) for axis 1"),
@@ -124,7 +124,7 @@ def test_a_padding_that_the_dtype_cannot_hold(dtype, value):
 
 @pytest.mark.parametrize(("dtype", "value"), UNFIT)
 def test_a_fill_value_that_the_dtype_cannot_hold(dtype, value):
-    with pytest.raises(ValueError, match=f"full: fill_value.*{dtype} holds"):
+    with pytest.raises(ValueError, match=f"full: value.*{dtype} holds"):
         phi_sim.full([1], value, dtype)
 
 

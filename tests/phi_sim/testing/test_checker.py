@@ -8,8 +8,8 @@ import pytest
 
 import phi_sim
 from phi_sim import TensorMeta, register_infer_meta, register_kernel
+from phi_sim.built_in import built_in_registry
 from phi_sim.framework import KernelSignature
-from phi_sim.framework.registry import built_in_registry
 from phi_sim.testing import CHECKS, assert_op, check_op, check_ops, register_samples
 from tests.support.projects import edit, generate
 

@@ -1,0 +1,67 @@
+"""What hand-written kernels and infer-meta functions import."""
+
+from .eager.tensor import Tensor, to_tensor
+from .registry.devices import device_guard, get_device, kernel_keys, set_device
+from .registry.functions import (
+    get_infer_meta,
+    get_kernel,
+    register_infer_meta,
+    register_kernel,
+)
+from .registry.tables import temporary_registrations
+from .values.dtypes import (
+    ALL_DTYPES,
+    COMPLEX_DTYPES,
+    FLOAT_DTYPES,
+    INEXACT_DTYPES,
+    INTEGER_DTYPES,
+    NUMBER_DTYPES,
+    Array,
+    DType,
+    bfloat16,
+    promote_types,
+)
+from .values.errors import (
+    GradientError,
+    ImplementationError,
+    MissingImplementationError,
+    OutputTooLargeError,
+    UnsupportedDTypeError,
+)
+from .values.kernel_key import KernelKey
+from .values.meta import UNKNOWN, NestedArray, TensorMeta
+from .values.trace import trace
+
+__all__ = [
+    "ALL_DTYPES",
+    "COMPLEX_DTYPES",
+    "FLOAT_DTYPES",
+    "INEXACT_DTYPES",
+    "INTEGER_DTYPES",
+    "NUMBER_DTYPES",
+    "UNKNOWN",
+    "Array",
+    "DType",
+    "GradientError",
+    "ImplementationError",
+    "KernelKey",
+    "MissingImplementationError",
+    "NestedArray",
+    "OutputTooLargeError",
+    "Tensor",
+    "TensorMeta",
+    "UnsupportedDTypeError",
+    "bfloat16",
+    "device_guard",
+    "get_device",
+    "get_infer_meta",
+    "get_kernel",
+    "kernel_keys",
+    "promote_types",
+    "register_infer_meta",
+    "register_kernel",
+    "set_device",
+    "temporary_registrations",
+    "to_tensor",
+    "trace",
+]

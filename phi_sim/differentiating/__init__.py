@@ -1,0 +1,1 @@
+"""One walk over the generated grad op makers, for both front ends."""

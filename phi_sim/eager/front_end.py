@@ -1,0 +1,144 @@
+"""Running an op on tensors, and recording it for their gradients."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from phi_sim.running.front_end import Outputs, grad_enabled
+from phi_sim.running.in_place import in_place_pairs, is_view
+from phi_sim.running.inference import InferredOp
+from phi_sim.running.kernel_call import KernelCall
+from phi_sim.running.runner import Runner
+from phi_sim.values.dtypes import Array
+from phi_sim.values.errors import GradientError
+from phi_sim.values.meta import meta_of
+
+from .grad_mode import GradMode
+from .tape import Recorded, attach, edge_of
+from .tensor import Tensor, borrow, wrap
+
+
+class Eager(Runner):
+    def borrow(self, array: Array) -> Tensor:
+        return borrow(array)
+
+    def run(
+        self,
+        call: KernelCall,
+        operands: list[Tensor],
+        data: list[Any],
+        wanted: Collection[str] | None,
+    ) -> Outputs[Tensor]:
+        op, node = call.op, None
+        for tensor in operands:
+            if not tensor._stop_gradient or tensor._views is not None:
+                node = _record(op, operands) if grad_enabled.get() else None
+                break
+        if node is not None and wanted is not None:
+            saved = node.gradient.saved_outputs
+            wanted = [*wanted, *(op.output_slots[output] for output in saved)]
+        results = call.run(data, wanted)
+        for index, result in enumerate(results):
+            results[index] = wrap(result)
+        if op.info.view:
+            _link_views(op, operands, results)
+        if node is not None:
+            _attach_results(node, results)
+        return Outputs(op.output_slots, results)
+
+    def run_in_place(
+        self, call: KernelCall, operands: list[Tensor], data: list[Any]
+    ) -> Outputs[Tensor]:
+        op, recording = call.op, grad_enabled.get()
+        pairs = in_place_pairs(op)
+        for place, _ in pairs if recording else ():
+            _check_target(op, place, operands[place])
+        targets = [operands[place] for place, _ in pairs]
+        node = _record(op, operands, targets) if recording else None
+        results = [wrap(result) for result in call.run(data)]
+        for place, output in pairs:
+            target, result = operands[place], results[output]._data
+            if is_view(op, place):
+                target._data = result
+            else:
+                target._write(result, f"{op.info.name}_")
+            results[output] = target
+            if recording and (node is not None or not target._stop_gradient):
+                attach(target, (node, output) if node else None)
+                if target._views is not None and not is_view(op, place):
+                    target._seen_write = target._views.last_write = [target._edge]
+            elif target.is_leaf and is_view(op, place):
+                target._edge = None  # it may have another shape now
+        if node is not None:
+            _attach_results(node, results)
+        return Outputs(op.output_slots, results)
+
+
+EAGER = Eager()
+
+
+def run_step(
+    step: KernelCall,
+    operands: list[Tensor],
+    data: list[Any],
+    may_record: bool,
+    wanted: Collection[str] | None = None,
+) -> Outputs[Tensor]:
+    """`EAGER.run`, which records no gradient unless `may_record`."""
+    with GradMode(may_record and grad_enabled.get()):
+        return EAGER.run(step, operands, data, wanted)
+
+
+def _record(
+    op: InferredOp, operands: list[Tensor], overwritten: Collection[Tensor] = ()
+) -> Recorded | None:
+    """A node that has saved the inputs it needs, or None if no gradient passes."""
+    node = Recorded(op, list(map(edge_of, operands)))
+    if not any(node.edges):
+        return None
+    rule = node.gradient.rule
+    for place in rule.saved if rule else ():
+        if place < len(operands):
+            tensor = operands[place]
+            copy = op.slots[place] in op.info.carriers
+            for target in overwritten:
+                copy = copy or target._version is tensor._version
+            node.save(place, tensor, copy=copy)
+    return node
+
+
+def _attach_results(node: Recorded, results: list[Tensor]) -> None:
+    op = node.op
+    if op.depends_on_data:
+        node.metas = [meta_of(result._data) for result in results]
+    for output, result in enumerate(results):
+        attach(result, (node, output))
+    for output in node.gradient.saved_outputs:
+        node.save(len(op.slots) + output, results[output])
+
+
+def _link_views(op: InferredOp, operands: list[Tensor], results: list[Tensor]) -> None:
+    for slot, base in zip(op.slots, operands, strict=True):
+        viewing = op.info.view.get(slot)
+        for output, result in zip(op.output_slots, results, strict=True):
+            if output == viewing and _overlap(base._data, result._data):
+                result._become_view_of(base)
+
+
+def _overlap(first: Any, second: Any) -> bool:
+    both_dense = type(first) is np.ndarray and type(second) is np.ndarray
+    return both_dense and np.may_share_memory(first, second)
+
+
+def _check_target(op: InferredOp, place: int, target: Tensor) -> None:
+    base = target._views.base() if target._views is not None else None
+    for tensor, what in ((target, "a leaf"), (base, "a view of a leaf")):
+        if tensor is not None and tensor.is_leaf and not tensor._stop_gradient:
+            arg = op.info.proto.inputs[op.slots[place]].arg
+            raise GradientError(
+                f"{op.info.name}_: {arg} is {what} that needs a gradient, so it can"
+                " be changed in place only under no_grad()"
+            )

@@ -1,0 +1,1 @@
+"""A generated package's ops, and the hand-written functions that they find."""

@@ -1,0 +1,1 @@
+"""One op, one way: bind, signature, infer-meta, kernel key, kernel."""

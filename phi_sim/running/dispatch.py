@@ -1,0 +1,84 @@
+"""The choice of a kernel by (backend, layout, dtype)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import reduce, wraps
+from typing import Any
+
+import numpy as np
+
+from phi_sim.registry.devices import Device, find_device
+from phi_sim.registry.functions import find_kernel, served_scope
+from phi_sim.registry.scopes import Scope
+from phi_sim.registry.tables import Function
+from phi_sim.schema.proto import Constant
+from phi_sim.values.dtypes import DType, as_dtype, promote_types
+from phi_sim.values.kernel_key import ANY, CPU, KernelKey
+from phi_sim.values.meta import TensorMeta
+from phi_sim.values.trace import trace
+
+from .inference import InferredOp
+
+
+def choose_kernel(op: InferredOp, device: Device) -> tuple[KernelKey, Function]:
+    """The kernel, and the key that it is registered under."""
+    name, scope = op.signature.kernel, op.info.registry.scope
+    wanted = kernel_key(op, device)
+    key, kernel = find_kernel(name, wanted, scope, fall_back=not device.strict)
+    if key.backend in (wanted.backend, ANY):
+        trace.debug("%s: kernel %s %s", op.info.type, name, key)
+    else:
+        message = "%s: no kernel for %s; fallback to kernel %s %s"
+        trace.debug(message, op.info.type, wanted, name, key)
+    return key, kernel if key.backend in (CPU, ANY) else _serving(scope, kernel)
+
+
+def _serving(scope: Scope, kernel: Function) -> Function:
+    """A back end's kernel, for which `get_kernel` finds those of the op's package."""
+
+    @wraps(kernel)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        token = served_scope.set(scope)
+        try:
+            return kernel(*arguments, **keywords)
+        finally:
+            served_scope.reset(token)
+
+    return run
+
+
+def kernel_key(op: InferredOp, device: Device) -> KernelKey:
+    choice = op.info.kernel
+    assert choice is not None
+    # Tensors all lie on the current device, in no particular layout.
+    place = next(_candidates(op, choice.backend), None)
+    if isinstance(place, str):
+        device = find_device(place, device.strict)
+    layout = next(_candidates(op, choice.layout), None)
+    layout = layout.upper() if isinstance(layout, str) else ANY
+    return KernelKey(device.backend, layout, _dtype(op))
+
+
+def _dtype(op: InferredOp) -> DType:
+    choice = op.info.kernel
+    assert choice is not None
+    # The generator leaves `data_type` out where there is one input. Older packages do
+    # so with several too, and then, as in Paddle, the last that is given decides.
+    inputs = [slot for slot, each in op.info.proto.inputs.items() if not each.carries]
+    found = next(_candidates(op, [*choice.data_type, *reversed(inputs)]), None)
+    if found is None:
+        found = op.output_metas[0] if op.output_metas else "float32"
+    dtype = found.dtype if isinstance(found, TensorMeta) else as_dtype(found)
+    promoted = [meta.dtype for meta in _candidates(op, choice.promote)]
+    if any(each.kind == "c" for each in promoted):
+        dtype = reduce(promote_types, promoted)
+    return promote_types(dtype, np.dtype("complex64")) if choice.to_complex else dtype
+
+
+def _candidates(op: InferredOp, names: Sequence[str | Constant]) -> Iterator[Any]:
+    """The values of those arguments that are given; of a list, its first."""
+    for name in names:
+        value = name.value if isinstance(name, Constant) else op.values[name]
+        if value is not None:
+            yield value[0] if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""What generated code declares of an op: its proto, grad op maker and signature."""

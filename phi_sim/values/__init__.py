@@ -1,0 +1,1 @@
+"""Dtypes, metas, kernel keys and stored arrays. They know no op."""
