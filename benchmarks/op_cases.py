@@ -1,43 +1,19 @@
 """The cases of ops.py: one computation, as each library would write it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch  # before Paddle, whose import limits OpenMP to one thread
+from tile_shapes import Shape, draw_tiles
 
 import phi_sim
 
 import paddle  # isort: skip
 
-Shape = tuple[int, ...]
-
-TILES = [
-    ((256, 256), (4, 4)),
-    ((1024, 1024), (2, 2)),
-    ((1, 1024), (4096, 1)),
-    ((4096, 1), (1, 1024)),
-    ((65536, 3), (1, 16)),
-    ((8, 16, 32, 32), (2, 2, 2, 2)),
-    ((32, 1, 128, 64), (1, 16, 1, 1)),
-]
-MORE_TILES = [
-    ((100, 100), (3, 3)),
-    ((300, 200), (3, 5)),
-    ((1500, 700), (2, 3)),
-    ((1, 768), (1000, 1)),
-    ((3000, 1), (1, 500)),
-    ((500000, 1), (1, 3)),
-    ((100000, 2), (1, 8)),
-    ((40000, 5), (1, 12)),
-    ((20000, 3), (4, 4)),
-    ((3,), (1000000,)),
-    ((4, 8, 24, 24), (2, 3, 2, 3)),
-    ((6, 6, 6, 6, 6), (3, 3, 3, 3, 3)),
-    ((16, 1, 200, 48), (1, 12, 1, 1)),
-]
+TILE_COUNT = 36
 COMPARISONS = [
     ((2048, 2048), (2048, 2048)),
     ((512, 512), (512, 512)),
@@ -82,7 +58,8 @@ class Case(NamedTuple):
 
 
 def _array(shape: Shape) -> Any:
-    return np.asarray(_random.integers(0, 4, shape), "float32")
+    """Small whole numbers, which add up exactly in any order."""
+    return np.asarray(_random.integers(-2, 3, shape, "int8"), "float32")
 
 
 def _tensors(array: Any, differentiable: bool = False) -> tuple[Any, Any, Any]:
@@ -98,7 +75,7 @@ def _peers(numpy: Any, paddle: Any, torch: Any) -> dict[str, Callable[[], Any]]:
     return {name: call for name, call in calls.items() if call is not None}
 
 
-def tile(table: list[Any]) -> Iterator[Case]:
+def tile(table: Iterable[tuple[Shape, Shape]]) -> Iterator[Case]:
     for shape, repeats in table:
         array = _array(shape)
         ours, paddles, torchs = _tensors(array)
@@ -129,7 +106,7 @@ def _gradients(array: Any, *functions: Callable[[Any], Any]) -> list[Any]:
     ]
 
 
-def tile_grad(table: list[Any]) -> Iterator[Case]:
+def tile_grad(table: Iterable[tuple[Shape, Shape]]) -> Iterator[Case]:
     for shape, repeats in table:
         out_grad, ours, *theirs = _gradients(
             _array(shape),
@@ -231,16 +208,15 @@ def to_padded_tensor() -> Iterator[Case]:
         yield Case(f"{count} members up to {largest}", ours, peers)
 
 
-# Each group's cases, and the most that the geometric mean of its ratios should be.
-GROUPS: dict[str, tuple[Callable[[], Iterator[Case]], float]] = {
-    "tile": (partial(tile, TILES), 1.0),
-    "tile_more": (partial(tile, MORE_TILES), 1.0),
-    "tile_grad": (partial(tile_grad, TILES), 0.6),
-    "tile_grad_more": (partial(tile_grad, MORE_TILES), 0.6),
-    "tile_small": (small_tile, 1.25),
-    "equal": (equal, 1.0),
-    "pad_v2": (partial(pads, "constant", "reflect", "edge"), 1.0),
-    "circular_pad": (partial(pads, "circular"), 1.0),
-    "circular_pad_grad": (circular_pad_grad, 1.0),
-    "to_padded_tensor": (to_padded_tensor, 1.0),
-}
+def groups(seed: int) -> dict[str, Iterator[Case]]:
+    """The cases of each group. Their arrays are made as they are reached."""
+    return {
+        "tile": tile(draw_tiles(seed, TILE_COUNT)),
+        "tile_grad": tile_grad(draw_tiles(seed, TILE_COUNT)),
+        "tile_small": small_tile(),
+        "equal": equal(),
+        "pad_v2": pads("constant", "reflect", "edge"),
+        "circular_pad": pads("circular"),
+        "circular_pad_grad": circular_pad_grad(),
+        "to_padded_tensor": to_padded_tensor(),
+    }

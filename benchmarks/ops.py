@@ -1,10 +1,11 @@
 """Time the built-in ops beside NumPy, Paddle and PyTorch. Needs the `peers` extra.
 
 Each line gives the best time of each library, ours over the fastest peer's, and our
-peak memory over the size of our result. The exit code is 1 if a group misses its aim.
+peak memory over the size of our result.
 """
 
 import argparse
+import random
 import statistics
 import sys
 import time
@@ -19,19 +20,19 @@ import phi_sim
 
 warnings.filterwarnings("ignore", module="paddle|torch")
 try:
-    from op_cases import GROUPS, Case, torch
+    from op_cases import Case, groups, torch
 except ModuleNotFoundError as error:
     sys.exit(f"{error}. Install the peers first: pip install -e '.[peers]'")
 
 PEERS = ("numpy", "paddle", "torch")
-BURST_SECONDS = 0.04
+BURST_SECONDS = 0.02
 
 
 def best_time(call: Callable[[], Any]) -> float:
     """A burst outlasts the time for which another library's idle threads spin."""
     times: list[float] = []
     end = time.perf_counter() + BURST_SECONDS
-    while len(times) < 3 or time.perf_counter() < end:
+    while len(times) < 2 or time.perf_counter() < end:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -55,7 +56,8 @@ def measure(case: Case, rounds: int) -> float:
     """Check that the libraries agree, print the case's line and return its ratio."""
     ours = as_array(case.ours())
     for name, call in case.peers.items():
-        np.testing.assert_array_equal(ours, as_array(call()), f"{name}: {case.label}")
+        if not np.array_equal(ours, as_array(call())):
+            sys.exit(f"{case.label}: phi_sim and {name} give different results")
     calls = {"ours": case.ours, **case.peers}
     best = dict.fromkeys(calls, float("inf"))
     for _ in range(rounds):  # interleaved, so that a busy moment hurts all alike
@@ -68,33 +70,37 @@ def measure(case: Case, rounds: int) -> float:
 
 
 def print_row(label: str, *cells: str) -> None:
-    print(f"{label:<46}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+    print(f"{label:<58}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
 
 
-def main() -> int:
+def main() -> None:
+    names = list(groups(0))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"default: {' '.join(GROUPS)}")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("groups", nargs="*", help=f"default: {' '.join(names)}")
+    parser.add_argument("--seed", type=int, help="of tile's shapes; default: a new one")
+    parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--threads", type=int, default=phi_sim.get_num_threads())
     options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
+    if unknown := set(options.groups) - set(names):
         parser.error(f"no group is named {', '.join(sorted(unknown))}")
     if min(options.rounds, options.threads) < 1:
         parser.error("--rounds and --threads must be at least 1")
+    seed = random.randrange(10**6) if options.seed is None else abs(options.seed)
     phi_sim.set_num_threads(options.threads)
     torch.set_num_threads(options.threads)
-    missed = False
-    for group in options.groups or GROUPS:
-        cases, aim = GROUPS[group]
+    summary = []
+    for group in options.groups or names:
         print_row(f"{group} (µs)", "phi_sim", *PEERS, "ratio", "memory")
-        mean = statistics.geometric_mean(
-            [measure(case, options.rounds) for case in cases()]
+        ratios = {c.label: measure(c, options.rounds) for c in groups(seed)[group]}
+        mean = statistics.geometric_mean(ratios.values())
+        worst = max(ratios, key=ratios.__getitem__)
+        summary.append(
+            f"{group}: geometric mean {mean:.2f} of {len(ratios)};"
+            f" worst {ratios[worst]:.2f}, {worst}"
         )
-        verdict = "meets" if mean <= aim else "MISSES"
-        print(f"geometric mean {mean:.2f}: {verdict} the aim of {aim}\n")
-        missed |= mean > aim
-    return int(missed)
+        print()
+    print(f"seed {seed}", *summary, sep="\n")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -51,15 +51,19 @@ def cut(size: int, count: int, lead: float = 0.0) -> list[slice]:
 
 @lru_cache(maxsize=256)
 def blocks(shape: Shape, count: int, lead: float = 0.0) -> tuple[Block, ...]:
-    """Indices that cut an array into about `count` blocks, on outer axes first."""
+    """Indices that cut an array into about `count` blocks, on outer axes first.
+
+    An axis of size 1 is taken whole, so they also fit what the array broadcasts to.
+    """
     for axis, size in enumerate(shape):
-        if size >= 4 * count or (size % count == 0 and not lead):  # a fair cut
+        is_fair = size >= 4 * count or (size % count == 0 and not lead)
+        if is_fair and count > 1:
             return tuple((ALL,) * axis + (part,) for part in cut(size, count, lead))
     cuts = []
     for size in shape:
         if count <= 1:
             break
-        cuts.append(cut(size, count))
+        cuts.append(cut(size, count) if size > 1 else [ALL])
         count = -(-count // len(cuts[-1]))
     return tuple(itertools.product(*cuts))
 

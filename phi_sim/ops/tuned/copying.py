@@ -1,14 +1,14 @@
-"""A broadcasting copy that is fast on short rows and uses several cores.
+"""Broadcasting copies that are fast on short rows and use several cores.
 
-NumPy spends about as long starting on a row as copying 100 bytes of it. So a short
-contiguous row is copied as one wide element, and a very short axis column by column.
+NumPy takes as long to start on a row as to copy 100 bytes of it, so each strategy is a
+way to start on fewer rows.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,55 +16,106 @@ import numpy as np
 from phi_sim.core import Array, DType
 from phi_sim.values.meta import Shape
 
-from .blocks import blocks, merge_axes, part_of
+from .blocks import Block, blocks, merge_axes, part_of
 from .choice import strategy
 from .threads import for_each, head_start, share_count
 
 SMALL = 512  # elements, below which no plan pays for itself
-_SHORT_ROW = 1024  # bytes
+
+# In bytes.
 _REGISTER_SIZES = (1, 2, 4, 8, 16)  # NumPy copies other elements by calling memmove
-_CALL_COST = 96  # of starting a row or calling memmove, in bytes that take as long
-_LONG_MEMMOVE = 2048  # bytes
-_CACHE = 1 << 19  # bytes
+_ROW_COST = 96  # starting on a row, or calling memmove, takes as long as copying this
+_SHORT_ROW = 128
+_LONG_ROW = 1024
+_LONG_MEMMOVE = 2048
+_CACHE = 1 << 19
+_MEGABYTE = 1 << 20  # a larger result may take only a twelfth more as scratch memory
+_FRESH_PAGES = 1 << 25  # from here malloc maps new pages, whose faults threads share
+
+_MANY_ROWS = 8192  # which repay the Python of a more elaborate strategy
 
 
-class _Plan(NamedTuple):
-    out_shape: Shape
-    source_shape: Shape
-    element: DType | None  # a whole row
-    copy: Callable[[Array, Array], None]
-    cost: int
-    least_blocks: int  # for each thread
+class _Layout(NamedTuple):
+    """A broadcast with its axes merged, and with a last axis that is not repeated."""
 
-
-def copy_into(out: Array, source: Array) -> None:
-    """`out[...] = source`, for one dtype. `out` is a slice of a C-ordered array."""
-    if out.size < SMALL:
-        out[...] = source
-        return
-    out_shape, source_shape, element, copy, cost, least_blocks = _plan(
-        out.shape, source.shape, out.strides, source.strides, out.itemsize
-    )
-    count = share_count(cost) * least_blocks
-    if count == 1 and element is None and copy is _copy_rows:
-        copy(out, source)
-        return
-    out, source = out.reshape(out_shape), source.reshape(source_shape)
-    if element is not None:
-        out, source = out.view(element)[..., 0], source.view(element)[..., 0]
-    if count == 1:
-        copy(out, source)
-    else:
-        for_each(
-            lambda block: copy(out[block], part_of(source, block)),
-            blocks(out.shape, count, head_start(cost)),
-        )
+    shape: Shape  # of the result, as it was asked for
+    out: Shape  # (..., copies, width)
+    source: Shape  # (..., 1, width)
+    repeats: list[tuple[int, int]]  # (copies, axis), from the inside out
 
 
 def broadcast_copy(source: Array, shape: Shape) -> Array | None:
+    make = _choose(source.shape, shape, source.itemsize, source.flags.c_contiguous)
+    return make(source) if make else None
+
+
+@lru_cache(maxsize=1024)
+def _choose(
+    source: Shape, shape: Shape, itemsize: int, is_contiguous: bool
+) -> Callable[[Array], Array] | None:
+    """The function that makes the result from a source of this kind."""
     if math.prod(shape) < SMALL:
         return None
-    out = empty_for(source, shape, source.size)
+    out, merged = merge_axes((shape, source))
+    if out == merged or not is_contiguous:
+        return partial(_copy_to_new, shape, math.prod(source))
+    if merged[-1] == 1:
+        out, merged = (*out, 1), (*merged, 1)
+    repeats = [(size, axis) for axis, size in enumerate(out) if size != merged[axis]]
+    layout = _Layout(shape, out, merged, repeats[::-1])
+    copies, width = out[-2:]
+    row, total = width * itemsize, math.prod(out) * itemsize
+    is_one_axis, has_many_rows = len(repeats) == 1, total // row >= _MANY_ROWS
+    needs_memmove = row not in (*_REGISTER_SIZES, 32)  # in `numpy.repeat`
+
+    if has_many_rows and needs_memmove and row <= 64 and copies >= max(row, 9):
+        return partial(_widen_rows, layout, math.isqrt(copies))
+    if has_many_rows and is_one_axis and copies <= 4 and row <= 8:
+        return partial(_copy_to_new, shape, width)  # which goes column by column
+    if total < _MEGABYTE and (row <= _LONG_MEMMOVE or total < _CACHE):
+        return partial(_repeat, layout)
+    # NumPy fills in all the copies of a lone element as one row.
+    has_short_rows = (row if width > 1 else row * copies) < _SHORT_ROW
+    if not is_one_axis and has_short_rows:
+        return partial(_widen_rows, layout, copies)
+    beats_two_threads = not needs_memmove and (width > 1 or copies < 12)
+    limit = _FRESH_PAGES if beats_two_threads else 3 * _MEGABYTE
+    if is_one_axis and row <= _LONG_MEMMOVE and total < limit:
+        return partial(_repeat, layout)
+    return partial(_copy_to_new, shape, width)
+
+
+@strategy
+def _repeat(layout: _Layout, source: Array) -> Array:
+    """`numpy.repeat` has the tightest loops, but no way to share its work."""
+    out = source.reshape(layout.source)
+    for copies, axis in layout.repeats:
+        out = out.repeat(copies, axis)
+    return out.reshape(layout.shape)
+
+
+@strategy
+def _widen_rows(layout: _Layout, group: int, source: Array) -> Array:
+    """Put `group` copies of each short row together, and copy those as one row."""
+    out, source = np.empty(layout.out, source.dtype), source.reshape(layout.source)
+    copies, width = layout.out[-2:]
+    whole = copies // group * group
+
+    def write(block: Block) -> None:
+        wide, target = source[block].repeat(group, -2), out[block]
+        groups = target[..., :whole, :].reshape(*target.shape[:-2], -1, group, width)
+        copy_into(groups, wide[..., None, :, :])
+        if whole < copies:
+            copy_into(target[..., whole:, :], wide[..., : copies - whole, :])
+
+    scratch = max(out.nbytes, 2 * _MEGABYTE) // 24  # for each of two threads
+    count = math.ceil(source.nbytes * group / scratch)
+    for_each(write, blocks(source.shape[:-2], count), share_count(out.nbytes))
+    return out.reshape(layout.shape)
+
+
+def _copy_to_new(shape: Shape, run: int, source: Array) -> Array:
+    out = empty_for(source, shape, run)
     copy_into(out, source)
     return out
 
@@ -84,6 +135,29 @@ def empty_for(source: Array, shape: Shape, run: int) -> Array:
     return np.ndarray(shape, source.dtype, memory, skip)
 
 
+def copy_into(out: Array, source: Array) -> None:
+    """`out[...] = source`, for one dtype. `out` is a slice of a C-ordered array."""
+    if out.size < SMALL:
+        out[...] = source
+        return
+    out_shape, source_shape, row_dtype, copy, cost = _plan(
+        out.shape, source.shape, out.strides, source.strides, out.itemsize
+    )
+    out, source = out.reshape(out_shape), source.reshape(source_shape)
+    if row_dtype is not None:
+        out, source = out.view(row_dtype)[..., 0], source.view(row_dtype)[..., 0]
+    count = share_count(cost)
+    if copy is _copy_columns:  # each column should find its block still in the cache
+        count *= 1 + out.nbytes // (4 * _CACHE)
+    if count == 1:
+        copy(out, source)
+    else:
+        for_each(
+            lambda block: copy(out[block], part_of(source, block)),
+            blocks(out.shape, count, head_start(cost)),
+        )
+
+
 @strategy
 def _copy_rows(out: Array, source: Array) -> None:
     out[...] = source
@@ -95,43 +169,27 @@ def _copy_columns(out: Array, source: Array) -> None:
         out[..., column] = source[..., column % source.shape[-1]]
 
 
-@strategy
-def _copy_in_groups(out: Array, source: Array) -> None:
-    """n copies of an odd-sized element, in 2 * sqrt(n) calls of memmove."""
-    size = math.isqrt(out.shape[-1])
-    group = np.empty((*source.shape[:-1], size), source.dtype)
-    group[...] = source
-    element = np.dtype((np.void, size * out.itemsize))
-    whole = out.shape[-1] // size * size
-    out[..., :whole].view(element)[...] = group.view(element)
-    out[..., whole:] = source
-
-
 @lru_cache(maxsize=1024)
 def _plan(
     out: Shape, source: Shape, out_strides: Shape, source_strides: Shape, itemsize: int
-) -> _Plan:
+) -> tuple[Shape, Shape, DType | None, Callable[[Array, Array], None], int]:
+    """Merged shapes, a dtype that holds a whole row, the strategy and its cost."""
     total = math.prod(out) * itemsize
-    out_steps, source_steps = _steps(out, out_strides), _steps(source, source_strides)
-    is_dense = out_steps[0] * next(size for size in out if size > 1) == total
+    steps = {_last_step(out, out_strides), _last_step(source, source_strides)}
     out, source = merge_axes((out, source), (out_strides, source_strides))
-    contiguous_rows = source[-1] > 1 and out_steps[-1] == source_steps[-1] == itemsize
-    shape, element = out, None
-    if contiguous_rows and len(out) > 1 and out[-1] * itemsize <= _SHORT_ROW:
+    has_contiguous_rows = len(out) > 1 and source[-1] > 1 and steps == {itemsize}
+    shape, row_dtype = out, None
+    if has_contiguous_rows and out[-1] * itemsize <= _LONG_ROW:
         shape, itemsize = out[:-1], out[-1] * itemsize
-        element = np.dtype((np.void, itemsize))
-    is_odd = itemsize not in _REGISTER_SIZES
-    cost = total + math.prod(shape if is_odd else shape[:-1]) * _CALL_COST
-
-    repeats = shape[-1] // source[len(shape) - 1]
-    copy, least_blocks = _copy_rows, 1
-    if len(shape) > 1 and shape[-1] <= 4 and itemsize <= 16:
-        copy, least_blocks = _copy_columns, 1 + total // (4 * _CACHE)
-    elif repeats >= 9 and is_odd and itemsize <= 64 and is_dense and total >= _CACHE:
-        # Enough blocks that the groups in use are a twelfth of the output.
-        copy, least_blocks = _copy_in_groups, -(-12 // math.isqrt(repeats))
-    return _Plan(out, source, element, copy, cost, least_blocks)
+        row_dtype = np.dtype((np.void, itemsize))
+    starts = math.prod(shape[:-1] if itemsize in _REGISTER_SIZES else shape)
+    has_few_columns = len(shape) > 1 and shape[-1] <= 4 and itemsize <= 16
+    copy = _copy_columns if has_few_columns else _copy_rows
+    return out, source, row_dtype, copy, total + starts * _ROW_COST
 
 
-def _steps(shape: Shape, strides: Shape) -> list[int]:
-    return [step for size, step in zip(shape, strides, strict=True) if size > 1]
+def _last_step(shape: Shape, strides: Shape) -> int:
+    """The stride of the last axis whose size is not 1."""
+    return next(
+        (s for n, s in zip(shape[::-1], strides[::-1], strict=True) if n > 1), 0
+    )

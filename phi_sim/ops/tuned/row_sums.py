@@ -16,31 +16,44 @@ from .choice import strategy
 
 _SERIAL_PRODUCT = 1 << 18  # multiplications
 _WIDE = 1024  # elements
-_STRIP = 1 << 14  # elements
 
 
 def sum_rows(out: Array, matrices: Array) -> None:
     """`out[b] = matrices[b].sum(0)`, in float32 or float64. `out` is contiguous."""
-    batch, rows, width = matrices.shape
+    _, rows, width = matrices.shape
     is_dense = matrices.strides[1] == width * matrices.itemsize
-    if width == 1 and rows > _SERIAL_PRODUCT // 16:
-        np.add.reduce(matrices, 1, out=out)  # pairwise, so the error stays small
-    elif is_dense and (
-        (width <= 8 and rows * width <= 64) or (width == 1 and batch > 500)
-    ):
-        _sum_by_selection(out, matrices)
-    elif width < 64 and rows * width >= 16 * _WIDE and is_dense:
+    size = rows * width
+    if is_dense and width < 32 and size >= 64 * _WIDE:
         _sum_folded(out, matrices)
+    elif is_dense and width <= 8 and size * width <= (64 if width == 1 else 1024):
+        _sum_by_selection(out, matrices)
+    elif size < 160 or width == 1:
+        _sum_by_einsum(out, matrices)
     elif rows == 2 and width >= 256:
-        np.add(matrices[:, 0], matrices[:, 1], out=out)
-    elif 256 <= rows * width <= _SERIAL_PRODUCT and width > 1:
-        np.matmul(_ones(rows, out.dtype), matrices, out=out)
-    elif rows * width > _SERIAL_PRODUCT and width <= _STRIP:
+        _sum_two_rows(out, matrices)
+    elif size <= _SERIAL_PRODUCT:
+        _sum_by_product(out, matrices)
+    elif width <= 16 * _WIDE:
         _sum_in_bands(out, matrices)
-    elif rows * width > _SERIAL_PRODUCT and rows * _STRIP <= _SERIAL_PRODUCT:
+    elif rows <= 256:
         _sum_in_strips(out, matrices)
     else:
-        np.einsum("brw->bw", matrices, out=out)
+        _sum_by_einsum(out, matrices)
+
+
+@strategy
+def _sum_by_einsum(out: Array, matrices: Array) -> None:
+    np.einsum("brw->bw", matrices, out=out)
+
+
+@strategy
+def _sum_two_rows(out: Array, matrices: Array) -> None:
+    np.add(matrices[:, 0], matrices[:, 1], out=out)
+
+
+@strategy
+def _sum_by_product(out: Array, matrices: Array) -> None:
+    np.matmul(_ones(matrices.shape[1], out.dtype), matrices, out=out)
 
 
 @strategy
@@ -50,14 +63,12 @@ def _sum_by_selection(out: Array, matrices: Array) -> None:
     flat, selection = matrices.reshape(batch, -1), _selection(rows, width, out.dtype)
     step = _SERIAL_PRODUCT // selection.size
     whole = batch // step * step
-    np.matmul(
-        flat[:whole].reshape(-1, step, rows * width),
-        selection,
-        out=out[:whole].reshape(-1, step, width),
-    )
+    if whole:
+        stacks = flat[:whole].reshape(-1, step, rows * width)
+        np.matmul(stacks, selection, out=out[:whole].reshape(-1, step, width))
     np.matmul(flat[whole:], selection, out=out[whole:])
     if width > 1 and np.isnan(out.max()):  # a zero may have met another cell's inf
-        np.einsum("brw->bw", matrices, out=out)
+        _sum_by_einsum(out, matrices)
 
 
 @strategy
@@ -89,9 +100,10 @@ def _sum_in_bands(out: Array, matrices: Array) -> None:
 def _sum_in_strips(out: Array, matrices: Array) -> None:
     """Few, very wide rows: one product for each strip of columns."""
     batch, rows, width = matrices.shape
-    ones, whole = _ones(rows, out.dtype), width // _STRIP * _STRIP
-    strips = matrices[:, :, :whole].reshape(batch, rows, -1, _STRIP).swapaxes(1, 2)
-    np.matmul(ones, strips, out=out[:, :whole].reshape(batch, -1, _STRIP))
+    ones, strip = _ones(rows, out.dtype), min(_SERIAL_PRODUCT // rows, 16 * _WIDE)
+    whole = width // strip * strip
+    strips = matrices[:, :, :whole].reshape(batch, rows, -1, strip).swapaxes(1, 2)
+    np.matmul(ones, strips, out=out[:, :whole].reshape(batch, -1, strip))
     if whole < width:
         np.matmul(ones, matrices[:, :, whole:], out=out[:, whole:])
 

@@ -1,4 +1,4 @@
-"""Summing an array down to a shape that broadcasts to it: the adjoint of a copy.
+"""Summing an array down to a shape that broadcasts to it, one axis at a time.
 
 A large array is cut into pieces for the threads. The cuts depend on the shape alone, so
 the count of threads never changes a result.
@@ -12,6 +12,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from phi_sim.core import Array, DType
 from phi_sim.values.dtypes import Array, DType, category
 from phi_sim.values.meta import Shape
 
@@ -22,44 +23,59 @@ from .copying import SMALL, broadcast_copy
 from .row_sums import sum_rows
 from .threads import for_each
 
-_BLOCK = 1 << 18  # elements: the most for which scratch memory is taken at once
-_LONG_RUN = 4096  # elements: a cut leaves contiguous runs at least this long
-_MOST_PARTIAL_SUMS = 16
-_WIDE_ROW = 256  # elements
-_FEW_COPIES = 3  # for which BLAS is no faster than a plain loop
+# In elements.
+_SCRATCH = 1 << 18  # the most that a thread takes at once
+_SHARED = 3 << 19  # from which two threads are faster than one
+_LONG_RUN = 4096  # a cut leaves contiguous runs at least this long
+_LONG_AXIS = 32
 
-_FLOAT32 = np.dtype("float32")
-_BLAS_DTYPES = (_FLOAT32, np.dtype("float64"))
+_MOST_PARTIAL_SUMS = 16
+_BLAS_DTYPES = (np.dtype("float32"), np.dtype("float64"))
 
 
 def sum_to(source: Array, shape: Shape) -> Array | None:
     if source.size < SMALL or category(source.dtype) < 2:
         return None
-    source_shape, out_shape, axes, pieces = _plan(source.shape, source.strides, shape)
-    if not axes:
+    if source.size == math.prod(shape):
         return broadcast_copy(source.reshape(shape), shape)
+    return _sum_to(source, shape)
+
+
+@np.errstate(all="ignore")
+def _sum_to(source: Array, shape: Shape) -> Array:
+    merged, kept, write = _choose(source.shape, source.strides, source.dtype, shape)
     out = np.empty(shape, source.dtype)
-    sums, source = out.reshape(out_shape), source.reshape(source_shape)
-    with np.errstate(all="ignore"):
-        if pieces == 1:
-            _sum_piece(sums, source)
-        else:
-            _sum_pieces(sums, source, pieces)
+    write(out.reshape(kept), source.reshape(merged))
     return out
 
 
 @lru_cache(maxsize=1024)
-def _plan(source: Shape, strides: Shape, out: Shape) -> tuple[Shape, Shape, Shape, int]:
+def _choose(
+    source: Shape, strides: Shape, dtype: DType, out: Shape
+) -> tuple[Shape, Shape, Callable[[Array, Array], None]]:
+    """Both shapes with their axes merged, and the function that writes the sum."""
     source, out = merge_axes((source, out), (strides,))
-    axes = tuple(axis for axis, size in enumerate(out) if size == 1)
-    # 2 pieces from a million elements, and twice as many for each further 4 times.
-    cost = math.prod(source) * (1 if len(axes) == 1 and source[-1] >= 64 else 3)
-    return source, out, axes, 2 ** ((cost >> 19).bit_length() // 2)
+    axes = [axis for axis, size in enumerate(out) if size == 1]
+    longest = max(axes, key=source.__getitem__)
+    if len(axes) > 1 and source[longest] >= _LONG_AXIS and dtype in _BLAS_DTYPES:
+        rest = (*source[:longest], 1, *source[longest + 1 :])
+        return source, out, partial(_sum_longest_axis_first, rest)
+    cost = math.prod(source) * (1 if len(axes) == 1 and source[-1] >= 32 else 3)
+    # Twice as many pieces for each fourfold cost.
+    count = 2 ** (((cost // _SHARED).bit_length() + 1) // 2)
+    return source, out, _sum_piece if count == 1 else partial(_sum_pieces, count)
 
 
-def _sum_pieces(out: Array, source: Array, count: int) -> None:
-    pieces, is_kept = _cut(source.shape, out.shape, count)
-    if is_kept:
+@strategy
+def _sum_longest_axis_first(rest: Shape, out: Array, source: Array) -> None:
+    """That leaves the other axes little to add."""
+    out[...] = _sum_to(_sum_to(source, rest), out.shape)
+
+
+@strategy
+def _sum_pieces(count: int, out: Array, source: Array) -> None:
+    pieces, cuts_out = _cut(source.shape, out.shape, count)
+    if cuts_out:
         for_each(lambda piece: _sum_piece(out[piece], source[piece]), pieces)
         return
     sums = np.empty((len(pieces), *out.shape), accumulator(out.dtype))
@@ -69,7 +85,10 @@ def _sum_pieces(out: Array, source: Array, count: int) -> None:
 
 @lru_cache(maxsize=256)
 def _cut(source: Shape, out: Shape, count: int) -> tuple[list[Block], bool]:
-    """Cut the first kept axis; if that leaves short runs, the first summed one."""
+    """Cut the first kept axis; if that leaves short runs, the first summed one.
+
+    The flag says whether the axis is kept, so that each piece has its own output.
+    """
     axis = next((axis for axis, size in enumerate(out) if size > 1), len(out))
     most = math.prod(source[axis:]) // _LONG_RUN
     if most < 2:
@@ -80,47 +99,16 @@ def _cut(source: Shape, out: Shape, count: int) -> tuple[list[Block], bool]:
 
 
 def _sum_piece(out: Array, source: Array) -> None:
-    """`out` is contiguous."""
-    _strategy(source.shape, source.strides[-1], source.dtype, out.shape)(out, source)
-
-
-@lru_cache(maxsize=1024)
-def _strategy(
-    source: Shape, stride: int, dtype: DType, out: Shape
-) -> Callable[[Array, Array], None]:
-    summed = [axis for axis, size in enumerate(source) if size != out[axis]]
-    if dtype in _BLAS_DTYPES and stride == dtype.itemsize:
-        if len(summed) == 1 and len(source) - 2 <= summed[0] <= 1:
-            return partial(_sum_one_axis, _steps(source, out)[0])
-        outer = [
-            axis
-            for axis in summed
-            if source[axis] <= _FEW_COPIES
-            and math.prod(source[axis + 1 :]) >= _WIDE_ROW
-        ]
-        rest = tuple(1 if axis in outer else size for axis, size in enumerate(source))
-        if len(outer) > 1 and (rest == out or math.prod(rest) <= _BLOCK):
-            kept = [axis for axis, size in enumerate(rest) if size > 1]
-            return partial(_sum_outer_axes, rest, kept)
-        if summed[:1] == [0] and math.prod(source) <= 2 * _BLOCK:
-            return _sum_axis_by_axis  # whose first step halves it, at least
-    if math.prod(source) > _BLOCK:
-        return partial(_sum_pieces, count=-(-math.prod(source) // _BLOCK))
-    return _sum_axis_by_axis
-
-
-@strategy
-def _sum_one_axis(step: tuple[int, int, int], out: Array, source: Array) -> None:
-    sum_rows(out.reshape(step[0], step[2]), source.reshape(step))
-
-
-@strategy
-def _sum_outer_axes(rest: Shape, kept: list[int], out: Array, source: Array) -> None:
-    """Several axes with few copies of wide rows, in one pass."""
-    sums = out if rest == out.shape else np.empty(rest, source.dtype)
-    np.einsum(source, list(range(source.ndim)), kept, out=sums.squeeze())
-    if sums is not out:
-        _sum_axis_by_axis(out, sums)
+    """Into a contiguous `out`, in smaller pieces if it needs much scratch memory."""
+    steps = _steps(source.shape, out.shape)
+    suits_blas = source.dtype in _BLAS_DTYPES and source.strides[-1] == source.itemsize
+    if suits_blas and len(steps) == 1 and source.ndim <= 3:
+        batch, _, width = steps[0]
+        sum_rows(out.reshape(batch, width), source.reshape(steps[0]))
+    elif source.size > (2 * _SCRATCH if suits_blas else _SCRATCH):
+        _sum_pieces(math.ceil(source.size / _SCRATCH), out, source)
+    else:
+        _sum_axis_by_axis(out, source)
 
 
 @strategy

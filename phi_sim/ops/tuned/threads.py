@@ -17,18 +17,19 @@ T = TypeVar("T")
 
 _VARIABLE = "PHI_SIM_NUM_THREADS"
 _DEFAULT_LIMIT = 8  # the kernels are bound by memory, which a few cores saturate
-_SHARE = 1 << 20  # bytes, which take about as long to copy as a helper takes to wake
+_SHARE = 3 << 19  # the fewest bytes that repay the hand-over to a thread
+_WAKING = 1 << 19  # bytes that take as long to copy as a helper takes to wake
 
 _is_sharing = ContextVar("is_sharing", default=False)
 
 
-def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
-    """Call `work` on each item, on as many threads as help.
+def for_each(work: Callable[[T], object], items: Sequence[T], most: int = 0) -> None:
+    """Call `work` on each item, on several threads, or at `most` so many.
 
     The caller works too, and waits only for helpers that have begun, so a busy machine
     costs little.
     """
-    count = min(_threads_at_hand(), len(items))
+    count = min(_threads_at_hand(), len(items), most or len(items))
     if count < 2:
         for item in items:
             work(item)
@@ -71,7 +72,7 @@ def share_count(cost: int) -> int:
 
 def head_start(cost: int) -> float:
     """The fraction of such work that the caller can do while its helpers wake."""
-    return min(_SHARE / cost, 0.5)
+    return min(_WAKING / cost, 0.5)
 
 
 def _threads_at_hand() -> int:

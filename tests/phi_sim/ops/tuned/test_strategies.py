@@ -4,6 +4,8 @@ import inspect
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from phi_sim.core import NestedArray
 from phi_sim.ops._broadcasting import broadcast_copy, sum_to
@@ -11,20 +13,37 @@ from phi_sim.ops.comparison import equal
 from phi_sim.ops.nested import to_padded_tensor
 from phi_sim.ops.padding import MODES, add_copies_back, pad_from_x, pad_with_value
 from phi_sim.ops.tuned.choice import STRATEGIES
-from tests.support.arrays import assert_fresh, assert_same, whole_numbers
+from tests.support.arrays import (
+    arrays,
+    assert_fresh,
+    assert_same,
+    broadcasting_to,
+    large_shapes,
+    whole_numbers,
+)
 
 COPIES = [
+    ("repeat", (1, 30, 1, 7), (3, 30, 5, 7)),
+    ("repeat", (100003, 1), (100003, 9)),
     ("copy_rows", (300, 1, 700), (300, 4, 700)),
+    ("copy_rows", (1100, 1), (1100, 1024)),
     ("copy_columns", (100003, 1), (100003, 3)),
-    ("copy_in_groups", (20001, 1, 3), (20001, 17, 3)),
+    ("widen_rows", (20001, 1, 3), (20001, 17, 3)),
+    ("widen_rows", (3,), (400001, 3)),
+    ("widen_rows", (1, 9001, 1, 4), (2, 9001, 7, 4)),
+    ("widen_rows", (1, 3, 1, 5, 1, 7), (2, 3, 2, 5, 999, 7)),
 ]
 SUMS = [
     ("sum_by_selection", (40001, 8, 3), (40001, 1, 3)),
+    ("sum_by_einsum", (300, 1000), (300, 1)),
+    ("sum_by_product", (9, 30, 100), (9, 1, 100)),
+    ("sum_two_rows", (3, 2, 9000), (3, 1, 9000)),
     ("sum_folded", (2, 90001, 3), (2, 1, 3)),
     ("sum_in_bands", (2, 601, 500), (2, 1, 500)),
     ("sum_in_strips", (2, 5, 70001), (2, 1, 70001)),
-    ("sum_one_axis", (3, 100000), (3, 1)),
-    ("sum_outer_axes", (2, 9, 3, 40, 2, 33), (9, 1, 40, 1, 33)),
+    ("sum_pieces", (1700, 1000), (1700, 1)),  # each with its own rows of the result
+    ("sum_pieces", (1700, 1000), (1000,)),  # each with a partial sum
+    ("sum_longest_axis_first", (2, 9, 3, 40, 33), (9, 1, 40, 1)),
     ("sum_axis_by_axis", (5, 40, 6, 30, 4, 5), (40, 1, 30, 1, 5)),
 ]
 COMPARISONS = [
@@ -113,3 +132,13 @@ def test_gradients_of_pads(assert_takes, strategy, shape, pairs, mode, dtype):
 def test_nests(assert_takes, strategy, shapes, size):
     x = NestedArray(whole_numbers(shape, seed=i) for i, shape in enumerate(shapes))
     assert_takes(strategy, to_padded_tensor, x, -9, size)
+
+
+@settings(max_examples=150)
+@given(large_shapes, st.data())
+def test_any_copy_in_any_dtype_and_layout(shape, data):
+    source = data.draw(arrays(broadcasting_to(shape)))
+    out = broadcast_copy(source, shape)
+    assert out.tobytes() == inspect.unwrap(broadcast_copy)(source, shape).tobytes()
+    assert out.shape == shape
+    assert_fresh(out, source)
