@@ -12,7 +12,6 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from phi_sim.core import Array, DType
 from phi_sim.values.dtypes import Array, DType, category
 from phi_sim.values.meta import Shape
 
