@@ -10,10 +10,12 @@ from .eager import enable_grad, grad, is_grad_enabled, no_grad
 from .eager.nested import nested_tensor
 from .framework import OpDesc, load_ops, register_signature
 from .ops import get_num_threads, set_num_threads
+from .paddle_bridge import for_paddle
 
 __all__ = [
     "OpDesc",
     "enable_grad",
+    "for_paddle",
     "get_num_threads",
     "grad",
     "is_grad_enabled",

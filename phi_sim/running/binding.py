@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -71,6 +73,8 @@ def dtype_of(value: Any) -> DType:
 
 def require_constant(data: Any, what: str) -> None:
     """Refuse lists whose tensors would lose their gradient in becoming one array."""
+    if type(data).__module__.startswith("paddle"):
+        _warn_if_detached(data, what)
     if not isinstance(data, (list, tuple)) or set(map(type, data)).issubset(NUMBERS):
         return
     for each in data:
@@ -82,6 +86,21 @@ def require_constant(data: Any, what: str) -> None:
                 f"{what} must be one tensor; got a list that holds a {lost}. Join the"
                 " entries with concat, after a reshape if they need a new axis"
             )
+
+
+def _warn_if_detached(tensor: Any, what: str) -> None:
+    paddle = sys.modules["paddle"]  # which has made the tensor
+    if not getattr(tensor, "stop_gradient", True) and paddle.is_grad_enabled():
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+            "phi_sim"
+        ):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(
+            f"{what} is a Paddle tensor that needs a gradient, and none will reach it."
+            " Call the op through phi_sim.for_paddle(op), or pass tensor.detach()",
+            stacklevel=level,
+        )
 
 
 def _tensors(
