@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.reading.layout import DiskFolder, find_files
+from generator.reading.folder import DiskFolder, find_files
 
 BASELINE = """
 import sys, yaml

@@ -48,7 +48,7 @@ ADD = registry.register(
     maker=AddOpMaker,
     grad_maker=AddGradOpMaker,
     infer_meta=InferMeta("ElementwiseInferMeta", ["X", "Y"]),
-    kernel=KernelChoice(["add"], ["X", "Y"]),
+    kernel=KernelChoice(["add"], ["X", "Y"], data_type=["Y"]),
     signature=add_signature,
     inplace={"X": "Out"},
 )

@@ -32,7 +32,7 @@ EQUAL = registry.register(
     "equal",
     maker=EqualOpMaker,
     infer_meta=InferMeta("CompareInferMeta", ["X", "Y"]),
-    kernel=KernelChoice(["equal"], ["X", "Y"]),
+    kernel=KernelChoice(["equal"], ["X", "Y"], data_type=["Y"]),
     signature=equal_signature,
     inplace={"X": "Out"},
 )

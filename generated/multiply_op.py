@@ -48,7 +48,7 @@ MULTIPLY = registry.register(
     maker=MultiplyOpMaker,
     grad_maker=MultiplyGradOpMaker,
     infer_meta=InferMeta("ElementwiseInferMeta", ["X", "Y"]),
-    kernel=KernelChoice(["multiply"], ["X", "Y"]),
+    kernel=KernelChoice(["multiply"], ["X", "Y"], data_type=["Y"]),
     signature=multiply_signature,
     inplace={"X": "Out"},
 )

@@ -31,6 +31,11 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "framework-version": (str, ".+", "a version name"),
     "views": (list, "|".join(VIEWS), f"a list of {', '.join(map(repr, VIEWS))}"),
     "extension-sources": (list, r"[^\0]+", "a list of paths"),
+    "extension-name": (
+        str,
+        r"[A-Za-z][A-Za-z0-9_]*",
+        "a name of ASCII letters, digits and `_`",
+    ),
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
 
@@ -49,6 +54,7 @@ class Config:
     cpp_includes: tuple[str, ...] = ()
     views: tuple[str, ...] = ()  # those that `diff` compares; none means its default
     extension_sources: tuple[Path, ...] = ()
+    extension_name: str = "opgen"
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:

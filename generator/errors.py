@@ -1,4 +1,11 @@
-"""Failures that have no place in a spec. The command prints each as one line."""
+"""Failures of a whole run. The command prints each as one line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .findings import Finding
+from .findings.formats import tally
 
 
 class OpgenError(Exception):
@@ -7,3 +14,11 @@ class OpgenError(Exception):
 
 class UsageError(OpgenError):
     exit_code = 2
+
+
+class SpecError(OpgenError):
+    """The spec's findings stop the work."""
+
+    def __init__(self, findings: Sequence[Finding], consequence: str) -> None:
+        super().__init__(f"{tally(findings)}; {consequence}")
+        self.findings = list(findings)

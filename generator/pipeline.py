@@ -1,82 +1,109 @@
-"""Read, resolve, check: the path from a folder to a model that every command takes."""
+"""Read, resolve, check: the path from a folder to its model and findings."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from . import background
+from . import rules
 from .config import Config
 from .errors import UsageError
 from .findings import Finding, did_you_mean, for_report
-from .model.ops import Model
-from .model.resolve import resolve
-from .model.scope import Scope
-from .model.versions import NEWEST, position
-from .reading.layout import DiskFolder, Folder
-from .reading.spec import read_spec
-
-T = TypeVar("T")
-
-_WORTH_A_FORK = 200  # entries
-# Freeing a large spec takes a twentieth of a run, which the process's end does at once.
-_last_resolved: list[object] = []
+from .model.ops import Model, Op
+from .model.resolve import Resolver
+from .model.selection import only
+from .model.versions import NEWEST, Edition, position
+from .reading.entries import OpEntry
+from .reading.folder import DiskFolder, Folder
+from .reading.spec import Spec, base_name, read_spec
+from .views import PROGRAM, VIEWS, program, usual_views
 
 
-class Analysis(NamedTuple):
-    model: Model
+@dataclass(frozen=True)
+class Analysis:
+    spec: Spec
+    models: Mapping[str, Model]  # by view. They share the ops that they have in common
     findings: list[Finding]
 
+    @property
+    def model(self) -> Model:
+        """That of the program view, which the targets print."""
+        return self.models[PROGRAM]
 
-def analyse(config: Config, folder: Folder | None = None) -> Analysis:
-    """The model of the chosen framework version, else of the newest.
+    @property
+    def errors(self) -> list[Finding]:
+        return [each for each in self.findings if each.severity == "error"]
 
-    With no version chosen, the findings are those of every version.
+
+def analyse(
+    config: Config, folder: Folder | None = None, views: Sequence[str] = ()
+) -> Analysis:
+    """The models of the chosen framework version, else of the newest.
+
+    With no version chosen, the findings are those of every version. With no views
+    named, they are all that the folder has.
     """
-    scope, model = _resolved(config, folder)
-    return Analysis(model, _findings(config, scope, model))
+    *earlier, newest = _versions_to_check(config)
+    sets = {each for name in views or VIEWS for each in VIEWS[name].sets}
+    spec = read_spec(folder or DiskFolder(config.spec), config.ignore, sets)
+    found = list(spec.findings)
+    for version in [*(earlier if spec.ranged else ()), newest]:
+        edition = Edition(spec, version, config.versions)
+        resolver = Resolver(edition)
+        resolved = {
+            name: VIEWS[name].resolve(resolver)
+            for name in views or usual_views(spec.is_3x)
+        }
+        found += rules.check(edition, resolved)
+    seen = {entry for each in resolved.values() for entry in each.scope.declared}
+    placed = _with_ops(found, spec, set(spec.ops) - seen if views else ())
+    models = {name: each.model for name, each in resolved.items()}
+    return Analysis(spec, models, for_report(placed, config.ignore))
 
 
-def analyse_for(
-    work: Callable[[Model], T], config: Config
-) -> tuple[list[Finding], T | None]:
-    """The findings, and unless they have an error, what `work` makes of the model.
+def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:
+    """The program view, or these ops of it. Errors in other entries are warnings."""
+    analysis = analyse(config, views=[PROGRAM])
+    if analysis.errors and not analysis.model.unread.isdisjoint(map(base_name, names)):
+        return analysis  # its errors say more than "no such op" would
+    model = only(analysis.model, names) if names else analysis.model
+    needed = {base_name(name) for op in model.ops for name in _names_in(op)}
+    left_out = {op.entry for chain in model.left_out for op in chain.ops}
 
-    On a large spec `work` does not wait for the rules, which run on a second core.
-    """
-    scope, model = _resolved(config, None)
-    check = partial(_findings, config, scope, model)
-    started = background.start(check) if len(scope.ops) >= _WORTH_A_FORK else None
-    result = None
-    if started:
-        with suppress(Exception):  # of a broken model; else it comes again below
-            result = work(model)
-    findings = (started or check)()
-    if any(each.severity == "error" for each in findings):
-        return findings, None
-    return findings, work(model) if result is None else result
+    def reaches_output(each: Finding) -> bool:
+        if names and each.op:
+            return each.op in needed
+        item = analysis.spec.item_at(each.location)
+        return not (item and item.entry in left_out)
 
-
-def _resolved(config: Config, folder: Folder | None) -> tuple[Scope, Model]:
-    spec = read_spec(folder or DiskFolder(config.spec), config.ignore)
-    scope = Scope(spec, _versions_to_check(config)[-1], config.versions)
-    model = resolve(scope)
-    _last_resolved[:] = scope, model
-    return scope, model
+    findings = [e if reaches_output(e) else _as_warning(e) for e in analysis.findings]
+    return replace(analysis, models={PROGRAM: model}, findings=findings)
 
 
-def _findings(config: Config, scope: Scope, model: Model) -> list[Finding]:
-    from .rules import check  # here, so that a second core can import them
+def _names_in(op: Op) -> list[str]:
+    """Its own, and those that it refers to, even if their entries could not be read."""
+    invoked = op.entry.invoke and op.entry.invoke.name
+    return [op.name, op.api_name, op.entry.backward or "", invoked or ""]
 
-    spec = scope.spec
-    has_ranges = any("versions" in each.fields for each in spec.entries)
-    findings = list(spec.findings)
-    for version in _versions_to_check(config)[:-1] if has_ranges else ():
-        earlier = Scope(spec, version, config.versions)
-        findings += check(earlier, resolve(earlier))
-    return for_report(findings + check(scope, model), config.ignore)
+
+def _with_ops(
+    findings: Iterable[Finding], spec: Spec, unwanted: Collection[OpEntry]
+) -> Iterator[Finding]:
+    """Each finding with its op, less those in the `unwanted` entries."""
+    generated = {each.prefix + each.key for each in program.entries(spec)}
+    for each in findings:
+        item = spec.item_at(each.location)
+        if item is None or not item.name:
+            yield each
+        elif not (item.set or item.name in generated):
+            # Compat and version entries also serve the ops that are written by hand.
+            yield _as_warning(each)._replace(op=item.name)
+        elif item.entry not in unwanted:
+            yield each._replace(op=item.name)
+
+
+def _as_warning(each: Finding) -> Finding:
+    return each._replace(severity="warning") if each.severity == "error" else each
 
 
 def _versions_to_check(config: Config) -> list[str | None]:

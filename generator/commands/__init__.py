@@ -9,8 +9,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from generator.errors import OpgenError
+from generator.errors import OpgenError, SpecError
 from generator.findings.formats import printable
+
+from .shared import print_findings
 
 # Each has a module here with `add_arguments(parser)` and `run(args) -> int`. Only the
 # one that is asked for is imported, which keeps start-up short.
@@ -37,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return code
     except OpgenError as error:
+        if isinstance(error, SpecError):
+            print_findings(error.findings, sys.stderr)
         return _fail(str(error), error.exit_code)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from generator.findings import formats
-from generator.pipeline import analyse
+from generator.findings import fails, formats
 
-from .shared import add_spec, add_strict, configured, fails, wants_colour
+from .shared import add_spec, add_strict, print_findings, project_of
 
 _FOR_MACHINES = {
     "json": formats.as_json,
@@ -24,11 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    config = configured(args)
-    findings = analyse(config).findings
+    project = project_of(args)
+    findings = project.findings()
     if args.format in _FOR_MACHINES:
         sys.stdout.write(_FOR_MACHINES[args.format](findings))
     else:
-        sys.stdout.write(formats.as_text(findings, colour=wants_colour(sys.stdout)))
+        print_findings(findings, sys.stdout)
         print(formats.tally(findings))
-    return int(fails(findings, config.strict))
+    return int(fails(findings, project.config.strict))

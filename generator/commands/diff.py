@@ -6,16 +6,18 @@ import argparse
 import sys
 from dataclasses import replace
 
+from generator.errors import SpecError
 from generator.findings import RULES
 from generator.findings.formats import printable
 from generator.model.ops import Model
 from generator.model.selection import registered_types
+from generator.pipeline import analyse
 from generator.review import diff_formats
 from generator.review.change import BREAKING
 from generator.review.diff import diff_versions
 from generator.review.old_and_new import Side, find_sides, versions_to_compare
 
-from .shared import add_framework_version, names, valid_model
+from .shared import add_framework_version, names
 
 _FORMATS = {
     "text": diff_formats.as_text,
@@ -61,7 +63,10 @@ def _model(side: Side, version: str | None) -> Model:
     chosen = version if side.config.versions else None
     lesser = tuple(name for name, rule in RULES.items() if not rule.is_essential)
     config = replace(side.config, framework_version=chosen, ignore=lesser)
-    return valid_model(config, side.folder)
+    analysis = analyse(config, side.folder, ["program"])
+    if analysis.errors:
+        raise SpecError(analysis.errors, "mend the spec first")
+    return analysis.model
 
 
 def _note(message: str) -> None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from generator.model.selection import matching_chains
+from generator.model.selection import find_chain, matching_chains
 from generator.review import explain_formats
 
-from .shared import add_spec, configured, valid_model
+from .shared import add_spec, project_of
 
 _FORMATS = {
     "text": explain_formats.as_text,
@@ -25,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    chains = matching_chains(valid_model(configured(args)), args.op)
+    model = project_of(args).model()
+    chains = matching_chains(model, args.op) or [find_chain(model, args.op)]
     parts = list(map(_FORMATS[args.format], chains))
     if args.format == "markdown" and len(parts) > 1:
         parts.insert(0, explain_formats.MARKDOWN_TITLE)

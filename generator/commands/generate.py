@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from generator import targets
-from generator.config import TARGETS, Config
-from generator.findings import Finding, for_report
+from generator.config import TARGETS
 from generator.findings.formats import count
-from generator.model.ops import Model
-from generator.model.selection import only
-from generator.output import Change, apply, compare
-from generator.pipeline import analyse_for
-from generator.targets.files import Output
+from generator.output import Change
 
-from .shared import add_spec, add_strict, configured, generate_command, names, report
+from .shared import (
+    add_spec,
+    add_strict,
+    generate_command,
+    names,
+    print_findings,
+    project_of,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,13 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    config = configured(args)
-    findings, drafted = analyse_for(partial(_draft, config, args.only), config)
-    beyond_target, finish = drafted or ([], None)
-    report(for_report(findings + beyond_target), config.strict, "nothing was written")
-    assert finish  # with no error there is a draft
-    output = finish()
-    changes = compare(output, config.output)
+    only = (names(args.only) or [""]) if args.only else ()
+    generated = project_of(args).generate(only)
+    print_findings(generated.warnings, sys.stderr)
+    changes = generated.changes() if args.check or args.diff else generated.write()
     if args.diff:
         sys.stdout.writelines(each.diff() for each in changes)
     if args.check and changes:
@@ -52,21 +48,9 @@ def run(args: argparse.Namespace) -> int:
             print(f"{each.path}: {each.state}", file=sys.stderr)
         print(f"Run `{generate_command(args)}` to mend this.", file=sys.stderr)
         return 1
-    if not (args.check or args.diff):
-        apply(changes, config.output)
     if not args.diff:
-        print(f"{config.output}: {_summary(changes, len(output.files))}")
+        print(f"{generated.folder}: {_summary(changes, len(generated.files))}")
     return 0
-
-
-def _draft(
-    config: Config, wanted: list[str] | None, model: Model
-) -> tuple[list[Finding], Callable[[], Output] | None]:
-    target = targets.load(config.target)
-    if wanted:
-        model = only(model, names(wanted) or [""])
-    beyond_target = target.unexpressible(model)
-    return beyond_target, None if beyond_target else target.draft(model, config)
 
 
 def _summary(changes: list[Change], files: int) -> str:

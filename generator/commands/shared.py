@@ -5,18 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
-import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TextIO
 
-from generator.config import Config, load_config
-from generator.errors import OpgenError
 from generator.findings import Finding
-from generator.findings.formats import as_text, tally
-from generator.model.ops import Model
-from generator.pipeline import analyse
-from generator.reading.layout import Folder
+from generator.findings.formats import as_text
+from generator.project import Project, load
 
 
 def add_spec(parser: argparse.ArgumentParser) -> None:
@@ -43,11 +37,11 @@ def names(given: Sequence[str] | None) -> list[str]:
     return " ".join(given or ()).replace(",", " ").split()
 
 
-def configured(args: argparse.Namespace) -> Config:
+def project_of(args: argparse.Namespace) -> Project:
     """The project's settings, with those of the command line over them."""
     flags = ("framework_version", "output", "strict", "target")
     given = {name: value for name in flags if (value := getattr(args, name, None))}
-    return replace(load_config(args.spec), **given)
+    return load(args.spec, **given)
 
 
 def generate_command(args: argparse.Namespace) -> str:
@@ -63,26 +57,10 @@ def generate_command(args: argparse.Namespace) -> str:
     return shlex.join(words)
 
 
-def fails(findings: Sequence[Finding], strict: bool) -> bool:
-    failing = ("error", "warning") if strict else ("error",)
-    return any(each.severity in failing for each in findings)
-
-
-def wants_colour(stream: TextIO) -> bool:
+def _wants_colour(stream: TextIO) -> bool:
     is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return stream.isatty() and not is_plain
 
 
-def report(findings: Sequence[Finding], strict: bool, consequence: str) -> None:
-    """Print the findings on stderr, and stop if they fail the run."""
-    sys.stderr.write(as_text(findings, colour=wants_colour(sys.stderr)))
-    if fails(findings, strict):
-        raise OpgenError(f"{tally(findings)}; {consequence}")
-
-
-def valid_model(config: Config, folder: Folder | None = None) -> Model:
-    """The model of a spec that has no errors. Its warnings are left to `check`."""
-    model, findings = analyse(config, folder)
-    errors = [each for each in findings if each.severity == "error"]
-    report(errors, False, "mend the spec first")
-    return model
+def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
+    stream.write(as_text(findings, colour=_wants_colour(stream)))

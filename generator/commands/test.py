@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 from generator.errors import OpgenError, UsageError
 from generator.findings.formats import count
-from generator.output import compare
-from generator.targets import render
+from generator.project import Project
 
-from .shared import add_spec, configured, generate_command, valid_model
+from .shared import add_spec, generate_command, project_of
 
 if TYPE_CHECKING:
     from generator.model.ops import Model
@@ -95,15 +94,15 @@ def _ported_ops(registry: OpRegistry) -> list[str]:
 
 def in_project(args: argparse.Namespace) -> bool:
     """Whether there is a spec. A back end's own folder needs none."""
-    spec = configured(args).spec
+    spec = project_of(args).config.spec
     return bool(args.spec or args.output or any(spec.glob("*ops.y*ml")))
 
 
 def load_package(args: argparse.Namespace) -> tuple[Model, OpRegistry]:
     """The spec, and its package with the hand-written modules, if the two match."""
-    config = replace(configured(args), target="python")
-    model = valid_model(config)
-    if changes := compare(render(model, config), config.output):
+    config = replace(project_of(args).config, target="python", strict=False)
+    generated = Project(config).generate()
+    if changes := generated.changes():
         raise OpgenError(
             f"{changes[0].path} is {changes[0].state}; run `{generate_command(args)}`"
             " first"
@@ -111,6 +110,6 @@ def load_package(args: argparse.Namespace) -> tuple[Model, OpRegistry]:
     from phi_sim.testing import load_project
 
     try:
-        return model, load_project(config.output, config.samples)
+        return generated.model, load_project(config.output, config.samples)
     except ImportError as error:
         raise OpgenError(str(error)) from None

@@ -1,7 +1,7 @@
 """What `opgen check` reports, and how it is printed."""
 
 from .catalog import RULES, Severity
-from .finding import Finding, Location, finding, for_report
+from .finding import Finding, Location, fails, finding, for_report
 from .spelling import did_you_mean, nearest
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Location",
     "Severity",
     "did_you_mean",
+    "fails",
     "finding",
     "for_report",
     "nearest",

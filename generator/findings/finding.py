@@ -66,6 +66,11 @@ def finding(
     )
 
 
+def fails(findings: Iterable[Finding], strict: bool = False) -> bool:
+    failing = ("error", "warning") if strict else ("error",)
+    return any(each.severity in failing for each in findings)
+
+
 def for_report(
     findings: Iterable[Finding], ignore: Collection[str] = ()
 ) -> list[Finding]:

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from generator.reading.constants import Symbol
-from generator.reading.phrases import Term
+from generator.reading.entries import OpEntry
+from generator.reading.grammars import Term
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
-from generator.reading.spec import Entry
 from generator.reading.types import TYPES, Misfit, Value, fit
 
 from .compat import Compat, Form
@@ -21,27 +21,32 @@ GRAD = "_grad"
 class Arguments:
     """Resolves the names that an entry's keys mention. Unknown ones are left out."""
 
-    def __init__(self, entry: Entry, compat: Compat, *, renamed: bool) -> None:
+    def __init__(
+        self, entry: OpEntry, compat: Compat, *, renamed: bool, has_extras: bool
+    ) -> None:
         self._entry = entry
         self._compat = compat
         self._renames: Mapping[str, Text] = compat.renames if renamed else {}
-        self._optional = entry.fields.get("optional", ())
-        self._intermediate = entry.fields.get("intermediate", ())
         self._extra = () if entry.is_grad else compat.extra_vars
-        args = entry.fields["args"]
         self.parameters = tuple(
-            [self._var(arg) if arg.type.is_tensor else self._attr(arg) for arg in args]
+            [
+                self._var(arg) if arg.type.is_tensor else self._attr(arg)
+                for arg in entry.args
+            ]
         )
         self.inputs = tuple([p for p in self.parameters if isinstance(p, Var)])
         self.attrs = tuple([p for p in self.parameters if isinstance(p, Attr)])
-        self.outputs = tuple([self._var(arg, True) for arg in entry.fields["output"]])
+        self.outputs = tuple([self._var(arg, True) for arg in entry.output])
+        extras = compat.extra_attrs if has_extras else ()
+        self.extra_attrs = tuple(map(attr_as_declared, extras))
         self._declared = {each.declared.name: each for each in self.parameters}
 
     def parameter(self, name: Text) -> Var | Attr | None:
         if name in self._declared:
             return self._declared[name]
         legacy = self._renames.get(name, name)  # Paddle compares names after renaming
-        return next((each for each in self.parameters if each.name == legacy), None)
+        known = (*self.parameters, *self.extra_attrs)
+        return next((each for each in known if each.name == legacy), None)
 
     def output(self, name: Text) -> Var | None:
         return next((each for each in self.outputs if each.declared.name == name), None)
@@ -62,8 +67,8 @@ class Arguments:
             name,
             arg,
             arg.type.is_list,
-            arg.name in self._optional,
-            is_output and arg.name in self._intermediate,
+            arg.name in self._entry.optional,
+            is_output and arg.name in self._entry.intermediate,
             arg.name in self._extra or name in self._extra,
         )
 
@@ -81,13 +86,13 @@ class Arguments:
     def _attr(self, arg: Argument) -> Attr:
         name = self._renames.get(arg.name, arg.name)
         if not arg.type.form:
-            return plain_attr(arg, name)
+            return attr_as_declared(arg, name)
         form = self._compat.forms.get(arg.name)
-        element = stored_element(arg, form)
+        element = _stored_element(arg, form)
         default = arg.default and as_stored(
             arg.default.text, arg.default.value, element
         )
-        supports = bool(form and form.get("support_tensor"))
+        supports = bool(form and form.support_tensor)
         carriers = tuple(
             Var(slot, arg, duplicable, dispensable=True, carries=name)
             for slot, duplicable in zip(_slots(arg, form), (False, True), strict=True)
@@ -96,13 +101,13 @@ class Arguments:
         return Attr(name, arg, element, default, supports, carriers)
 
 
-def plain_attr(arg: Argument, name: Text | None = None) -> Attr:
+def attr_as_declared(arg: Argument, name: Text | None = None) -> Attr:
     default = arg.default and Literal(arg.default.text, arg.default.value)
     return Attr(name or arg.name, arg, arg.type.element, default)
 
 
-def stored_element(arg: Argument, form: Form | None) -> str:
-    given: str | None = form.get("data_type") if form else None
+def _stored_element(arg: Argument, form: Form | None) -> str:
+    given = form.data_type if form else None
     if arg.type.kind == "INT_ARRAY":
         return "int" if given == "int" else "int64_t"
     if arg.type.is_list:
@@ -127,12 +132,11 @@ def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
     name, stem = arg.name, _pascal_case(arg.name)
     whole, pieces = name.piece(f"{stem}Tensor"), name.piece(f"{stem}TensorList")
     if arg.type.form == "scalar":
-        form = form or {}
-        by_default = None if form.get("support_tensor") else whole
-        return form.get("tensor_name", by_default), None
+        form = form or Form()
+        return form.tensor_name or (None if form.support_tensor else whole), None
     if form is None:
         return whole, pieces
-    return form.get("tensor_name"), form.get("tensors_name")
+    return form.tensor_name, form.tensors_name
 
 
 def _pascal_case(name: str) -> str:

@@ -4,15 +4,15 @@ Names that come from the spec are `Text`, so a finding or a diff can point at th
 parts of an op are named tuples, which cost a third of a frozen dataclass to make.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import compress, zip_longest
 from typing import NamedTuple, TypeAlias
 
+from generator.reading.entries import OpEntry
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
-from generator.reading.spec import Entry
 from generator.reading.types import Value
 
 from .compat import Compat
@@ -84,19 +84,23 @@ class InferMeta(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """A kernel, and the kind that each input must have. No kinds means dense."""
+    """A kernel, and the kinds of its tensors. No kinds means dense."""
 
     func: Text
-    kinds: tuple[tuple[Var, str], ...] = ()
+    kinds: tuple[tuple[Var, Text], ...] = ()  # of its inputs
+    output_kinds: tuple[Text, ...] = ()
 
 
 class Kernel(NamedTuple):
     variants: tuple[Variant, ...]
+    tests_kinds: bool  # whether a variant runs only on inputs of its kinds
     inputs: tuple[Var, ...]
-    attrs: tuple[Attr, ...]
-    data_type: tuple[Operand, ...] = ()  # each of the three: candidates, in order
+    attrs: tuple[Attr, ...]  # extra attributes too, where `param` names them
+    # Each of the three holds candidates, of which the first that is given counts.
+    data_type: tuple[Operand, ...] = ()
     backend: tuple[Operand, ...] = ()
     layout: tuple[Operand, ...] = ()
+    is_data_type_implied: bool = False  # the YAML names none
     to_complex: bool = False
     promote: tuple[Var, ...] = ()  # the two inputs that give a forward op its dtype
     casts_to_complex: bool = False  # real inputs follow a complex kernel key
@@ -174,7 +178,7 @@ class Checkpoint(NamedTuple):
 class Op:
     name: str  # in the YAML, without a trailing `_`
     type: Text
-    entry: Entry
+    entry: OpEntry
     compat: Compat
     parameters: tuple[Var | Attr, ...]  # in the order of `args`
     inputs: tuple[Var, ...]
@@ -204,7 +208,7 @@ class Op:
 
     @property
     def doc(self) -> str:
-        return " ".join(self.entry.fields.get("doc", "").split())
+        return " ".join((self.entry.doc or "").split())
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -225,9 +229,17 @@ class Chain:
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """The ops of one view. An op that several views have is one object."""
+
     chains: tuple[Chain, ...] = ()  # sorted by type
-    hand_written: tuple[Compat, ...] = ()  # compat entries of ops that the spec lacks
+    left_out: tuple[Chain, ...] = ()  # resolved and checked, but not printed
+    compat: Mapping[str, Compat] = field(default_factory=dict)  # of every op, by name
+    hand_written: tuple[Compat, ...] = ()  # compat entries of ops that the view lacks
     dropped: frozenset[str] = frozenset()  # the ops of other framework versions
+    unread: frozenset[str] = (
+        frozenset()
+    )  # the ops with an entry that was not read whole
+    is_whole: bool = True  # false if entries were lost whose names are unknown
     is_3x: bool = False
 
     @property

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from generator.errors import UsageError
 from generator.findings import did_you_mean
-from generator.reading.spec import plain
+from generator.reading.spec import base_name
 
 from .ops import Chain, Model, Op
 
@@ -16,14 +16,12 @@ from .ops import Chain, Model, Op
 def find_chain(model: Model, name: str) -> Chain:
     """The chain of the op that has this name in the YAML, or this registered type."""
     chains = _by_name(model)
-    key = plain(name)
+    key = base_name(name)
     if key in chains:
         return chains[key]
     if key in model.dropped:
         why = "this framework version drops it; choose another with --framework-version"
-    elif any(
-        key in (c.entries[0].key, *c.registered_types) for c in model.hand_written
-    ):
+    elif key in _hand_written(model):
         why = "only op_compat.yaml has it, as it has the ops that are written by hand"
     else:
         raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
@@ -31,21 +29,20 @@ def find_chain(model: Model, name: str) -> Chain:
 
 
 def matching_chains(model: Model, pattern: str) -> list[Chain]:
-    """The chains whose names match a shell pattern; else the one of this name."""
-    is_pattern = not set("*?[").isdisjoint(pattern)
-    found = [
+    """The chains whose names match a shell pattern, or the one of this name."""
+    if set("*?[").isdisjoint(pattern):
+        found = _by_name(model).get(base_name(pattern))
+        return [found] if found else []
+    return [
         chain
-        for chain in (model.chains if is_pattern else ())
-        if any(
-            fnmatchcase(name, pattern) for name in (chain.head.name, chain.head.type)
-        )
+        for chain in model.chains
+        if any(fnmatchcase(n, pattern) for n in (chain.head.name, chain.head.type))
     ]
-    return found or [find_chain(model, pattern)]
 
 
 def registered_types(models: Iterable[Model], name: str) -> set[str]:
     """The types that a registered type, or else a YAML name, has in the models."""
-    ops, key = [op for model in models for op in model.ops], plain(name)
+    ops, key = [op for model in models for op in model.ops], base_name(name)
     by_type: set[str] = {op.type for op in ops if op.type == key}
     return by_type or {op.type for op in ops if op.api_name == key}
 
@@ -61,8 +58,12 @@ def only(model: Model, names: Iterable[str]) -> Model:
         if (chain := waiting.pop()) not in kept:
             kept.add(chain)
             waiting += [by_type[t] for op in chain.ops if (t := _runs(op)) in by_type]
-    chains = tuple(chain for chain in model.chains if chain in kept)
-    return replace(model, chains=chains, hand_written=())
+    return replace(
+        model,
+        chains=tuple(chain for chain in model.chains if chain in kept),
+        left_out=(*model.left_out, *(c for c in model.chains if c not in kept)),
+        hand_written=(),
+    )
 
 
 def _runs(op: Op) -> str | None:
@@ -71,11 +72,18 @@ def _runs(op: Op) -> str | None:
     return op.wiring.type if op.wiring else None
 
 
-def _by_name(model: Model) -> dict[str, Chain]:
-    """Later names win: a dense op's YAML name, then a type, then a sparse op's name."""
-    ops = [(op, chain) for chain in model.chains for op in chain.ops]
+def _hand_written(model: Model) -> set[str]:
     return {
-        **{op.name: chain for op, chain in ops if op.entry.set == "sparse"},
+        n for c in model.hand_written for n in (c.entries[0].key, *c.registered_types)
+    }
+
+
+def _by_name(model: Model) -> dict[str, Chain]:
+    """A sparse op goes by its bare name only where no dense op is known to have it."""
+    ops = [(op, chain) for chain in model.chains for op in chain.ops]
+    dense = _hand_written(model) | model.dropped
+    return {
+        **{op.name: c for op, c in ops if op.entry.prefix and op.name not in dense},
         **{op.type: chain for op, chain in ops},
-        **{op.name: chain for op, chain in ops if op.entry.set != "sparse"},
+        **{op.name: chain for op, chain in ops if not op.entry.prefix},
     }

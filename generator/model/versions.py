@@ -1,12 +1,42 @@
-"""The framework versions that an entry's `versions` range covers."""
+"""A spec as one framework version has it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from generator.reading.spec import Entry
+from generator.reading.entries import CompatEntry, Entry, OpEntry
+from generator.reading.spec import Spec
+
+from .compat import merge
+
+E = TypeVar("E", bound=Entry)
 
 OLDEST, NEWEST = "oldest", "newest"
+
+
+class Edition:
+    """With no version, every entry counts."""
+
+    def __init__(
+        self, spec: Spec, version: str | None = None, versions: Sequence[str] = ()
+    ) -> None:
+        self.spec = spec
+        self.version = version
+        self.versions = versions
+        by_op = _by_op(filter(self.has, spec.compat))
+        self.compat = {name: merge(entries) for name, entries in by_op.items()}
+        self.history = _by_op(spec.history)
+
+    def has(self, entry: OpEntry | CompatEntry) -> bool:
+        """A bad range covers every version, so that it causes no other finding."""
+        if self.version is None or not 0 < len(bounds := entry.versions) <= 2:
+            return True
+        first = position(bounds[0], self.versions)
+        last = position(bounds[-1], self.versions)
+        if first is None or last is None or first > last:
+            return True
+        return first <= self.versions.index(self.version) <= last
 
 
 def position(bound: str, versions: Sequence[str]) -> int | None:
@@ -15,12 +45,8 @@ def position(bound: str, versions: Sequence[str]) -> int | None:
     return {OLDEST: 0, NEWEST: len(versions) - 1}.get(bound) if versions else None
 
 
-def covers(entry: Entry, version: str | None, versions: Sequence[str]) -> bool:
-    """A bad range covers everything, so that it causes no other finding."""
-    bounds = entry.fields.get("versions")
-    if not bounds or version is None or len(bounds) > 2:
-        return True
-    first, last = position(bounds[0], versions), position(bounds[-1], versions)
-    if first is None or last is None or first > last:
-        return True
-    return first <= versions.index(version) <= last
+def _by_op(entries: Iterable[E]) -> dict[str, list[E]]:
+    groups: dict[str, list[E]] = {}
+    for entry in entries:
+        groups.setdefault(entry.key, []).append(entry)
+    return groups

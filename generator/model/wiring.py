@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from generator.reading.phrases import Call, Term
-from generator.reading.signatures import Prototype
+from generator.reading.grammars import Call, Term
 from generator.reading.types import Misfit, fit
 
-from .arguments import GRAD, as_stored
+from .arguments import as_stored
+from .forward_names import ForwardNames
 from .ops import (
     Attr,
     Composite,
@@ -24,46 +24,22 @@ from .ops import (
     Wiring,
 )
 
-Origin = tuple[Source, Var]
-
-
-class _Forward:
-    """The forward op's arguments, under the names that a `forward` line gives them."""
-
-    def __init__(self, op: Op, line: Prototype) -> None:
-        tensors = [arg.name for arg in line.args if arg.type.is_tensor]
-        others = [arg.name for arg in line.args if not arg.type.is_tensor]
-        results = [arg.name for arg in line.outputs]
-        inputs = list(zip(tensors, op.inputs, strict=False))
-        outputs = list(zip(results, op.outputs, strict=False))
-        self.reads: dict[str, Origin] = {
-            **{name + GRAD: (Source.OUTPUT_GRAD, var) for name, var in outputs},
-            **{name: (Source.OUTPUT, var) for name, var in outputs},
-            **{name: (Source.INPUT, var) for name, var in inputs},
-        }
-        self.writes = {name + GRAD: var for name, var in inputs}
-        self.attrs: dict[str, Attr] = {attr.declared.name: attr for attr in op.attrs}
-        if any(name not in self.attrs for name in others):
-            self.attrs = dict(zip(others, op.attrs, strict=False))
-        # Paddle compares names after renaming, so a grad op may use the legacy one.
-        self.attrs = {attr.name: attr for attr in op.attrs} | self.attrs
-
 
 def wired(forward_op: Op, grad: Op, invoked: Op | None) -> Op:
     """`grad` with its wiring. It has none without a kernel or an op to invoke."""
-    forward = _Forward(forward_op, grad.entry.fields["forward"])
+    entry = grad.entry
+    assert entry.forward  # only sound entries are resolved
+    forward = ForwardNames(forward_op, entry.forward)
     wiring = None
     if grad.kernel:
         wiring = _wire_kernel(forward, grad)
-    elif invoked:
-        wiring = _wire_invoke(forward, grad, invoked)
-    return replace(grad, wiring=wiring, composite=_composite(forward, grad))
+    elif invoked and entry.invoke:
+        wiring = _wire_invoke(forward, grad, entry.invoke, invoked)
+    composite = entry.composite and _composite(forward, grad, entry.composite)
+    return replace(grad, wiring=wiring, composite=composite)
 
 
-def _composite(forward: _Forward, grad: Op) -> Composite | None:
-    call: Call | None = grad.entry.fields.get("composite")
-    if call is None:
-        return None
+def _composite(forward: ForwardNames, grad: Op, call: Call) -> Composite:
     known: dict[str, Wire | Attr | Literal] = {
         **{attr.declared.name: attr.default for attr in grad.attrs if attr.default},
         **forward.attrs,
@@ -75,15 +51,15 @@ def _composite(forward: _Forward, grad: Op) -> Composite | None:
     return Composite(call.name, tuple(arguments))
 
 
-def _read(forward: _Forward, grad: Op) -> list[Wire]:
+def _read(forward: ForwardNames, grad: Op) -> list[Wire]:
     return [
-        Wire(var, *forward.reads[var.declared.name])
+        Wire(var, origin.source, origin.var)
         for var in grad.inputs
-        if var.declared.name in forward.reads
+        if (origin := forward.reads.get(var.declared.name)) and origin.var
     ]
 
 
-def _wire_kernel(forward: _Forward, grad: Op) -> Wiring:
+def _wire_kernel(forward: ForwardNames, grad: Op) -> Wiring:
     inputs = _read(forward, grad)
     attrs: list[tuple[Attr, Attr | Literal | DTypeOf]] = []
     for attr in grad.attrs:
@@ -97,17 +73,17 @@ def _wire_kernel(forward: _Forward, grad: Op) -> Wiring:
     return Wiring(grad.type, tuple(inputs), outputs, True, tuple(attrs))
 
 
-def _wire_invoke(forward: _Forward, grad: Op, target: Op) -> Wiring:
-    call: Call = grad.entry.fields["invoke"]
+def _wire_invoke(forward: ForwardNames, grad: Op, call: Call, target: Op) -> Wiring:
     defaults = {attr.declared.name: attr.default for attr in grad.attrs}
     inputs: list[Wire] = []
     attrs: list[tuple[Attr, Attr | Literal | DTypeOf]] = []
     for slot, term in zip(target.parameters, call.terms, strict=False):
         origin = forward.reads.get(term.name or "")
         if isinstance(slot, Var):
-            inputs += [Wire(slot, *origin)] if origin else []
-        elif origin and term.is_dtype:
-            attrs.append((slot, DTypeOf(*origin)))
+            if origin and origin.var:
+                inputs.append(Wire(slot, origin.source, origin.var))
+        elif origin and origin.var and term.is_dtype:
+            attrs.append((slot, DTypeOf(origin.source, origin.var)))
         elif term.name in forward.attrs:
             attrs.append((slot, forward.attrs[term.name]))
             inputs += _carried(slot, forward.attrs[term.name])
@@ -117,14 +93,14 @@ def _wire_invoke(forward: _Forward, grad: Op, target: Op) -> Wiring:
     return Wiring(target.type, tuple(inputs), tuple(outputs), False, tuple(attrs))
 
 
-def _written(forward: _Forward, grad: Op, slots: tuple[Var, ...]) -> Iterator[Wire]:
+def _written(forward: ForwardNames, grad: Op, slots: tuple[Var, ...]) -> Iterator[Wire]:
     for slot, output in zip(slots, grad.outputs, strict=False):
         name = output.declared.name
-        if name in forward.writes:
-            keep_empty = name in grad.compat.keep_empty
-            yield Wire(slot, Source.INPUT_GRAD, forward.writes[name], keep_empty)
-        elif name in forward.reads:  # an invoked op's XShape goes where the first went
-            yield Wire(slot, *forward.reads[name])
+        # An invoked op's XShape goes where the forward op's went.
+        origin = forward.writes.get(name) or forward.reads.get(name)
+        if origin and origin.var:
+            keep_empty = name in forward.writes and name in grad.compat.keep_empty
+            yield Wire(slot, origin.source, origin.var, keep_empty)
 
 
 def _carried(attr: Attr, source: Attr) -> list[Wire]:
@@ -149,10 +125,9 @@ def _passed(term: Term, slot: Attr) -> Literal | None:
 def delegate(op: Op, target: Op) -> Delegation:
     own: dict[str, Var | Attr] = {each.declared.name: each for each in op.parameters}
     arguments: list[tuple[Var | Attr, Operand | DTypeOf]] = []
-    for slot, term in zip(
-        target.parameters, op.entry.fields["invoke"].terms, strict=False
-    ):
-        value: Operand | DTypeOf | None = own.get(term.name)
+    terms = op.entry.invoke.terms if op.entry.invoke else ()
+    for slot, term in zip(target.parameters, terms, strict=False):
+        value: Operand | DTypeOf | None = own.get(term.name or "")
         if isinstance(value, Var) and term.is_dtype:
             value = DTypeOf(Source.INPUT, value)
         elif isinstance(slot, Attr) and not term.name:

@@ -2,81 +2,117 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, Generic, TypeVar
 
 from generator.findings import did_you_mean, finding, nearest
 
 from .lookalikes import mend
-from .shapes import Reading, Schema, Shape
 from .source import Text
 from .tree import Items, Node, Pairs, start_of
+from .value_readers import Reading, Schema, ValueReader
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Record")
 
 
-class Key(NamedTuple):
-    shape: Shape
-    description: str
-    required: bool = False
+class Key(Generic[T]):
+    """A key of a `Record`, and an attribute of the type that its reader gives."""
+
+    def __init__(
+        self, reader: ValueReader[T], description: str, required: bool = False
+    ) -> None:
+        self.reader = reader
+        self.description = description
+        self.required = required
+
+    def __get__(self, record: Record, owner: type) -> T:
+        # A value that was read stands in the record's own dict, which comes first.
+        return self.reader.absent
 
 
-class Fields(dict[str, Any]):
-    """A record's values. `keys_at` has every key given, usable or not."""
+class Record:
+    """The values of a mapping. A subclass lists its keys."""
 
-    __slots__ = ("keys_at",)
-    keys_at: dict[str, Text]
+    def __init__(self) -> None:
+        self.keys_at: dict[str, Text] = {}  # every key given, usable or not
+
+    def has(self, key: str) -> bool:
+        """Whether the key is given, with a value that could be read."""
+        return key in self.__dict__
+
+    def given(self) -> dict[str, object]:
+        return {key: self.__dict__[key] for key in self.keys_at if self.has(key)}
+
+    def says_same_as(self, other: Record) -> bool:
+        """Whether their values are equal, wherever they stand."""
+        return _bare(self) == _bare(other)
 
 
-class Record(Shape):
-    """A mapping with fixed keys."""
+def _bare(value: object) -> object:
+    if isinstance(value, Record):
+        value = value.given()
+    if isinstance(value, dict):
+        return {key: _bare(each) for key, each in value.items()}
+    return list(map(_bare, value)) if type(value) is tuple else value
+
+
+class RecordOf(ValueReader[R]):
+    """Reads a mapping into a `Record` class, less the keys named in `without`."""
 
     wanted = "a mapping"
 
     def __init__(
         self,
-        keys: Mapping[str, Key],
+        record: type[R],
         *,
+        without: Collection[str] = (),
         misspellings: Mapping[str, str] | None = None,
         tolerates_list: bool = False,
     ) -> None:
-        self.keys = keys
-        self._names = {name: name for name in keys}
+        self.absent = record()
+        self.keys: dict[str, Key[Any]] = {
+            name: key
+            for owner in reversed(record.__mro__)
+            for name, key in vars(owner).items()
+            if isinstance(key, Key) and name not in without
+        }
+        self._record = record
+        self._names = {name: name for name in self.keys}
         self._misspellings = misspellings or {}
         self._tolerates_list = tolerates_list
-        self._required = [name for name, key in keys.items() if key.required]
+        self._required = [name for name, key in self.keys.items() if key.required]
 
-    def read(self, node: Node, key: Text, reading: Reading) -> Any:
-        pairs: Mapping[Text, Node]
+    def read(self, node: Node, key: Text, reading: Reading) -> R | None:
         if isinstance(node, Pairs):
-            pairs = node
-        elif self._tolerates_list and isinstance(node, Items):
-            message = (
-                f"`{key}` takes the keys {', '.join(self.keys)}; a list is ignored"
-            )
+            return self.read_pairs(node, key, reading)
+        if self._tolerates_list and isinstance(node, Items):
+            known = ", ".join(self.keys)
+            message = f"`{key}` takes the keys {known}; a list is ignored"
             reading.findings.append(finding("ignored-value", key, message))
-            pairs = {}
-        elif node == "" and not self._required:
-            pairs = {}
-        else:
+        elif node != "" or self._required:
             return self._refuse(node, key, reading)
-        fields = Fields()
-        fields.keys_at = {}
+        return self.absent
+
+    def read_pairs(self, pairs: Pairs, key: Text, reading: Reading) -> R:
+        record = self._record()
         for written, value in pairs.items():
-            # The table's own string, as a dict keyed by plain strings is faster.
-            name = self._names.get(written)
+            name = self._names.get(written)  # a `str`, as an attribute's name must be
             if name is None:
-                name = self._meant(written, reading)
-                if name is None or name in pairs:
+                meant = self._meant(written, reading)
+                if meant is None or meant in pairs:
                     continue
-            fields.keys_at[name] = written
+                name = self._names[meant]
+            record.keys_at[name] = written
             known = self.keys[name]
             if value == "" and not known.required:
                 continue
-            if (read := known.shape.read(value, written, reading)) is not None:
-                fields[name] = read
+            if (read := known.reader.read(value, written, reading)) is not None:
+                setattr(record, name, read)
         for name in self._required:
-            if name not in fields.keys_at and not reading.lossy:
+            if name not in record.keys_at and not reading.lossy:
                 reading.drop("missing-key", key, f"`{key}` lacks the key `{name}`")
-        return fields
+        return record
 
     def _meant(self, written: Text, reading: Reading) -> str | None:
         """Report an unknown key, and return the one that it stands for."""
@@ -87,7 +123,7 @@ class Record(Shape):
             message = f"`{name}` is ignored; did you mean `{self._misspellings[name]}`?"
             reading.findings.append(finding("ignored-value", name, message))
             return None
-        guess, home = nearest(name, self.keys), reading.homes(name)
+        guess, home = nearest(name, self.keys), reading.home_of(name)
         is_misplaced = home and not (guess and guess.rstrip("s") == name.rstrip("s"))
         if ("misplaced-key" if is_misplaced else "unknown-key") in reading.ignored:
             return None
@@ -116,24 +152,25 @@ class Record(Shape):
             return {"anyOf": [schema, {"type": "array", "deprecated": True}]}
         return schema
 
-    def records(self) -> Iterator[Record]:
-        yield self
+    def inner_keys(self) -> Mapping[str, ValueReader[Any]]:
+        return {name: key.reader for name, key in self.keys.items()}
 
 
-def _or_empty(key: Key) -> Schema:
-    schema = key.shape.schema()
+def _or_empty(key: Key[Any]) -> Schema:
+    schema = key.reader.schema()
     if key.required or not schema or "null" in schema.get("type", ()):
         return schema
     return {"anyOf": [schema, {"type": "null"}]}
 
 
-class ListOf(Shape):
+class ListOf(ValueReader[tuple[R, ...]]):
     wanted = "a list"
+    absent = ()
 
-    def __init__(self, item: Record) -> None:
-        self._item = item
+    def __init__(self, record: type[R]) -> None:
+        self._item = RecordOf(record)
 
-    def read(self, node: Node, key: Text, reading: Reading) -> Any:
+    def read(self, node: Node, key: Text, reading: Reading) -> tuple[R, ...] | None:
         if not isinstance(node, Items):
             return self._refuse(node, key, reading)
         values = (
@@ -144,5 +181,5 @@ class ListOf(Shape):
     def schema(self) -> Schema:
         return {"type": "array", "items": self._item.schema()}
 
-    def records(self) -> Iterator[Record]:
-        yield self._item
+    def inner_keys(self) -> Mapping[str, ValueReader[Any]]:
+        return self._item.inner_keys()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from generator.errors import UsageError
 
-from .layout import LEGACY
+from .folder import SUBFOLDERS
 from .source import MAX_FILE_BYTES
 
 # Git sets these for its hooks. They hold only in the folder that the hook starts in.
@@ -127,7 +127,7 @@ class GitFolder:
         self._path = path
 
     def names(self) -> list[str]:
-        inside = [f"{self._path}/", f"{self._path / LEGACY}/"]
+        inside = [f"{self._path / each}/" for each in ("", *SUBFOLDERS)]
         command = ("--literal-pathspecs", "ls-tree", "-z", "--name-only")
         paths = self._commit.repository.paths(*command, self._commit.id, "--", *inside)
         return [str(each.relative_to(self._path)) for each in paths]

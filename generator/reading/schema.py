@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from . import keys
-from .shapes import Schema
+from typing import Any
 
-ENTRIES = {
-    "ops": (keys.OP, keys.BACKWARD_OP),
-    "compat": (keys.COMPAT,),
-    "version": (keys.VERSION,),
+from .entries import BACKWARD_OP, COMPAT, OP, VERSION
+from .records import RecordOf
+from .value_readers import Schema
+
+ENTRIES: dict[str, tuple[RecordOf[Any], ...]] = {
+    "ops": (OP, BACKWARD_OP),
+    "compat": (COMPAT,),
+    "version": (VERSION,),
 }
 
 

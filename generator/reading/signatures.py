@@ -7,7 +7,7 @@ from typing import NamedTuple
 from generator.findings import finding, nearest
 
 from .constants import constant
-from .phrases import cpp_expression
+from .grammars import cpp_expression
 from .source import Text
 from .tokens import Cursor, Malformed
 from .types import FOREIGN_TYPES, TYPES, Misfit, Type, Value, fit, is_loose

@@ -19,6 +19,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_BLANK_START = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -38,6 +39,9 @@ class SourceFile:
         column, source = index - starts[line - 1], lines[line - 1]
         width = max(1, min(width, len(source) - column))
         return Location(self.path, line, column + 1, width, source)
+
+    def index_of(self, at: Location) -> int:
+        return self._lines[0][at.line - 1] + at.column - 1
 
 
 class Text(str):
@@ -114,5 +118,7 @@ def _encoding(data: bytes) -> str:
 
 def _normal(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\t" in text:  # YAML refuses one even where it indents nothing
+        text = _BLANK_START.sub(lambda blank: " " * len(blank[0]), text)
     # Joining files leaves their byte order marks at the starts of lines.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")

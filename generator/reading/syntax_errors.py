@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import yaml
@@ -22,6 +23,9 @@ _CAUSES = {
     r"\w\[\] +[\w@]+ *=[^)]*$": "quote an item that has brackets: 'int[] a = {}'",
     r"^[^{\[#]*?: [^{\['\"#][^#]*: ": "put a value that contains `: ` in quotes",
 }
+_CONTENT = re.compile(
+    r"^( *(?:- +)?)([^\s#].*)", re.MULTILINE
+)  # an indent, and the rest
 
 
 def syntax_finding(file: SourceFile, base: int, error: yaml.MarkedYAMLError) -> Finding:
@@ -52,8 +56,26 @@ def syntax_finding(file: SourceFile, base: int, error: yaml.MarkedYAMLError) -> 
         # The parser notices these on a later line than the one to mend.
         at, cause = context, f"{cause}, {error.context} that starts here"
     elif re.search("expected (key|'-'|<block end>)|not allowed", cause):
+        if above := _misindented_first_key(file, at):
+            return _invalid(above, "this key is not indented as the one below it is")
         cause += "; check the indentation of this line and the one above"
     return _invalid(at, cause)
+
+
+def _misindented_first_key(file: SourceFile, at: Location) -> Location | None:
+    """The line above `at`, if that is the one to mend.
+
+    The first key of a mapping sets its indent, so the parser blames the second.
+    """
+    lines = list(_CONTENT.finditer(file.text))
+    above = [each for each in lines if each.start() <= file.index_of(at)][-3:]
+    if len(above) < 3 or not above[0][2].partition(" #")[0].rstrip().endswith(":"):
+        return None
+    parent, first, second = (len(each[1]) for each in above)
+    uses = Counter(len(each[1]) for each in lines)
+    if second > parent and (first <= parent or uses[first] < uses[second]):
+        return file.locate(above[1].start(2))
+    return None
 
 
 def _invalid(at: Location, cause: str) -> Finding:

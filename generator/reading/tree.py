@@ -7,6 +7,7 @@ stays a name), and depth and aliases are bounded before they cost anything.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
@@ -17,6 +18,8 @@ from .source import SourceFile, Text
 from .syntax_errors import MAX_DEPTH, TOO_DEEP, syntax_finding
 
 MAX_ALIASED_CHARACTERS = 2**20
+MAX_ITEMS = 50_000  # of one list or mapping
+MAX_VALUES = 1_000_000  # of one file
 
 _PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
 _ENTRY_START = re.compile(r"^(?=-[^-])", re.MULTILINE)
@@ -30,8 +33,9 @@ class Items(list["Node"]):
 
 
 class Pairs(dict[Text, "Node"]):
-    __slots__ = ("start",)
+    __slots__ = ("span", "start")
     start: Text
+    span: tuple[SourceFile, int, int]
 
 
 Node: TypeAlias = Text | Items | Pairs
@@ -51,8 +55,9 @@ class _Refused(Exception):
         self.finding = finding(code, at, message)
 
 
-def parse(file: SourceFile, findings: list[Finding]) -> Tree:
-    builder = _Builder(file, findings)
+def parse(file: SourceFile, findings: list[Finding], unread: Collection[str]) -> Tree:
+    """No value of the keys in `unread` is used, so repeating one loses nothing."""
+    builder = _Builder(file, findings, unread)
     try:
         try:
             return Tree(builder.documents(0, len(file.text)), [])
@@ -91,12 +96,16 @@ def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
 
 
 class _Builder:
-    def __init__(self, file: SourceFile, findings: list[Finding]) -> None:
+    def __init__(
+        self, file: SourceFile, findings: list[Finding], unread: Collection[str]
+    ) -> None:
         self.file = file
+        self._unread = unread
         self.findings = findings
         self._anchors: dict[str, tuple[Node, int]] = {}
         self._run_together: list[Node] = []  # entries that no dash has ended
         self._aliased = 0  # how many characters the aliases so far stand for
+        self._values = 0
         self._last: Any = None  # the event that ended the last list or mapping
 
     def documents(self, start: int, end: int) -> list[Node]:
@@ -104,6 +113,7 @@ class _Builder:
         self._next = loader(self.file.text[start:end]).get_event
         self._base = start
         self._run_together = []
+        self._values = 0
         documents = []
         while type(event := self._next()) is not yaml.StreamEndEvent:
             if type(event) is yaml.DocumentStartEvent:
@@ -133,8 +143,12 @@ class _Builder:
             raise _Refused("limit-exceeded", self._text(event, ""), TOO_DEEP)
         else:
             is_list = kind is yaml.SequenceStartEvent
-            node = self._items(depth + 1) if is_list else self._pairs(depth + 1)
+            node = self._items(depth + 1) if is_list else self._pairs(event, depth + 1)
             node.start = self._text(event, "")
+            self._values += len(node) + 1
+            if self._values > MAX_VALUES:
+                message = f"the file has more than {MAX_VALUES:,} values"
+                raise _Refused("limit-exceeded", node.start, message)
         if event.anchor:
             end = (event if isinstance(node, Text) else self._last).end_mark.index
             size = end - event.start_mark.index + self._aliased - aliased
@@ -152,10 +166,20 @@ class _Builder:
                 items += self._run_together
                 self._run_together = []
             items.append(item)
+            if len(items) > MAX_ITEMS:
+                raise self._too_long(event)
         self._last = event
         return items
 
-    def _pairs(self, depth: int) -> Pairs:
+    def _too_long(self, event: Any) -> _Refused:
+        message = f"a list or a mapping has more than {MAX_ITEMS:,} items"
+        return _Refused("limit-exceeded", self._text(event, ""), message)
+
+    def _span(self, first: Any, after: Any) -> tuple[SourceFile, int, int]:
+        start, end = first.start_mark.index, after.start_mark.index
+        return self.file, self._base + start, self._base + end
+
+    def _pairs(self, first: Any, depth: int) -> Pairs:
         pairs = Pairs()
         merged: list[Node] = []
         take, node = self._next, self._node
@@ -170,18 +194,18 @@ class _Builder:
                 message = f"a second `{key}` in one entry; a new entry starts with `- `"
                 self.findings.append(finding("duplicate-key", key, message))
                 pairs.start = next(iter(pairs))
+                pairs.span = self._span(first, event)
                 self._run_together.append(pairs)
-                pairs = Pairs({key: value})
+                first, pairs = event, Pairs({key: value})
             elif key in pairs:
-                first = next(each for each in pairs if each == key)
-                message = f"the key `{key}` is given twice"
-                self.findings.append(
-                    finding("duplicate-key", key, message, first, "first given here")
-                )
+                self.findings.append(_repeated_key(pairs, key, value, self._unread))
                 pairs[key] = _joined(pairs[key], value)
             else:
                 pairs[key] = value
+            if len(pairs) > MAX_ITEMS:
+                raise self._too_long(event)
         self._last = event
+        pairs.span = self._span(first, event)
         for source in merged:
             if isinstance(source, Pairs):
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
@@ -208,10 +232,22 @@ def _is_named(pairs: Pairs) -> bool:
     return len(pairs) > 1 and not pairs.keys().isdisjoint(_NAMING_KEYS)
 
 
+def _repeated_key(
+    pairs: Pairs, key: Text, value: Node, unread: Collection[str]
+) -> Finding:
+    first = next(each for each in pairs if each == key)
+    agrees = pairs[key] == value
+    message = f"the key `{key}` is given twice" + ", with one value" * agrees
+    label = "first given here"
+    return finding(
+        "duplicate-key", key, message, first, label, harmless=agrees or key in unread
+    )
+
+
 def _joined(first: Node, second: Node) -> Node:
     """What a repeated key most likely means, so that the rest of it is checked."""
     if not (isinstance(first, Pairs) and isinstance(second, Pairs)):
         return first
     joined = Pairs({**second, **first})
-    joined.start = first.start
+    joined.start, joined.span = first.start, first.span
     return joined

@@ -53,7 +53,8 @@ FOREIGN_TYPES = {
     **{"int32": "int", "int32_t": "int", "int64": "int64_t", "long": "int64_t"},
     **{"float32": "float", "float64": "double", "dtype": "DataType"},
 }
-TENSOR_KINDS = ("dense", "selected_rows", "sparse_coo", "sparse_csr", "nested")
+NESTED = "nested"
+TENSOR_KINDS = ("dense", "selected_rows", "sparse_coo", "sparse_csr", NESTED)
 
 DATA_TYPES = {
     "UNDEFINED": -1,

@@ -66,9 +66,9 @@ def _shared(old: list[str], new: list[str]) -> int:
 
 def _place(code: str, subject: str, op: Op, grad: Op | None) -> Text:
     if grad and subject == _GRAD_OP:
-        return grad.entry.fields.keys_at.get("invoke", grad.entry.name)
+        return grad.entry.keys_at.get("invoke", grad.entry.name)
     extras = (attr.name for attr in op.extra_attrs if subject == _extra(attr))
-    return next(extras, op.entry.fields.keys_at.get(_KEYS.get(code, ""), op.entry.name))
+    return next(extras, op.entry.keys_at.get(_KEYS.get(code, ""), op.entry.name))
 
 
 def _extra(attr: Attr) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.model.ops import Attr, Chain, Op, Var
 from generator.reading.source import Text
-from generator.targets.python import functions
+from generator.targets import python_functions
 
 from . import phrasing
 
@@ -45,7 +45,7 @@ def explain(chain: Chain) -> Explanation:
         Section(f"Gradient of {forward.type}", list(_grad_rows(grad)))
         for forward, grad in pairwise(chain.ops)
     ]
-    calls = [each.heading for each in functions.of(op)]
+    calls = [each.heading for each in python_functions(op)]
     return Explanation(op, calls, [each for each in sections if each.rows])
 
 
@@ -73,7 +73,7 @@ def _attr_rows(attr: Attr) -> Iterator[Row]:
 
 
 def _running_rows(op: Op) -> Iterator[Row]:
-    keys = op.entry.fields.keys_at
+    keys = op.entry.keys_at
 
     def row(name: str, text: str, key: str = "") -> Iterator[Row]:
         if text:
@@ -95,7 +95,7 @@ def _running_rows(op: Op) -> Iterator[Row]:
             text = f"{func}({arguments}) -> {phrasing.listed(op.outputs)} {condition}"
             yield Row("kernel", text.rstrip(), (each.func,))
         if kernel.manual_signature:
-            at = [e.fields.keys_at.get("manual_signature") for e in op.compat.entries]
+            at = [e.keys_at.get("manual_signature") for e in op.compat.entries]
             yield Row("signature", "hand-written", tuple(filter(None, at)))
         yield from row("kernel key", phrasing.kernel_key(kernel), "kernel")
     if meta := op.infer_meta:
@@ -122,4 +122,4 @@ def _grad_rows(grad: Op) -> Iterator[Row]:
         yield from _running_rows(grad)
     if grad.composite:
         text = f"{grad.composite.func}, in C++ only"
-        yield Row("composite", text, (grad.entry.fields.keys_at["composite"],))
+        yield Row("composite", text, (grad.entry.keys_at["composite"],))

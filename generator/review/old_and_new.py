@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from generator.config import PYPROJECT, Config, load_config, settings_in
 from generator.errors import UsageError
-from generator.reading.layout import DiskFolder, Folder
+from generator.reading.folder import DiskFolder, Folder
 from generator.reading.revisions import Commit, GitError, Repository
 
 # Where a Paddle checkout keeps its spec, in 3.x and in 2.x.

@@ -76,7 +76,7 @@ def variant(each: Variant) -> str:
 
 def kernel_key(kernel: Kernel) -> str:
     """All that the YAML says of how the kernel key is found."""
-    data_type = listed(kernel.data_type)
+    data_type = "" if kernel.is_data_type_implied else listed(kernel.data_type)
     parts = {
         "dtype from": f"complex({data_type})" if kernel.to_complex else data_type,
         "dtype promoted from": listed(kernel.promote),

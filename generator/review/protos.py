@@ -9,7 +9,7 @@ from typing import TypeVar
 from generator.model.ops import Attr, Op, Var
 from generator.reading.constants import FLOAT_MAX
 from generator.reading.source import Text
-from generator.targets.cpp.syntax import typed_value
+from generator.targets import cpp_default
 
 from . import phrasing
 from .change import Change, Step
@@ -164,6 +164,4 @@ def _as_held(value: object, is_single: bool) -> object:
 
 
 def _step(kind: str, attr: Attr) -> Step:
-    if attr.default is None:
-        return Step(kind, attr.name)
-    return Step(kind, attr.name, typed_value(attr.default, attr).partition(" /* ")[0])
+    return Step(kind, attr.name, cpp_default(attr))

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.ops import Attr, Op, Var
 from generator.reading.constants import Symbol
-from generator.reading.phrases import Term
+from generator.reading.entries import KernelKeys
+from generator.reading.grammars import Choice, Term
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
 from generator.reading.types import TYPES, Misfit, fit
 
-from .names import ATTRIBUTE, INPUT, OUTPUT, either, repeats
+from .names import ATTRIBUTE, INPUT, OUTPUT, either, is_pir_only, repeats
 from .names import roles as roles_of
 
-_LISTS = {
-    "optional": (INPUT, OUTPUT),
-    "intermediate": (OUTPUT,),
-    "no_need_buffer": (INPUT,),
-}
 # The type of attribute that may stand in each choice, beside a tensor.
 _CHOICES = {"data_type": "DataType", "backend": "Place", "layout": "DataLayout"}
 _FREE_NAME = re.compile(r"(?<![\w.:])[a-z]\w*\b(?!::|\()")
@@ -94,54 +89,58 @@ class _Names:
             )
 
     def each(
-        self, key: str, names: Iterable[Text], *roles: str, **options: bool
+        self, key: str, names: Sequence[Text], *roles: str, **options: bool
     ) -> None:
+        if not names:
+            return
         self.unique(key, names)
         for name in names:
             self.find(key, name, *roles, **options)
 
+    def is_extra(self, name: Text) -> bool:
+        legacy = self.op.compat.renames.get(name, name)
+        return any(legacy == each.name for each in self.op.extra_attrs)
+
     def flag(self, key: str, name: Text) -> None:
-        if any(name == each.name for each in self.op.extra_attrs):
+        if self.is_extra(name):
             return
         if (arg := self.find(key, name, ATTRIBUTE)) and arg.type.name != "bool":
             self.refuse(name, f"`{key}` takes a bool; `{name}` is `{arg.type}`", arg)
 
 
 def named_arguments_exist(op: Op) -> list[Finding]:
-    names, fields = _Names(op), op.entry.fields
-    for key, roles in _LISTS.items():
-        if key in fields:
-            names.each(key, fields[key], *roles)
-    for key, listed in fields.get("data_transform", {}).items():
-        names.each(key, listed, INPUT)
-    for key in ("inplace", "view"):
-        if key in fields:
-            _check_pairs(names, key, fields[key])
-    for output, rule in fields.get("infer_var_type", {}).items():
+    names, entry = _Names(op), op.entry
+    names.each("optional", entry.optional, INPUT, OUTPUT)
+    names.each("intermediate", entry.intermediate, OUTPUT)
+    names.each("no_need_buffer", entry.no_need_buffer, INPUT)
+    names.each("skip_transform", entry.data_transform.skip_transform, INPUT)
+    names.each("support_trans_dtype", entry.data_transform.support_trans_dtype, INPUT)
+    names.each("support_tensor", entry.support_tensor, ATTRIBUTE, harmless=True)
+    _check_pairs(names, "inplace", entry.inplace)
+    _check_pairs(names, "view", entry.view)
+    for output, rule in entry.infer_var_type.items():
         names.find("infer_var_type", output, OUTPUT)
-        if "like" in rule:
-            names.find("like", rule["like"], INPUT)
-        if "selected_rows_if" in rule:
-            names.flag("selected_rows_if", rule["selected_rows_if"])
+        if rule.like:
+            names.find("like", rule.like, INPUT)
+        if rule.selected_rows_if:
+            names.flag("selected_rows_if", rule.selected_rows_if)
     for size in filter(None, (var.declared.size for var in op.outputs)):
         for word in _FREE_NAME.finditer(size):  # only Paddle's other generators read it
             name = size.piece(word[0], word.start())
             names.find("output", name, INPUT, ATTRIBUTE, harmless=True)
-    for term in fields.get("infer_meta", {}).get("param", ()):
-        _check_term(names, "param", term, harmless=names.is_manual)
-    _check_kernel(names, fields.get("kernel", {}))
-    for term in fields["composite"].terms if "composite" in fields else ():
+    for term in entry.infer_meta.param:
+        _check_param(names, term)
+    _check_kernel(names, entry.kernel)
+    for term in entry.composite.terms if entry.composite else ():
         if term.name:  # only C++ reads it, where a slip stops the build
-            names.find(
-                "composite",
-                term.name,
-                INPUT,
-                ATTRIBUTE,
-                OUTPUT,
-                renamed=True,
-                harmless=True,
-            )
+            roles = INPUT, ATTRIBUTE, OUTPUT
+            names.find("composite", term.name, *roles, renamed=True, harmless=True)
     return names.findings
+
+
+def _check_param(names: _Names, term: Term) -> None:
+    if not (term.name and names.is_extra(term.name)):
+        _check_term(names, "param", term, harmless=names.is_manual)
 
 
 def _check_term(
@@ -168,7 +167,9 @@ def _fits(term: Term, type: str) -> bool:
         return False
 
 
-def _check_pairs(names: _Names, key: str, pairs: Iterable[tuple[Text, Text]]) -> None:
+def _check_pairs(names: _Names, key: str, pairs: Sequence[tuple[Text, Text]]) -> None:
+    if not pairs:
+        return
     names.unique(key, [source for source, _ in pairs])
     names.unique(key, [target for _, target in pairs])
     for source, target in pairs:
@@ -180,24 +181,26 @@ def _check_pairs(names: _Names, key: str, pairs: Iterable[tuple[Text, Text]]) ->
             names.refuse(target, message, read)
 
 
-def _check_kernel(names: _Names, kernel: Mapping[str, Any]) -> None:
-    params = kernel.get("param", ())
-    names.unique("param", [term.name for term in params if term.name])
-    for term in params:
-        _check_term(names, "param", term, harmless=names.is_manual)
+def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
+    names.unique("param", [term.name for term in kernel.param if term.name])
+    for term in kernel.param:
+        _check_param(names, term)
         if not (term.name or isinstance(term.value, Symbol)):
             message = (
                 f"`{term.text}` is ignored: a kernel takes only the op's arguments"
             )
             names.findings.append(finding("ignored-value", term.text, message))
     for key, type in _CHOICES.items():
-        for term in kernel[key].terms if key in kernel else ():
-            arg = _check_term(names, key, term)
+        choice: Choice = getattr(kernel, key)
+        for term in choice.terms:
+            # PIR can leave the key to a C++ function, though not by naming it here.
+            is_function = is_pir_only(names.op.entry) and term.text.endswith("Key")
+            arg = _check_term(names, key, term, harmless=is_function)
             wanted = f"`{key}` takes a tensor or a `{type}`"
             if arg and not arg.type.is_tensor and arg.type.name not in (type, "int"):
                 names.refuse(term.text, f"{wanted}; `{term.text}` is `{arg.type}`", arg)
             elif not (term.name or _fits(term, type)):
                 message = f"{wanted}, not `{term.text}`"
                 names.findings.append(finding("unknown-argument", term.text, message))
-    if "force_backend" in kernel:
-        names.flag("force_backend", kernel["force_backend"])
+    if kernel.force_backend:
+        names.flag("force_backend", kernel.force_backend)

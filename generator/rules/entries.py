@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from generator.findings import Finding, finding, nearest
 from generator.findings.spelling import is_one_slip
-from generator.model.scope import Scope
-from generator.reading.phrases import Rename
+from generator.model.versions import Edition
+from generator.reading.entries import CompatEntry, Entry, OpEntry
+from generator.reading.grammars import Rename
+from generator.reading.records import Record
 from generator.reading.signatures import Argument
 from generator.reading.source import Text
-from generator.reading.spec import Entry, plain
+from generator.reading.spec import base_name
 
 from .names import roles
 
@@ -19,17 +20,20 @@ from .names import roles
 _FEW_STRANGERS = 5
 
 
-def entries_name_ops(scope: Scope) -> Iterator[Finding]:
+def entries_name_ops(edition: Edition) -> Iterator[Finding]:
     """An entry may be that of a hand-written op, so only a near miss is reported."""
-    spec = scope.spec
+    spec = edition.spec
     ops = {e.key: e for e in spec.ops if e.set != "sparse" and not e.is_grad}
     sparse = {e.prefix + e.key for e in spec.ops if e.set == "sparse"}
     grads = {e.key for e in spec.ops if e.is_grad}
     by_type: dict[str, str] = {
-        old: n for n, c in scope.compat.items() if n in ops and (old := c.types.get(n))
+        old: n
+        for n, c in edition.compat.items()
+        if n in ops and (old := c.types.get(n))
     }
-    compat = {name: each.entries for name, each in scope.compat.items()}
-    for entries in (compat, scope.history):
+    compat = {name: each.entries for name, each in edition.compat.items()}
+    files: list[Mapping[str, Sequence[Entry]]] = [compat, edition.history]
+    for entries in files:
         strangers = [
             group[0]
             for name, group in entries.items()
@@ -37,7 +41,7 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
                 name in ops
                 or name in sparse
                 or name in spec.excluded
-                or spec.may_define(name)
+                or spec.lost_ops.may_hold(name)
             )
         ]
         is_lenient = len(strangers) > _FEW_STRANGERS
@@ -45,7 +49,7 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
         candidates = {n: e for n, e in ops.items() if not (is_lenient and n in entries)}
         for entry in strangers:
             name = entry.name
-            if entry.key in by_type and not _has_own_type(entry):
+            if entry.key in by_type and not _own_type(entry):
                 meant = by_type[entry.key]
                 message = (
                     f"the entry is ignored: `{name}` is a legacy name; write `{meant}`"
@@ -64,23 +68,22 @@ def entries_name_ops(scope: Scope) -> Iterator[Finding]:
                 )
 
 
-def _has_own_type(entry: Entry) -> bool:
-    return bool(getattr(entry.fields["op"], "legacy", None))
+def _own_type(entry: Entry) -> str | None:
+    return entry.op.legacy if isinstance(entry, CompatEntry) and entry.op else None
 
 
-def _owner(entry: Entry, ops: Mapping[str, Entry]) -> str | None:
+def _owner(entry: Entry, ops: Mapping[str, OpEntry]) -> str | None:
     """The op that the entry names in brackets, or whose grad op it lists."""
-    legacy = getattr(entry.fields["op"], "legacy", None) or ""
-    if legacy in ops and _fits(entry, ops[legacy]):
-        return str(legacy)
-    listed = {
-        name for each in entry.fields.get("backward", ()) for name in each if name
-    }
-    found = (n for n, op in ops.items() if op.fields.get("backward") in listed)
+    legacy = _own_type(entry)
+    if legacy and legacy in ops and _fits(entry, ops[legacy]):
+        return legacy
+    grads = entry.backward if isinstance(entry, CompatEntry) else ()
+    listed = {name for each in grads for name in each if name}
+    found = (name for name, op in ops.items() if op.backward in listed)
     return next(found, None) if listed else None
 
 
-def _meant_op(entry: Entry, ops: Mapping[str, Entry], is_lenient: bool) -> str | None:
+def _meant_op(entry: Entry, ops: Mapping[str, OpEntry], is_lenient: bool) -> str | None:
     if not is_lenient:
         slips = (name for name in ops if is_one_slip(entry.key, name))
         return next(slips, None) or nearest(
@@ -109,36 +112,31 @@ def _digits(name: str) -> list[str]:
     return [each for each in name if each.isdigit()]
 
 
-def _fits(entry: Entry, op: Entry) -> bool:
+def _fits(entry: Entry, op: OpEntry) -> bool:
     """Whether all that the entry renames are arguments of the op."""
+    if not isinstance(entry, CompatEntry):
+        return True
     own = {arg.name for _, arg in roles(op)}
-    keys = ("inputs", "outputs", "attrs")
-    return all(name in own for key in keys for name in entry.fields.get(key, ()))
+    return own.issuperset([*entry.inputs, *entry.outputs, *entry.attrs])
 
 
-def repeated_entries(scope: Scope) -> Iterator[Finding]:
-    declared = {each.key for each in scope.ops}
-    for name, compat in scope.compat.items():
+def repeated_entries(edition: Edition) -> Iterator[Finding]:
+    for compat in edition.compat.values():
         if len(compat.entries) > 1:
-            yield from _repeated(compat.entries, name in declared)
-    for name, (first, *later) in scope.history.items():
+            yield from _repeated(compat.entries)
+    for first, *later in edition.history.values():
         for entry in later:
             message = f"`{entry.name}` has a second version entry; join the two"
             yield finding(
-                "conflicting-entries",
-                entry.name,
-                message,
-                first.name,
-                "the first",
-                harmless=name not in declared,
+                "conflicting-entries", entry.name, message, first.name, "the first"
             )
 
 
-def _repeated(entries: Sequence[Entry], is_declared: bool) -> Iterator[Finding]:
+def _repeated(entries: Sequence[CompatEntry]) -> Iterator[Finding]:
     said: dict[tuple[str, ...], tuple[Text, object, Entry]] = {}
     for entry in entries:
         agrees = True
-        for path, at, value in _statements(entry.fields, ()):
+        for path, at, value in _statements(entry, ()):
             first_at, first, first_entry = said.setdefault(path, (at, value, entry))
             if first != value and first_entry is not entry:
                 agrees = False
@@ -147,14 +145,7 @@ def _repeated(entries: Sequence[Entry], is_declared: bool) -> Iterator[Finding]:
                     f" `{value}` here, `{first}` there"
                 )
                 label = "the first entry"
-                yield finding(
-                    "conflicting-entries",
-                    at,
-                    message,
-                    first_at,
-                    label,
-                    harmless=not is_declared,
-                )
+                yield finding("conflicting-entries", at, message, first_at, label)
         if agrees and entry is not entries[0]:
             message = (
                 f"`{entry.name}` has a second entry; the two agree, and are merged"
@@ -165,23 +156,27 @@ def _repeated(entries: Sequence[Entry], is_declared: bool) -> Iterator[Finding]:
 
 
 def _statements(
-    fields: Mapping[str, Any], path: tuple[str, ...]
+    value: object, path: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], Text, object]]:
     """Each thing that another entry could deny: its keys, its place, its value."""
-    for key, value in fields.items():
-        here = (*path, key)
-        if isinstance(value, dict):
-            yield from _statements(value, here)
-        elif isinstance(value, Text):
-            yield here, value, value
-        elif isinstance(value, bool):
-            yield here, fields.keys_at[key], str(value).lower()  # type: ignore[attr-defined]
-        else:
-            for item in [value] if isinstance(value, Rename) else value:
-                if isinstance(item, Rename) and item.legacy:
-                    yield (*here, plain(item.name)), item.legacy, item.legacy
-                elif isinstance(item, Argument) and item.default:
-                    yield (
-                        *here,
-                        item.name,
-                    ), item.name, f"{item.type} = {item.default.value}"
+    if isinstance(value, Record):
+        for key, each in value.given().items():
+            if isinstance(each, bool):
+                yield (*path, key), value.keys_at[key], str(each).lower()
+            else:
+                yield from _statements(each, (*path, key))
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield from _statements(each, (*path, key))
+    elif isinstance(value, Text):
+        yield path, value, value
+    elif isinstance(value, Rename):
+        if value.legacy:
+            yield (*path, base_name(value.name)), value.legacy, value.legacy
+    elif isinstance(value, Argument):
+        default = value.default and value.default.value
+        yield (*path, value.name), value.name, f"{value.type} = {default}"
+    elif isinstance(value, tuple):  # lists of names add up, and cannot disagree
+        for each in value:
+            if not isinstance(each, Text):
+                yield from _statements(each, path)

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from generator.findings import Finding, did_you_mean, finding
 from generator.findings.spelling import is_one_slip
-from generator.model.arguments import GRAD
-from generator.model.ops import Model, Op, Source
-from generator.model.scope import Scope, forward_name, is_sound
+from generator.model.forward_names import ForwardNames
+from generator.model.ops import Chain, Op, Source
+from generator.model.scope import Scope, forward_name
+from generator.reading.entries import OpEntry
 from generator.reading.signatures import Argument, Prototype
-from generator.reading.spec import Entry
 
-from .names import ATTRIBUTE, INPUT, OUTPUT, roles
+from .names import ATTRIBUTE, INPUT, OUTPUT, is_pir_only, roles
 
 
 def forward_lines(scope: Scope) -> Iterator[Finding]:
     """The `forward` line repeats the forward op's signature, by position."""
     for parent in scope.ops:
         grad = scope.backward_of(parent)
-        if not (grad and is_sound(parent) and "forward" in grad.fields):
+        if not (grad and parent.is_sound and (line := grad.forward)):
             continue
         if scope.find(parent.name, parent) is not parent:
             continue  # a second definition, which is reported as that
-        line: Prototype = grad.fields["forward"]
         if (owner := scope.parents[grad]) is not parent:
-            if not _descends(scope, parent, grad):
-                at = parent.fields["backward"]
+            if (at := parent.backward) and not _descends(scope, parent, grad):
                 message = f"`{at}` belongs to `{owner.name}`, not to `{parent.name}`"
                 yield finding("duplicate-op", at, message, line.name, "its forward op")
             continue
@@ -47,7 +45,7 @@ def forward_lines(scope: Scope) -> Iterator[Finding]:
             yield from _compare(role, repeated, declared, line, parent)
 
 
-def _descends(scope: Scope, entry: Entry, ancestor: Entry) -> bool:
+def _descends(scope: Scope, entry: OpEntry, ancestor: OpEntry) -> bool:
     """If so the link closes a cycle, which is reported as that."""
     seen = set()
     while entry is not ancestor and entry in scope.parents and entry not in seen:
@@ -58,7 +56,7 @@ def _descends(scope: Scope, entry: Entry, ancestor: Entry) -> bool:
 
 def _mismatch(
     at: Argument | Prototype,
-    other: Argument | Entry,
+    other: Argument | OpEntry,
     message: str,
     harmless: bool = False,
 ) -> Finding:
@@ -73,7 +71,7 @@ def _compare(
     repeated: Sequence[Argument],
     declared: Sequence[Argument],
     line: Prototype,
-    parent: Entry,
+    parent: OpEntry,
 ) -> Iterator[Finding]:
     names, own_names = ([arg.name for arg in args] for args in (repeated, declared))
     if len(names) != len(own_names):
@@ -104,7 +102,7 @@ def _compare(
         yield from _defaults(ours, theirs, parent)
 
 
-def _defaults(ours: Argument, theirs: Argument, parent: Entry) -> Iterator[Finding]:
+def _defaults(ours: Argument, theirs: Argument, parent: OpEntry) -> Iterator[Finding]:
     if not (ours.default and theirs.default) or ours.is_guess or theirs.is_guess:
         return
     here, there = ours.default.value, theirs.default.value
@@ -123,37 +121,33 @@ def _types(ours: Argument, theirs: Argument, where: str) -> Iterator[Finding]:
         yield _mismatch(ours, theirs, message, harmless=are_scalars)
 
 
-def slots_exist(scope: Scope) -> Iterator[Finding]:
-    for head in scope.heads():
-        renames = scope.compat_of(head).renames
-        for parent, grad in pairwise(scope.chain(head)):
-            if is_sound(grad):
-                yield from _slots_of(scope, grad, parent, renames)
+def slots_exist(chain: Chain) -> Iterator[Finding]:
+    for forward, grad in pairwise(chain.ops):
+        if line := grad.entry.forward:
+            yield from _slots_of(
+                grad, line, ForwardNames(forward, line), is_pir_only(chain.head.entry)
+            )
 
 
 def _slots_of(
-    scope: Scope, grad: Entry, parent: Entry, renames: Mapping[str, str]
+    grad: Op, line: Prototype, names: ForwardNames, is_pir: bool
 ) -> Iterator[Finding]:
-    line: Prototype = grad.fields["forward"]
-    inputs = [arg for arg in line.args if arg.type.is_tensor]
-    reads: dict[str, Argument] = {f"{arg.name}{GRAD}": arg for arg in line.outputs}
-    reads.update((arg.name, arg) for arg in (*line.outputs, *inputs))
-    writes = {f"{arg.name}{GRAD}": arg for arg in inputs}
-    # Its type is right if the `forward` line or the forward op agrees with it.
-    copies = [arg for role, arg in roles(parent) if role == ATTRIBUTE]
-    copies += [arg for arg in line.args if not arg.type.is_tensor]
-    attrs = {
-        n: arg for arg in copies for n in (renames.get(arg.name, arg.name), arg.name)
+    # An attribute that only the `forward` line has is reported as a fault of that line.
+    attrs = {name: each.declared for name, each in names.attrs.items()}
+    known_by_role = {
+        INPUT: {name: origin.written for name, origin in names.reads.items()},
+        ATTRIBUTE: attrs | dict(names.written_attrs.items()),
+        OUTPUT: {name: origin.written for name, origin in names.writes.items()},
     }
-    for role, arg in roles(grad):
-        name = arg.name
-        known = {INPUT: reads, ATTRIBUTE: attrs, OUTPUT: writes}[role]
+    for role, arg in roles(grad.entry):
+        name, known = arg.name, known_by_role[role]
         if origin := known.get(name):
-            if arg.type != origin.type and all(each[:2] != arg[:2] for each in copies):
+            # Its type is right if the `forward` line or the forward op agrees with it.
+            if arg.type != attrs.get(name, origin).type:
                 yield from _types(arg, origin, "in `forward`")
             continue
         if role == OUTPUT:
-            if name in reads and _is_intermediate(scope, grad, arg):
+            if name in names.reads and _is_intermediate(grad, arg):
                 continue
             problem = f"writes `{name}`, which is the gradient of no input"
         elif role == INPUT:
@@ -161,37 +155,49 @@ def _slots_of(
         elif arg.default is None:
             problem = f"reads `{name}`, which has no default and is no attribute"
         else:
-            yield from _near_attribute(arg, grad, attrs)
+            yield from _near_attribute(arg, grad.entry, known)
             continue
         code = "unknown-grad-output" if role == OUTPUT else "unknown-grad-input"
         hint = did_you_mean(name, known) or f"; known: {', '.join(known) or 'none'}"
-        yield finding(code, name, f"`{grad.name}` {problem} of `{line.name}`{hint}")
+        message = f"`{grad.entry.name}` {problem} of `{line.name}`{hint}"
+        # A PIR grad op may also write the gradient of an output, as scratch space.
+        is_scratch = (
+            is_pir
+            and role == OUTPUT
+            and any(
+                name.startswith(read) and origin.source is Source.OUTPUT_GRAD
+                for read, origin in names.reads.items()
+            )
+        )
+        yield finding(code, name, message, harmless=is_scratch)
 
 
 def _near_attribute(
-    arg: Argument, grad: Entry, attrs: Iterable[str]
+    arg: Argument, grad: OpEntry, attrs: Iterable[str]
 ) -> Iterator[Finding]:
     """An attribute of the grad op alone always has its default."""
-    own = [each.name for each in grad.fields["args"]]
+    own = [each.name for each in grad.args]
     for name in attrs:
         if name not in own and is_one_slip(arg.name, name):
             message = f"the forward op has no `{arg.name}`; did you mean `{name}`?"
             yield finding("forward-mismatch", arg.name, message, harmless=True)
 
 
-def _is_intermediate(scope: Scope, grad: Entry, output: Argument) -> bool:
+def _is_intermediate(grad: Op, output: Argument) -> bool:
     """An invoked op's intermediate output may go where the forward op's went."""
-    if "invoke" not in grad.fields:
+    if not grad.entry.invoke:
         return False
-    target = scope.invoked_by(grad)
-    return target is None or output.name in target.fields.get("intermediate", ())
+    written = grad.wiring.outputs if grad.wiring else ()
+    return not grad.wiring or any(
+        wire.slot.intermediate and wire.slot.declared.name == output.name
+        for wire in written
+    )
 
 
-def optional_tensors(model: Model) -> Iterator[Finding]:
-    for chain in model.chains:
-        for forward, grad in pairwise(chain.ops):
-            if grad.kernel and grad.entry.is_whole:
-                yield from _required_but_optional(forward, grad)
+def optional_tensors(chain: Chain) -> Iterator[Finding]:
+    for forward, grad in pairwise(chain.ops):
+        if grad.kernel and grad.entry.is_whole:
+            yield from _required_but_optional(forward, grad)
 
 
 def _required_but_optional(forward: Op, grad: Op) -> Iterator[Finding]:
@@ -200,7 +206,7 @@ def _required_but_optional(forward: Op, grad: Op) -> Iterator[Finding]:
             continue
         name = slot.declared.name
         own = {var.declared.name for var in (*grad.inputs, *grad.outputs)}
-        is_misspelt = not own.issuperset(grad.entry.fields.get("optional", ()))
+        is_misspelt = not own.issuperset(grad.entry.optional)
         others = [var.declared.name for var in forward.inputs if var is not origin]
         if not (is_misspelt or name in others):  # either is reported as what it is
             message = (

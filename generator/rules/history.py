@@ -6,23 +6,20 @@ from collections.abc import Iterator
 
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.ops import Op
-from generator.model.scope import Scope
-from generator.reading.keys import ACTIONS
-
-from .names import repeats
+from generator.model.versions import Edition
+from generator.reading.entries import ACTIONS
 
 
-def one_kind_each(scope: Scope) -> Iterator[Finding]:
-    for entry in scope.spec.history:
-        for checkpoint in entry.fields.get("version", ()) if entry.is_whole else ():
-            for step in checkpoint["action"]:
-                kinds = [at for name, at in step.keys_at.items() if name in ACTIONS]
-                if not kinds:
-                    message = f"an action needs one of the keys {', '.join(ACTIONS)}"
-                    yield finding("missing-key", step.keys_at["comment"], message)
-                for kind, first in repeats(kinds, lambda _: None):
-                    message = f"`{kind}` needs an action of its own, beside `{first}`"
-                    yield finding("conflicting-keys", kind, message)
+def one_kind_each(edition: Edition) -> Iterator[Finding]:
+    whole = (entry for entry in edition.spec.history if entry.is_whole)
+    for keys in (a for entry in whole for each in entry.version for a in each.action):
+        kinds = [kind for kind, _ in keys.steps]
+        if not kinds:
+            message = f"an action needs one of the keys {', '.join(ACTIONS)}"
+            yield finding("missing-key", keys.keys_at["comment"], message)
+        for kind in kinds[1:]:
+            message = f"`{kind}` needs an action of its own, beside `{kinds[0]}`"
+            yield finding("conflicting-keys", kind, message)
 
 
 def actions_fit_the_proto(op: Op) -> Iterator[Finding]:

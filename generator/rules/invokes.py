@@ -5,19 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from generator.findings import Finding, did_you_mean, finding
-from generator.model.scope import Scope, is_sound
-from generator.reading.phrases import Call, Term
+from generator.model.scope import Scope
+from generator.reading.constants import Constant
+from generator.reading.entries import OpEntry
+from generator.reading.grammars import Call, Term
 from generator.reading.signatures import Argument
-from generator.reading.spec import Entry
-from generator.reading.types import Misfit, fit
+from generator.reading.types import Misfit, Type, fit
+
+from .names import invokes_cpp
+
+_FRACTIONAL = ("float", "double", "Scalar")
+_WHOLE = ("bool", "int", "int64_t")
 
 
 def invokes_fit(scope: Scope) -> Iterator[Finding]:
     for entry in scope.ops:
-        if "invoke" not in entry.fields or not is_sound(entry):
+        if not ((call := entry.invoke) and entry.is_sound):
             continue
-        call: Call = entry.fields["invoke"]
-        own = {arg.name: arg for arg in entry.fields["args"]}
+        passable = entry.args + entry.output * invokes_cpp(entry)
+        own: dict[str, Argument] = {arg.name: arg for arg in passable}
         for name in (term.name for term in call.terms):
             if name and name not in own:
                 message = f"`{name}` in `invoke` is no argument of `{entry.name}`"
@@ -25,26 +31,25 @@ def invokes_fit(scope: Scope) -> Iterator[Finding]:
                     "unknown-argument", name, message + did_you_mean(name, own)
                 )
         target = scope.invoked_by(entry)
-        if target and is_sound(target):
-            yield from _against_target(scope, entry, target, own)
+        if target and target.is_sound:
+            yield from _against_target(call, entry, target, own)
 
 
 def _against_target(
-    scope: Scope, entry: Entry, target: Entry, own: Mapping[str, Argument]
+    call: Call, entry: OpEntry, target: OpEntry, own: Mapping[str, Argument]
 ) -> Iterator[Finding]:
-    def mismatch(at: Term | None, other: Argument | Entry, message: str) -> Finding:
+    def mismatch(at: Term | None, other: Argument | OpEntry, message: str) -> Finding:
         place = at.text if at else call.name
         return finding("invoke-mismatch", place, message, other.name, "declared here")
 
-    call: Call = entry.fields["invoke"]
-    slots: tuple[Argument, ...] = target.fields["args"]
+    slots = target.args
     if len(call.terms) > len(slots):
         extra = call.terms[len(slots)]
         message = f"`{extra.text}` is too many: `{target.name}` takes {len(slots)}"
         yield mismatch(extra, target, message)
         return
     for slot in slots[len(call.terms) :]:
-        if not (slot.default or slot.name in target.fields.get("optional", ())):
+        if not (slot.default or slot.name in target.optional):
             yield mismatch(None, slot, f"`{target.name}` also needs `{slot.name}`")
             return
     for slot, term in zip(slots, call.terms, strict=False):
@@ -54,7 +59,10 @@ def _against_target(
                 f" `{target.name}`"
             )
             yield mismatch(term, slot, message)
-    ours, theirs = ([a.type for a in e.fields["output"]] for e in (entry, target))
+        elif term.value is not None and _is_float_for_int(term.value, slot.type):
+            message = f"`{term.text}` is a float, for `{slot.type} {slot.name}`"
+            yield mismatch(term, slot, message)._replace(severity="warning")
+    ours, theirs = ([a.type for a in e.output] for e in (entry, target))
     if ours != theirs[: len(ours)]:
         given, wanted = (", ".join(map(str, each)) for each in (theirs, ours))
         message = (
@@ -77,7 +85,13 @@ def _suits(term: Term, slot: Argument, own: Mapping[str, Argument]) -> bool:
         return True  # reported already
     if term.is_dtype:
         return given.type.name == "Tensor" and wanted.kind == "DATA_TYPE"
-    return _family(given) == _family(slot)
+    is_narrowed = given.type.element in _FRACTIONAL and wanted.element in _WHOLE
+    return _family(given) == _family(slot) and not is_narrowed
+
+
+def _is_float_for_int(value: Constant, type: Type) -> bool:
+    items = value if isinstance(value, tuple) else (value,)
+    return type.element in _WHOLE and any(isinstance(each, float) for each in items)
 
 
 def _family(arg: Argument) -> tuple[str, bool]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from generator.findings import Finding, finding
 from generator.model.ops import Op, Var
-from generator.reading.phrases import KernelFunc
+from generator.reading.grammars import KernelFunc
 
 from .names import INPUT, OUTPUT, repeats
 
@@ -14,10 +14,10 @@ from .names import INPUT, OUTPUT, repeats
 def kinds_fit(op: Op) -> Iterator[Finding]:
     if op.kernel is None or op.kernel.manual_signature:
         return
-    fields = op.entry.fields["kernel"]
-    if len(op.kernel.inputs) + len(op.kernel.attrs) < len(fields.get("param", ())):
+    keys = op.entry.kernel
+    if len(op.kernel.inputs) + len(op.kernel.attrs) < len(keys.param):
         return  # a param is unknown, so the count of inputs is too
-    funcs: list[KernelFunc] = [func for group in fields["func"] for func in group]
+    funcs = keys.func
     for func in funcs:
         if func.input_kinds is not None:
             yield from _count(func, INPUT, func.input_kinds, op.kernel.inputs)

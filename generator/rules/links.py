@@ -6,59 +6,96 @@ from collections.abc import Iterator
 
 from generator.findings import Finding, did_you_mean, finding, nearest
 from generator.model.scope import Scope, forward_name
+from generator.reading.entries import OpEntry
 from generator.reading.source import Text
-from generator.reading.spec import Entry, plain
+from generator.reading.spec import base_name
+
+from .names import invokes_cpp
 
 
 def named_ops_exist(scope: Scope) -> Iterator[Finding]:
     for entry in scope.ops:
-        if name := entry.fields.get("backward"):
+        if name := entry.backward:
             yield from _exists(scope, entry, name, is_grad=True)
-        if call := entry.fields.get("invoke"):
+        if call := entry.invoke:
             yield from _exists(scope, entry, call.name, is_grad=False)
 
 
-def _exists(scope: Scope, entry: Entry, name: Text, is_grad: bool) -> Iterator[Finding]:
+def _exists(
+    scope: Scope, entry: OpEntry, name: Text, is_grad: bool
+) -> Iterator[Finding]:
     wanted = "grad op" if is_grad else "forward op"
-    key = plain(name)
-    if found := scope.find(name, entry):
+    if found := (scope.find if is_grad else scope.find_invoked)(name, entry):
         if found.is_grad != is_grad:
             message = f"`{name}` is not a {wanted}"
             yield finding("unknown-op", name, message, found.name, "defined here")
-    elif dropped := scope.dropped.get((entry.set, key)):
-        message = f"`{entry.name}` needs `{name}`, which version {scope.version} drops"
-        at = dropped.fields.keys_at.get("versions", dropped.name)
+    elif dropped := scope.dropped.get(scope.address(name, entry)):
+        version = scope.edition.version
+        message = f"`{entry.name}` needs `{name}`, which version {version} drops"
+        at = dropped.keys_at.get("versions", dropped.name)
         yield finding("dropped-dependency", name, message, at, "its range")
-    elif not scope.spec.may_define(key) and not scope.is_unclaimed(entry):
-        peers = [e for e in scope.ops if e.is_grad == is_grad]
-        other = next((e for e in peers if e.key == key), None)
-        hint = did_you_mean(name, [e.key for e in peers if e.set == entry.set])
-        if other:
-            hint = f"; it is in the {other.set} set, and names resolve within a set"
-        # An op that the spec mentions but does not define is written by hand.
-        by_hand = not is_grad and (key in scope.spec.excluded or key in scope.compat)
-        if by_hand:
-            hint = f", so `{entry.name}` makes no op"
-        message = f"`{name}` is no {wanted} of the {entry.set} set{hint}"
-        yield finding("unknown-op", name, message, harmless=by_hand)
+    elif not (
+        scope.spec.lost_ops.may_hold(base_name(name)) or scope.is_unclaimed(entry)
+    ):
+        yield from (_no_grad_op if is_grad else _no_invoked_op)(scope, entry, name)
+
+
+def _no_grad_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
+    grads = [each for each in scope.spec.ops if each.is_grad]
+    others = (e for e in grads if e.key == base_name(name) and e.prefix == entry.prefix)
+    hint = did_you_mean(name, [e.key for e in grads if e.set == entry.set])
+    if other := next(others, None):
+        hint = f"; it is in the {other.set} set, which this op cannot draw on"
+    message = f"`{name}` is no grad op of the {entry.set} set{hint}"
+    by_hand = scope.joins_sets and invokes_cpp(entry)  # and so may its gradient be
+    yield finding("unknown-op", name, message, harmless=by_hand)
+
+
+def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
+    if scope.joins_sets and invokes_cpp(entry):
+        return
+    key = base_name(name)
+    # An op that the spec mentions, but this view lacks, is written by hand.
+    by_hand = (
+        key in scope.edition.compat
+        or key in scope.spec.excluded
+        or any(
+            each.key == key and each.prefix == entry.prefix for each in scope.spec.ops
+        )
+    )
+    known = [e.key for e in scope.ops if not e.is_grad and e.prefix == entry.prefix]
+    parent = scope.parents.get(entry)
+    lack = (
+        f"`{parent.name}` will have no gradient"
+        if parent
+        else f"`{entry.name}` makes no op"
+    )
+    what = "is not generated here" if by_hand else "is no forward op"
+    hint = "" if by_hand else did_you_mean(name, known)
+    message = f"`{name}` {what}, so {lack}{hint}"
+    yield finding("unknown-op", name, message, harmless=by_hand)
 
 
 def cycles(scope: Scope) -> Iterator[Finding]:
     for key, follow in (("backward", scope.backward_of), ("invoke", scope.invoked_by)):
-        done: set[Entry] = set()
+        done: set[OpEntry] = set()
         for start in scope.ops:
-            path: list[Entry] = []
-            entry: Entry | None = start
+            path: list[OpEntry] = []
+            entry: OpEntry | None = start
             while entry and entry not in done:
                 done.add(entry)
                 path.append(entry)
                 entry = follow(entry)
             if entry and entry in path:
-                loop = [*path[path.index(entry) :], entry]
-                link = path[-1].fields[key]
+                loop, last = [*path[path.index(entry) :], entry], path[-1]
                 names = " -> ".join(f"`{each.name}`" for each in loop)
-                at = link if key == "backward" else link.name
-                yield finding("cycle", at, f"`{key}` leads round in a cycle: {names}")
+                at = (
+                    last.invoke.name
+                    if last.invoke and key == "invoke"
+                    else last.backward
+                )
+                message = f"`{key}` leads round in a cycle: {names}"
+                yield finding("cycle", at or last.name, message)
 
 
 def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
@@ -66,14 +103,15 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         if not (grad.is_grad and (forward := forward_name(grad))):
             continue
         parent = scope.find(forward, grad)
-        if scope.spec.may_define(forward) or (parent and not parent.is_whole):
+        if scope.spec.lost_ops.may_hold(forward) or (parent and not parent.is_whole):
             continue
-        if parent and "backward" in parent.fields:
+        if parent and parent.backward:
             claimed = scope.backward_of(parent)
             if claimed is None or scope.parents[claimed] is not parent:
                 continue  # a wrong claim, which is reported there
-        if dropped := scope.dropped.get((grad.set, forward)):
-            message = f"`{grad.name}` needs `{forward}`, which {scope.version} drops"
+        if dropped := scope.dropped.get(scope.address(forward, grad)):
+            version = scope.edition.version
+            message = f"`{grad.name}` needs `{forward}`, which {version} drops"
             yield finding(
                 "dropped-dependency", grad.name, message, dropped.name, "here"
             )
@@ -89,6 +127,7 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
             why = f"`{forward}` is no op" + (
                 f"; did you mean `{guess}`?" if guess else ""
             )
-        message = f"no op names `{grad.name}` as its `backward`: {why}"
+        fate = "" if parent or scope.joins_sets else ", so it is not generated"
+        message = f"no op names `{grad.name}` as its `backward`{fate}: {why}"
         other = parent.name if parent else None
         yield finding("unclaimed-grad", grad.name, message, other, "its forward op")

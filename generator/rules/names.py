@@ -1,25 +1,32 @@
-"""What the rules share: an entry's names by role, and finding repeats among them."""
+"""What the rules share: facts about an entry, and finding repeats among names."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache
 from typing import Any, TypeVar
 
+from generator.reading.entries import OpEntry
 from generator.reading.signatures import Argument
-from generator.reading.spec import Entry
+from generator.views import eager, program
 
 T = TypeVar("T")
 
 INPUT, ATTRIBUTE, OUTPUT = "input", "attribute", "output"
 
 
-@lru_cache(maxsize=16)  # the rules ask about one chain many times running
-def roles(entry: Entry) -> list[tuple[str, Argument]]:
+def roles(entry: OpEntry) -> list[tuple[str, Argument]]:
     """Each argument of an op, with its role."""
-    args, outputs = entry.fields.get("args", ()), entry.fields.get("output", ())
-    found = [(INPUT if arg.type.is_tensor else ATTRIBUTE, arg) for arg in args]
-    return found + [(OUTPUT, arg) for arg in outputs]
+    found = [(INPUT if arg.type.is_tensor else ATTRIBUTE, arg) for arg in entry.args]
+    return found + [(OUTPUT, arg) for arg in entry.output]
+
+
+def is_pir_only(entry: OpEntry) -> bool:
+    return entry.set not in (*program.SETS, *eager.SETS)
+
+
+def invokes_cpp(entry: OpEntry) -> bool:
+    """Whether it invokes a hand-written function, as only eager and PIR ops can."""
+    return bool(entry.invoke and entry.invoke.name.endswith("_impl"))
 
 
 def repeats(

@@ -73,7 +73,8 @@ def mutants(draw):
 
 
 def exercise(files, ignore=()):
-    read, found = analyse(config(ignore=ignore), MemoryFolder(files))
+    analysis = analyse(config(ignore=ignore), MemoryFolder(files))
+    read, found = analysis.model, analysis.findings
     for each in found:
         assert 1 <= each.location.line <= files[each.location.path].count("\n") + 1
     for show in (formats.as_text, formats.as_github, formats.as_sarif):

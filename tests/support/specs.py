@@ -112,8 +112,8 @@ def grad(forward, args, output="Tensor(x_grad)", more="", name="f_grad", kernel=
     return f"{entry}  forward : {forward}\n"
 
 
-def spec(ops, compat="", **more):
-    files = {"ops": ops, "op_compat": compat, **more}
+def spec(ops, compat=None, **more):
+    files = {"ops": ops, **more} | ({} if compat is None else {"op_compat": compat})
     return {f"{stem}.yaml": dedent(text) for stem, text in files.items()}
 
 

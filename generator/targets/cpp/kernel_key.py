@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+from generator.model.kernels import by_falling_name
 from generator.model.ops import Attr, Kernel, Literal, Op, Operand, Var
+from generator.targets.cpp_source import quoted
 
-from .syntax import names, quoted
+from .syntax import is_given, names
 
 _DATA_TYPE = "framework::proto::VarType::Type"
 
 
 def data_types(op: Op, kernel: Kernel) -> list[tuple[str, str]]:
-    """Each candidate's condition and value. Empty where Paddle's default will do."""
+    """Each candidate's condition and value. Empty where the base class does the same."""
     if kernel.promote:
         return [("", f"IndicateOrPromoteVarDataTypes(ctx, {names(kernel.promote)})")]
-    candidates = kernel.data_type
-    has_own_key = kernel.backend or kernel.force_backend
-    # By default all inputs must have one dtype, which those that carry attributes lack.
-    if not candidates and (has_own_key or any(attr.carriers for attr in op.attrs)):
-        candidates = kernel.inputs
-    choices = []
-    for each in candidates:
-        choices.append(_data_type(each))
-        if not choices[-1][0]:
-            break
-    return choices
+    if _is_inherited(op, kernel):
+        return []
+    return list(map(_data_type, kernel.data_type))
+
+
+def _is_inherited(op: Op, kernel: Kernel) -> bool:
+    """The base class takes the last of all inputs by name, those for attributes too."""
+    has_carriers = any(attr.carriers for attr in op.attrs)
+    if has_carriers or kernel.backend or kernel.force_backend:
+        return False
+    by_name = by_falling_name(op.inputs)[: len(kernel.data_type)]
+    return kernel.is_data_type_implied and kernel.data_type == by_name
 
 
 def _data_type(each: Operand) -> tuple[str, str]:
@@ -32,7 +35,7 @@ def _data_type(each: Operand) -> tuple[str, str]:
     name = quoted(each.name)
     if isinstance(each, Attr):
         return f"ctx.Attr<int>({name}) >= 0", f"{_DATA_TYPE}(ctx.Attr<int>({name}))"
-    condition = f"ctx.InputSize({name}) > 0" if each.dispensable else ""
+    condition = is_given(each) if each.dispensable else ""
     return condition, f"IndicateVarDataType(ctx, {name})"
 
 

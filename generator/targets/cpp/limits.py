@@ -14,8 +14,7 @@ def unexpressible(model: Model) -> list[Finding]:
         kinds = (
             kind
             for op, _ in chain.registered()
-            for group in op.entry.fields["kernel"]["func"]
-            for func in group
+            for func in op.entry.kernel.func
             for kind in (*(func.input_kinds or ()), *func.output_kinds)
         )
         if kind := next((each for each in kinds if each not in KIND_TESTS), None):

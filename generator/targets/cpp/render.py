@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import SimpleNamespace
 
 from jinja2 import Template
 
 from generator.config import Config
-from generator.model.arguments import plain_attr
+from generator.model.arguments import attr_as_declared
 from generator.model.ops import Attr, Chain, DTypeOf, Model
+from generator.targets.cpp_line_breaks import wrap
 from generator.targets.files import Output, header
 from generator.targets.naming import checksum
 from generator.targets.templates import environment
 
-from . import kernel_key, syntax, var_types
+from . import kernel_key, syntax
 from .includes import includes
-from .layout import wrap
 from .limits import unexpressible
 
-__all__ = ["draft", "unexpressible"]
+__all__ = ["render", "unexpressible"]
 
 SHARDS = 4
 
@@ -30,9 +29,7 @@ _SPELLINGS = {
 }
 
 
-_ENVIRONMENT = environment(
-    __file__, syntax.HELPERS | kernel_key.HELPERS | {"var_types": var_types.of}
-)
+_ENVIRONMENT = environment(__file__, syntax.HELPERS | kernel_key.HELPERS)
 _ENVIRONMENT.tests.update(
     attribute=lambda value: isinstance(value, Attr),
     dtype_of=lambda value: isinstance(value, DTypeOf),
@@ -43,7 +40,7 @@ _OPERATORS, _SIGNATURES, _EXTRA_INFO = (
 )
 
 
-def draft(model: Model, config: Config) -> Callable[[], Output]:
+def render(model: Model, config: Config) -> Output:
     files = {}
 
     def add(name: str, template: Template, **context: object) -> None:
@@ -57,7 +54,7 @@ def draft(model: Model, config: Config) -> Callable[[], Output]:
     for name, chains in signatures.items():
         add(name, _SIGNATURES, chains=chains)
     add("ops_extra_info.cc", _EXTRA_INFO, extras=sorted(_extras(model).items()))
-    return lambda: Output(files, ".cc")
+    return Output(files, ".cc")
 
 
 def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]]:
@@ -84,7 +81,8 @@ def _extras(model: Model) -> dict[str, list[Attr]]:
     """Paddle reads the extra attributes of its hand-written ops from this file too."""
     extras: dict[str, list[Attr]] = {}
     for compat in (*(chain.head.compat for chain in model.chains), *model.hand_written):
-        if attrs := [plain_attr(each) for each in compat.extra_attrs]:
+        readable = [each for each in compat.extra_attrs if not each.is_guess]
+        if attrs := list(map(attr_as_declared, readable)):
             for type in compat.registered_types:
                 extras.setdefault(type, attrs)
     return extras

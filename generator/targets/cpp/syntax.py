@@ -1,13 +1,11 @@
-"""Types, values and small expressions in Paddle's C++."""
+"""The small expressions of an operator in Paddle's C++."""
 
 from __future__ import annotations
 
-import math
-import re
 from collections.abc import Iterable
 
 from generator.model.ops import Action, Attr, Literal, Op, Source, Var, Variant, Wire
-from generator.reading.types import ENUMERATORS, Value
+from generator.targets.cpp_source import attr_type, quoted, typed_value, value
 from generator.targets.naming import class_name
 
 KIND_TESTS = {
@@ -16,7 +14,6 @@ KIND_TESTS = {
     "sparse_coo": "IsSparseCooTensorInput",
     "sparse_csr": "IsSparseCsrTensorInput",
 }
-_ELEMENTS = {"str": "std::string", "Scalar": "paddle::experimental::Scalar"}
 _GETTERS = {
     Source.INPUT: ("Input", "ForwardInput"),
     Source.OUTPUT: ("Output", "ForwardOutput"),
@@ -33,19 +30,6 @@ _UPDATES = {
     "modify_attr": "ModifyAttr",
     "fix_bug": "BugfixWithBehaviorChanged",
 }
-# `??` could start a trigraph.
-_NEEDS_ESCAPE = re.compile(rb'["\\]|(?<=\?)\?|[^ -~]')
-
-
-def quoted(text: str) -> str:
-    if text.isidentifier() and text.isascii():
-        return f'"{text}"'
-
-    def escape(match: re.Match[bytes]) -> bytes:
-        found = match[0]
-        return b"\\" + (found if found in b'"\\?' else b"%03o" % found[0])
-
-    return f'"{_NEEDS_ESCAPE.sub(escape, text.encode(errors="replace")).decode()}"'
 
 
 def names(items: Iterable[Var | Attr]) -> str:
@@ -54,46 +38,6 @@ def names(items: Iterable[Var | Attr]) -> str:
 
 def prefix(op: Op) -> str:
     return class_name(op.type)
-
-
-def attr_type(attr: Attr) -> str:
-    element = _ELEMENTS.get(attr.element, attr.element)
-    return f"std::vector<{element}>" if attr.is_list else element
-
-
-def value(given: Literal, attr: Attr) -> str:
-    """A constant where its type is already known."""
-    if given.value is None:
-        return " ".join(given.text.split())
-    text = _constant(given.value, attr.element)
-    return f"{text} /* {given.text} */" if attr.kind in ENUMERATORS else text
-
-
-def typed_value(given: Literal, attr: Attr) -> str:
-    """A constant of exactly the attribute's type."""
-    text = value(given, attr)
-    has_own_literal = attr.element in ("bool", "int", "float", "double")
-    if has_own_literal and given.value is not None and not attr.is_list:
-        return text
-    return attr_type(attr) + (text if text.startswith("{") else f"({text})")
-
-
-def _constant(constant: Value, element: str) -> str:
-    if isinstance(constant, tuple):
-        return f"{{{', '.join(_constant(each, element) for each in constant)}}}"
-    if isinstance(constant, str):
-        return quoted(constant)
-    if isinstance(constant, bool):
-        return str(constant).lower()
-    if isinstance(constant, float):
-        type = "float" if element == "float" else "double"
-        if math.isfinite(constant):
-            return repr(constant) + "f" * (type == "float")
-        limit = "quiet_NaN" if math.isnan(constant) else "infinity"
-        return f"{'-' * (constant < 0)}std::numeric_limits<{type}>::{limit}()"
-    # The digits of the least value alone would overflow before they are negated.
-    least = {-(2**31): "int", -(2**63): "int64_t"}.get(constant or 0)
-    return f"std::numeric_limits<{least}>::min()" if least else str(constant)
 
 
 def options(each: Var | Attr) -> str:
@@ -158,8 +102,13 @@ def composite_parts(op: Op) -> tuple[list[Wire], list[Attr], list[Wire]]:
     )
 
 
+def has_inplace_inferer(op: Op) -> bool:
+    """Paddle's Python bindings do not compile for an inferer with several pairs."""
+    return len(op.inplace) == 1
+
+
 def is_given(var: Var) -> str:
-    """In a signature function. `HasInput` refuses a list of several."""
+    """`HasInput` refuses a list of several."""
     name = quoted(var.name)
     return f"ctx.InputSize({name}) > 0" if var.duplicable else f"ctx.HasInput({name})"
 
@@ -195,6 +144,7 @@ HELPERS = {
         composite_parts,
         described,
         guard,
+        has_inplace_inferer,
         is_given,
         kind_tests,
         names,

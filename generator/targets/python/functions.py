@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Var
 from generator.reading.types import ENUMERATORS
+from generator.targets.python_source import enumerator, literal, summary_lines, wrapped
 
 from . import names
-from .syntax import enumerator, literal
+from .imports import Imports
 
 _ALIASES = {
     "SCALAR": "ScalarLike",
@@ -19,15 +19,14 @@ _ALIASES = {
     "PLACE": "PlaceLike",
     "DATA_LAYOUT": "LayoutLike",
 }
-_ELEMENTS = {"int64_t": "int", "double": "float", "Scalar": "ScalarLike"}
+_ELEMENTS = {"int64_t": "int", "double": "float"}
 # By whether an output is a list, and whether it is optional.
 _RESULTS = {
-    (False, False): ("tensor", "Tensor"),
-    (False, True): ("optional", "Tensor | None"),
-    (True, False): ("tensors", "list[Tensor]"),
-    (True, True): ("optional_tensors", "list[Tensor] | None"),
+    (False, False): ("tensor", "{}"),
+    (False, True): ("optional", "{} | None"),
+    (True, False): ("tensors", "list[{}]"),
+    (True, True): ("optional_tensors", "list[{}] | None"),
 }
-_DOC_WIDTH = 84
 
 
 class Function(NamedTuple):
@@ -44,8 +43,8 @@ class Function(NamedTuple):
         return f"{self.name}({', '.join(self.parameters)}) -> {self.returns}"
 
 
-def of(op: Op) -> list[Function]:
-    return [_function(op, in_place) for in_place in _twins(op)]
+def of(op: Op, uses: Imports) -> list[Function]:
+    return [_function(op, in_place, uses) for in_place in _twins(op)]
 
 
 def names_of(op: Op) -> list[str]:
@@ -59,7 +58,7 @@ def _twins(op: Op) -> list[bool]:
     return [False, True] if op.inplace else [False]
 
 
-def _function(op: Op, in_place: bool) -> Function:
+def _function(op: Op, in_place: bool, uses: Imports) -> Function:
     chosen = names.parameters(op)
     local = "outputs"
     while local in chosen.values():
@@ -71,42 +70,49 @@ def _function(op: Op, in_place: bool) -> Function:
         if not own.intermediate
     ]
     results = [f'{local}.{getter}("{slot.name}")' for slot, getter, _ in returned]
-    types = [type for _, _, type in returned]
+    types = [type.format(uses("Tensor")) for _, _, type in returned]
     several = len(returned) > 1
     return Function(
         name=names.function(op, in_place=in_place),
-        parameters=list(_parameters(op, chosen, in_place)),
+        parameters=list(_parameters(op, chosen, in_place, uses)),
         returns=f"tuple[{', '.join(types)}]" if several else "".join(types) or "None",
         doc=_doc(op, chosen, in_place),
-        call=_call(op, chosen, in_place),
+        call=_call(op, chosen, in_place, uses),
         local=local,
         result=f"({', '.join(results)})" if several else "".join(results),
     )
 
 
-def _parameters(op: Op, chosen: Mapping[str, str], in_place: bool) -> Iterator[str]:
+def _parameters(
+    op: Op, chosen: Mapping[str, str], in_place: bool, uses: Imports
+) -> Iterator[str]:
     written = [source for source, _ in op.inplace] if in_place else []
     follows_default = False
     for each in op.parameters:
         if isinstance(each, Attr):
-            annotation, default = _attr_parameter(each)
+            annotation, default = _attr_parameter(each, uses)
         else:
-            annotation = "TensorListLike" if each.duplicable else "TensorLike"
-            if each in written:
-                annotation = "Sequence[Tensor]" if each.duplicable else "Tensor"
+            if each not in written:
+                annotation = uses("TensorListLike" if each.duplicable else "TensorLike")
+            elif each.duplicable:
+                annotation = f"{uses('Sequence')}[{uses('Tensor')}]"
+            else:
+                annotation = uses("Tensor")
             annotation += " | None" * each.dispensable
             default = "None" if each.dispensable else ""
-        default = default or "REQUIRED" * follows_default
+        if follows_default and not default:
+            default = uses("REQUIRED")
         follows_default = bool(default)
         suffix = f" = {default}" if default else ""
         yield f"{chosen[each.declared.name]}: {annotation}{suffix}"
 
 
-def _attr_parameter(attr: Attr) -> tuple[str, str]:
+def _attr_parameter(attr: Attr, uses: Imports) -> tuple[str, str]:
     type, default = attr.declared.type, attr.declared.default
-    annotation = _ALIASES.get(type.kind) or _ELEMENTS.get(type.element, type.element)
+    alias = _ALIASES.get("SCALAR" if type.element == "Scalar" else type.kind)
+    annotation = uses(alias) if alias else _ELEMENTS.get(type.element, type.element)
     if type.is_list and type.kind == "PLAIN":
-        annotation = f"Sequence[{annotation}]"
+        annotation = f"{uses('Sequence')}[{annotation}]"
     if default is None:
         return annotation, ""
     if type.kind in ENUMERATORS:
@@ -117,23 +123,25 @@ def _attr_parameter(attr: Attr) -> tuple[str, str]:
     return annotation + " | None" * (default.value is None), literal(default.value)
 
 
-def _call(op: Op, chosen: Mapping[str, str], in_place: bool) -> str:
+def _call(op: Op, chosen: Mapping[str, str], in_place: bool, uses: Imports) -> str:
     if op.delegation is None:
         info = names.registration(op)
         passed = [(each, chosen[each.declared.name]) for each in op.parameters]
     else:
         info = f'registry["{op.delegation.target.type}"]'
-        passed = [(s, _passed(value, chosen)) for s, value in op.delegation.arguments]
+        passed = [
+            (s, _passed(value, chosen, uses)) for s, value in op.delegation.arguments
+        ]
     inputs = ", ".join([f'"{s.name}": {v}' for s, v in passed if type(s) is Var])
     attrs = ", ".join([f'"{s.name}": {v}' for s, v in passed if type(s) is Attr])
     return f"{info}.call({{{inputs}}}, {{{attrs}}}{', inplace=True' * in_place})"
 
 
-def _passed(value: Operand | DTypeOf, chosen: Mapping[str, str]) -> str:
+def _passed(value: Operand | DTypeOf, chosen: Mapping[str, str], uses: Imports) -> str:
     if isinstance(value, Literal):
         return literal(value.value)
     if isinstance(value, DTypeOf):
-        return f"dtype_of({chosen[value.of.declared.name]})"
+        return f"{uses('dtype_of')}({chosen[value.of.declared.name]})"
     return chosen[value.declared.name]
 
 
@@ -143,8 +151,7 @@ def _doc(op: Op, chosen: Mapping[str, str], in_place: bool) -> str:
     if in_place:
         written = ", ".join(chosen[source.declared.name] for source, _ in op.inplace)
         summary = f"As `{names.function(op)}`, but written in place into {written}."
-    lines = _wrapped(summary, _DOC_WIDTH - len('"""'))
-    text = "\n    ".join(map(_escaped, lines) if "doc" in op.entry.fields else lines)
+    text = "\n    ".join(summary_lines(summary))
     if args := [_entry(chosen[each.declared.name], each) for each in op.parameters]:
         text += "\n\n    Args:" + "".join(args)
     returned = [_entry(v.declared.name, v) for v in op.outputs if not v.intermediate]
@@ -161,17 +168,4 @@ def _entry(name: str, each: Var | Attr) -> str:
         text += ": ints, a 1-D int tensor, or a list that mixes the two."
     else:
         text += ": a number, or a tensor of one element."
-    return "\n    " + "\n    ".join(_wrapped(text, _DOC_WIDTH, "    "))
-
-
-def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    if len(indent + text) <= width:
-        return [indent + text]
-    hanging = indent * 2
-    return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=hanging)
-
-
-def _escaped(text: str) -> str:
-    """A spec's words as they can stand in a docstring. See `syntax` on its quotes."""
-    text = text.replace("\\", "\\\\").replace('"', "'")
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "\n    " + "\n    ".join(wrapped(text, indent="    "))

@@ -3,46 +3,16 @@
 from __future__ import annotations
 
 import keyword
-from collections.abc import Collection
 
 from generator.model.ops import Op
 from generator.targets.naming import checksum, class_name
+from generator.targets.python_source import free_name
 
-# What a module may import, in the order that isort gives.
-IMPORTED = (
-    "REQUIRED",
-    "ArgumentContext",
-    "AttrKind",
-    "AttrType",
-    "Constant",
-    "DTypeLike",
-    "GradOpMaker",
-    "InferMeta",
-    "IntArrayLike",
-    "KernelChoice",
-    "KernelSignature",
-    "LayoutLike",
-    "OpDesc",
-    "OpMaker",
-    "PlaceLike",
-    "ScalarLike",
-    "Tensor",
-    "TensorLike",
-    "TensorListLike",
-    "dtype_of",
-    "Sequence",
-)
+from .imports import IMPORTABLE
+
 # Names that the generated code reads, and so nothing may shadow.
-_READ = {*IMPORTED, "registry", "bool", "float", "int", "list", "str", "tuple"}
-_IN_BODY = {*IMPORTED, *keyword.kwlist, "float", "registry"}
-
-
-def _free(name: str, taken: Collection[str]) -> str:
-    # Two leading underscores could name a module's own attribute, such as `__all__`.
-    name = "op" + name if name.startswith("__") else name
-    while keyword.iskeyword(name) or name in taken:
-        name += "_"
-    return name
+_READ = {*IMPORTABLE, "registry", "bool", "float", "int", "list", "str", "tuple"}
+_IN_BODY = {*IMPORTABLE, *keyword.kwlist, "float", "registry"}
 
 
 def module(op: Op) -> str:
@@ -55,7 +25,7 @@ def module(op: Op) -> str:
 
 def function(op: Op, *, in_place: bool = False) -> str:
     stem = op.api_name
-    name = _free(stem, _READ)
+    name = free_name(stem, _READ)
     return name + "_" if in_place else name
 
 
@@ -71,7 +41,7 @@ def class_prefix(op: Op) -> str:
 
 
 def signature(op: Op) -> str:
-    return _free(f"{op.api_name}_signature", ())
+    return free_name(f"{op.api_name}_signature", ())
 
 
 def parameters(op: Op) -> dict[str, str]:
@@ -81,7 +51,7 @@ def parameters(op: Op) -> dict[str, str]:
     chosen: dict[str, str] = dict(zip(declared, declared, strict=True))
     for name in declared:
         if name in reserved or name.startswith("__"):
-            chosen[name] = _free(name, {*reserved, *chosen.values()})
+            chosen[name] = free_name(name, {*reserved, *chosen.values()})
     return chosen
 
 

@@ -29,7 +29,7 @@ VERSION = "- op : blend\n  version :\n  - checkpoint : Why.\n    action :\n"
             "at the top",
         ),
         ("ops", "", "  inputs : {x : X}\n", "misplaced-key", "inputs", "op_compat"),
-        ("ops", "", "  optional : mask\n", "duplicate-key", "optional", "twice"),
+        ("ops", "", "  optional : x\n", "duplicate-key", "optional", "twice"),
         ("ops", "  output : Tensor(out)\n", "", "missing-key", "blend", "`output`"),
         ("ops", "    func : blend\n", "", "missing-key", "kernel", "`func`"),
         ("ops", "optional : mask", "optional : {a : b}", "wrong-shape", "{", "names"),

@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 import yaml
 
-from generator.reading import keys
+from generator.reading import entries
 from generator.reading.schema import schema
 from tests.support.specs import BLEND, ROOT, SHARED, edited, needs_shared
 
@@ -36,13 +36,12 @@ def test_paddles_files_meet_it(release, name):
 
 def test_the_dialect_page_has_every_key():
     def names(record):
-        for name, key in record.keys.items():
+        for name, below in record.inner_keys().items():
             yield name
-            for below in key.shape.records():
-                yield from names(below)
+            yield from names(below)
 
     page = (ROOT / "docs/dialect.md").read_text("utf-8")
-    tables = (keys.OP, keys.BACKWARD_OP, keys.COMPAT, keys.VERSION)
+    tables = (entries.OP, entries.BACKWARD_OP, entries.COMPAT, entries.VERSION)
     assert {
         n for table in tables for n in names(table) if f"`{n}`" not in page
     } == set()

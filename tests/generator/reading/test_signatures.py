@@ -9,7 +9,7 @@ def test_printing_a_signature_gives_its_input():
     line = f"f ({args}) -> {output}"
     ops = op("f", args, output, "backward : f_grad")
     ops += grad(line, "Tensor out_grad", "Tensor[](x_grad)")
-    assert str(model(spec(ops)).chains[0].ops[1].entry.fields["forward"]) == line
+    assert str(model(spec(ops)).chains[0].ops[1].entry.forward) == line
 
 
 @pytest.mark.parametrize(

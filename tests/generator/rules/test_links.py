@@ -1,4 +1,14 @@
-from tests.support.specs import assert_one_finding, edited, grad, op, spec
+import pytest
+
+from tests.support.specs import (
+    assert_one_finding,
+    edited,
+    findings,
+    grad,
+    model,
+    op,
+    spec,
+)
 
 LINE = "f (Tensor x) -> Tensor(out)"
 
@@ -24,9 +34,42 @@ def test_two_ops_cannot_claim_one_grad_op():
     assert_one_finding(spec(ops), "duplicate-op", "f_grad", "not to `g`")
 
 
-def test_names_resolve_within_a_set():
-    files = spec(invoking("f", "g"), static_ops=op("g"))
-    assert_one_finding(files, "unknown-op", "g", "in the static set")
+def test_a_grad_op_is_found_only_in_its_own_set():
+    files = spec(
+        "", static_ops=op(more="backward : f_grad"), backward=grad(LINE, "Tensor x")
+    )
+    error, unclaimed = findings(files)[::-1]
+    assert (error.code, error.severity) == ("unknown-op", "error")
+    assert "it is in the main set" in error.message
+    assert unclaimed.code == "unclaimed-grad"
+
+
+def splitting(invoked):
+    invoke = f"invoke : {invoked}(out_grad)"
+    return op(more="backward : f_grad") + grad(
+        LINE, "Tensor out_grad", more=invoke, kernel=False
+    )
+
+
+def test_an_invoke_finds_an_op_of_another_set():
+    files = spec(op("g"), static_ops=splitting("g"))
+    assert findings(files) == []
+    assert model(files).chains[0].ops[1].wiring.type == "g"
+
+
+@pytest.mark.parametrize(
+    ("compat", "severity"), [("- op : glue", "warning"), ("[]", "error")]
+)
+def test_an_invoke_of_no_generated_op_says_that_the_gradient_is_lost(compat, severity):
+    files = spec(op("other"), compat, static_ops=splitting("glue"))
+    assert_one_finding(
+        files, "unknown-op", "glue", "`f` will have no gradient", severity
+    )
+
+
+def test_only_an_eager_op_may_invoke_a_cpp_function():
+    assert findings(spec(op(), legacy_ops=invoking("g", "g_impl"))) == []
+    assert_one_finding(spec(invoking("g", "g_impl")), "unknown-op", "g_impl", "no op")
 
 
 def test_a_cycle_of_grad_ops():

@@ -177,7 +177,7 @@ RETURN = "return phi::KernelKey(data_type, ctx.GetPlace());"
             "backend : y\nforce_backend : cpu",
             "",
             [
-                FROM_X,
+                'auto data_type = IndicateVarDataType(ctx, "y");',
                 "auto key = phi::KernelKey(data_type, ctx.GetPlace());",
                 'for (auto backend : {BackendOfInput(ctx, "y")}) {',
                 "  if (backend == phi::Backend::UNDEFINED) continue;",
@@ -217,7 +217,7 @@ def test_the_kernel_type_for_each_variable():
         'if (var_name == "y") {',
         "  return phi::KernelKey(tensor.place(), tensor.layout(), tensor.dtype());",
         "}",
-        "return phi::KernelKey(tensor.place(), tensor.layout(), expected.dtype());",
+        "return OperatorWithKernel::GetKernelTypeForVar(var_name, tensor, expected);",
     ]
 
 

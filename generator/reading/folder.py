@@ -13,28 +13,35 @@ from generator.findings.spelling import is_one_slip
 
 from .source import MAX_FILE_BYTES
 
-# The forward and the backward file of each set.
+# The files of each set: that of its forward ops, then that of its grad ops.
 SETS = {
     "main": ("ops", "backward"),
     "static": ("static_ops", "static_backward"),
     "fused": ("fused_ops", "fused_backward"),
     "sparse": ("sparse_ops", "sparse_backward"),
+    "legacy": ("legacy_ops", "legacy_backward"),
+    "dygraph": ("inconsistent/dygraph_ops", "inconsistent/dygraph_backward"),
+    "inconsistent": ("inconsistent/static_ops", "inconsistent/static_backward"),
+    "update": ("inconsistent/update_ops",),
 }
 COMPAT = "op_compat"
 VERSIONS = "op_version"
 EXCLUDES = ("ops_exclude", "backward_exclude")
-LEGACY = "legacy"  # the folder that only the 3.x layout has
+SUBFOLDERS = ("legacy", "inconsistent")  # only the 3.x layout has them
 
-_OP_FILES = [role for pair in SETS.values() for role in pair]
-_ROLES = (*_OP_FILES, COMPAT, VERSIONS, *EXCLUDES)
-_IN_LEGACY = (*SETS["static"], *EXCLUDES)
+_OP_FILES = [role for roles in SETS.values() for role in roles]
+# A file's role by its path, less the suffix. Paddle 3 moved some to `legacy/`.
+_ROLES = {
+    **{role: role for role in (*_OP_FILES, COMPAT, VERSIONS, *EXCLUDES)},
+    **{f"legacy/{role}": role for role in (*SETS["static"], *EXCLUDES)},
+}
 
 
 class Folder(Protocol):
     """Files by their names relative to the spec, with `/` between parts."""
 
     def names(self) -> Iterable[str]:
-        """Those in the folder and in its `legacy` folder."""
+        """Those in the folder and in its SUBFOLDERS."""
 
     def read(self, name: str) -> bytes:
         """The content, cut off just past the size limit. May raise OSError."""
@@ -51,9 +58,12 @@ class DiskFolder:
         if not self._path.is_dir():
             what = "is a file" if self._path.exists() else "does not exist"
             raise UsageError(f"{self._path} {what}; SPEC is the folder with ops.yaml")
-        legacy = self._path / LEGACY
-        inner = os.listdir(legacy) if legacy.is_dir() else []
-        return os.listdir(self._path) + [f"{LEGACY}/{name}" for name in inner]
+        return os.listdir(self._path) + [
+            f"{inner}/{name}"
+            for inner in SUBFOLDERS
+            if (self._path / inner).is_dir()
+            for name in os.listdir(self._path / inner)
+        ]
 
     def read(self, name: str) -> bytes:
         path = self._path / name
@@ -71,31 +81,32 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
     files: dict[str, str] = {}
     strangers = []
     for name in sorted(folder.names()):
-        path = PurePosixPath(name)
-        role = path.stem
-        is_yaml = path.suffix.lower() in (".yaml", ".yml")
-        if not (is_yaml and role in (_IN_LEGACY if "/" in name else _ROLES)):
-            strangers.append(path)
+        stem, _, suffix = name.rpartition(".")
+        role = _ROLES.get(stem) if suffix.lower() in ("yaml", "yml") else None
+        if role is None:
+            strangers.append(name)
         elif files.setdefault(role, name) != name:
             at, first = (Location(folder.label(each)) for each in (name, files[role]))
             message = f"`{name}` and `{files[role]}` cannot both be read; keep one"
             findings.append(finding("ambiguous-file", at, message, first, "the other"))
-    misspelt = [
-        (path, f"`{path.name}` is not read; did you mean `{role}.yaml`?")
-        for path in strangers
-        for role in _ROLES
-        if role not in files and _is_meant_as(path, role)
-    ]
+    absent = [stem for stem, role in _ROLES.items() if role not in files]
+    unread = [each for name in strangers if (each := _unread(folder, name, absent))]
     if not any(role in files for role in _OP_FILES):
-        hint = misspelt[0][1] if misspelt else "`opgen init DIR` starts a project"
+        hints = (each.message for each in unread if each.code == "misspelt-file")
+        hint = next(hints, "`opgen init DIR` starts a project")
         raise UsageError(f"{folder.label()} has no ops.yaml; {hint}")
-    for path, message in misspelt:
-        at = Location(folder.label(str(path)))
-        findings.append(finding("misspelt-file", at, message))
+    findings += unread
     return files
 
 
-def _is_meant_as(path: PurePosixPath, role: str) -> bool:
-    stem, _, ending = path.name.lower().partition(".")
-    is_near = is_one_slip(stem, role) or f"op_{stem}" == role
-    return len(path.parts) == 1 and is_near and ending in ("yaml", "yml", "yaml.txt")
+def _unread(folder: Folder, name: str, absent: list[str]) -> Finding | None:
+    """A finding for a YAML file that has no role. Hidden ones are other tools'."""
+    is_hidden = PurePosixPath(name).name.startswith(".")
+    if is_hidden or not name.lower().endswith((".yaml", ".yml", ".yaml.txt")):
+        return None
+    at, stem = Location(folder.label(name)), name.lower().partition(".")[0]
+    for meant in absent:
+        if is_one_slip(stem, meant) or f"op_{stem}" == meant:
+            message = f"`{name}` is not read; did you mean `{meant}.yaml`?"
+            return finding("misspelt-file", at, message)
+    return finding("unread-file", at, f"`{name}` belongs to no view, and is not read")

@@ -1,14 +1,14 @@
 import pytest
 
 from generator.errors import UsageError
-from generator.reading.layout import DiskFolder
+from generator.reading.folder import DiskFolder
 from generator.reading.spec import read_spec
 from tests.support.specs import findings, model, op, spec, write
 
 
 def test_each_set_has_its_files_and_sparse_ops_their_prefix():
     files = spec(op("a"), static_ops=op("b"), fused_ops=op("c"), sparse_ops=op("a"))
-    read = model(files | {"legacy_ops.yaml": "for: another generator"})
+    read = model(files | {"legacy_ops.yaml": op("d")})
     assert [(c.head.type, c.head.entry.set) for c in read.chains] == [
         ("a", "main"),
         ("b", "static"),
@@ -20,7 +20,7 @@ def test_each_set_has_its_files_and_sparse_ops_their_prefix():
 
 def test_the_3x_layout_replaces_excluded_ops():
     files = {
-        "ops.yaml": op("a") + op("b_", "Widget x"),
+        "ops.yaml": op("a") + op("b_"),
         "legacy/ops_exclude.yaml": "- b_\n",
         "legacy/static_ops.yaml": op("b"),
     }

@@ -15,6 +15,9 @@ from .types import FOREIGN_TYPES, TENSOR_KINDS
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _CPP_ATOM = re.compile(r'\.?\w[\w:.+-]*|"(?:[^"\\\n]|\\.)*"', re.ASCII)
+_STRING_OR_TEMPLATE = re.compile(r'"(?:[^"\\]|\\.)*"|<[^"(){}]*>')
+# Not part of a qualified name or a number, and not a type or a function.
+_BARE_NAME = re.compile(r"(?<![\w.:])[A-Za-z_]\w*\b(?!\s*[:({<])")
 
 
 class Term(NamedTuple):
@@ -75,6 +78,21 @@ def call(cursor: Cursor) -> Call:
     return Call(name, cursor.separated(term, ")"))
 
 
+def composite_call(cursor: Cursor) -> Call:
+    name = cursor.name("a rule's name")
+    cursor.expect("(")
+    return Call(name, cursor.separated(_term_less_default, ")"))
+
+
+def _term_less_default(cursor: Cursor) -> Term:
+    given = term(cursor)
+    if given.name and cursor.accept("="):
+        default = term(cursor).text
+        message = f"`{default}` is ignored: the rule gets the op's own `{given.name}`"
+        cursor.findings.append(finding("ignored-value", default, message))
+    return given
+
+
 def kernel_funcs(cursor: Cursor) -> tuple[KernelFunc, ...]:
     funcs = []
     while True:
@@ -106,18 +124,29 @@ def choice(cursor: Cursor) -> Choice:
         return Choice(call(cursor).terms, to_complex=True)
     terms = [term(cursor)]
     separator = ">" if cursor.word == ">" else ","
-    while cursor.accept(separator):
-        terms.append(term(cursor))
+    while cursor.word == separator:
+        mark = cursor.here()
+        cursor.advance()
+        if cursor.word:
+            terms.append(term(cursor))
+        else:
+            message = f"no candidate follows `{mark}`"
+            cursor.findings.append(finding("ignored-value", mark, message))
     return Choice(tuple(terms))
 
 
-def pair(cursor: Cursor) -> tuple[Text, Text]:
+def pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
+    """`(a -> b)`, or several in one pair of brackets."""
     cursor.expect("(")
+    if cursor.word == ")":
+        raise cursor.unexpected("an input's name")
+    return cursor.separated(_pair, ")")
+
+
+def _pair(cursor: Cursor) -> tuple[Text, Text]:
     source = cursor.name("an input's name")
     cursor.expect("->")
-    target = cursor.name("an output's name")
-    cursor.expect(")")
-    return source, target
+    return source, cursor.name("an output's name")
 
 
 def rename(cursor: Cursor) -> Rename:
@@ -162,7 +191,9 @@ def cpp_expression(cursor: Cursor, operators: str, end: str = "") -> Text:
 
 def cpp_value(cursor: Cursor) -> Text:
     value = cpp_expression(cursor, "+-<>:,")
-    if value.isidentifier() and value not in NAMED:
+    code = _STRING_OR_TEMPLATE.sub("", value)
+    names = set(_BARE_NAME.findall(code))
+    if not names <= NAMED.keys() or re.search(r"\w\s+\w", code):
         hint = did_you_mean(value, NAMED) or f'; a string is `std::string("{value}")`'
         raise Malformed(value, f"`{value}` is no C++ value{hint}", "bad-default")
     return value

@@ -1,0 +1,109 @@
+"""A spec with its settings, and what can be made of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import targets
+from .config import TARGETS, Config, load_config
+from .errors import SpecError, UsageError
+from .findings import Finding, fails, for_report
+from .model.ops import Model
+from .output import Change, apply, compare
+from .pipeline import analyse, analyse_for_output
+from .targets.files import Output
+from .views import PROGRAM, VIEWS
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A target's files, not yet written."""
+
+    folder: Path
+    model: Model  # the ops that the files hold
+    warnings: list[Finding]
+    _output: Output
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        """The text of each, by its name in `folder`."""
+        return self._output.files
+
+    def changes(self) -> list[Change]:
+        """What differs from the folder. Empty if it is up to date."""
+        return compare(self._output, self.folder)
+
+    def write(self) -> list[Change]:
+        """Bring the folder up to date, and return what changed."""
+        changes = self.changes()
+        apply(changes, self.folder)
+        return changes
+
+
+@dataclass(frozen=True)
+class Project:
+    """Each method reads the spec anew."""
+
+    config: Config
+
+    def findings(self) -> list[Finding]:
+        """Every mistake in every view, and what the target cannot express."""
+        analysis = analyse(self.config)
+        if (
+            analysis.errors or self.config.target == "python"
+        ):  # it has the whole dialect
+            return analysis.findings
+        return self._with_target_limits(analysis.findings, analysis.model)
+
+    def model(self, view: str = PROGRAM) -> Model:
+        """The ops of one view. Raises SpecError if their entries have errors."""
+        _require_one_of("view", view, VIEWS)
+        analysis = analyse(self.config, views=[view])
+        if analysis.errors:
+            raise SpecError(analysis.errors, "mend the spec first")
+        return analysis.models[view]
+
+    def generate(self, only: Sequence[str] = ()) -> Generated:
+        """The files of all ops, or of these. Raises SpecError past their errors."""
+        analysis = analyse_for_output(self.config, only)
+        model = analysis.model
+        findings = [each for each in analysis.findings if each.severity != "note"]
+        if not analysis.errors:
+            findings = self._with_target_limits(findings, model)
+        if fails(findings, self.config.strict):
+            raise SpecError(findings, "nothing was written")
+        output = targets.render(model, self.config)
+        return Generated(self.config.output, model, findings, output)
+
+    def _with_target_limits(self, found: list[Finding], model: Model) -> list[Finding]:
+        return for_report(found + targets.load(self.config.target).unexpressible(model))
+
+
+def load(
+    spec: str | os.PathLike[str] | None = None,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    target: str | None = None,
+    strict: bool | None = None,
+    framework_version: str | None = None,
+) -> Project:
+    """The spec in this folder, with its `[tool.opgen]` and these settings over that."""
+    config = load_config(spec)
+    _require_one_of("target", target or config.target, TARGETS)
+    return Project(
+        replace(
+            config,
+            output=Path(output or config.output),
+            target=target or config.target,
+            strict=config.strict if strict is None else strict,
+            framework_version=framework_version or config.framework_version,
+        )
+    )
+
+
+def _require_one_of(what: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        raise UsageError(f"no {what} is `{name}`; known: {', '.join(known)}")
