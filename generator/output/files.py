@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -76,15 +77,15 @@ def compare(output: Output, folder: Path) -> list[Change]:
 
 
 def _read(folder: Path, output: Output) -> Iterator[tuple[str, bytes]]:
-    if not folder.exists():
-        return
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            name = entry.name
+    """The files that may be ours, in `folder` and where `output` has files below it."""
+    for inner in {"", *map(posixpath.dirname, output.files)}:
+        if not (folder / inner).exists():
+            continue
+        for path in (folder / inner).iterdir():
+            name = posixpath.join(inner, path.name)
             may_be_ours = name.endswith(output.suffix) or name.endswith(_TEMPORARY)
-            if (may_be_ours or name in output.files) and entry.is_file():
-                with open(entry, "rb") as file:
-                    yield name, file.read()
+            if (may_be_ours or name in output.files) and path.is_file():
+                yield name, path.read_bytes()
 
 
 def apply(changes: Iterable[Change], folder: Path) -> None:
@@ -94,10 +95,11 @@ def apply(changes: Iterable[Change], folder: Path) -> None:
         if new is None:
             path.unlink(missing_ok=True)
         else:
+            path.parent.mkdir(parents=True, exist_ok=True)
             _replace(path, new)
         if old is not None:
             # Bytecode looks fresh after an edit in the same second that keeps the size.
-            for cached in folder.glob(f"__pycache__/{path.stem}.*.pyc"):
+            for cached in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
                 cached.unlink(missing_ok=True)
 
 

@@ -124,3 +124,12 @@ def test_bytecode_of_a_rewritten_file_is_dropped(tmp_path):
     cached.touch()
     update(tmp_path, package("b"))
     assert not cached.exists()
+
+
+def test_files_in_a_subfolder(tmp_path):
+    assert len(update(tmp_path, package("inner/a", "inner/b"))) == 3
+    assert update(tmp_path, package("inner/a"))[-1] == ("b.py", "left over")
+    assert os.listdir(tmp_path / "inner") == ["a.py"]
+    (tmp_path / "inner/a.py").write_text("mine")
+    with pytest.raises(OpgenError, match="not made by opgen"):
+        update(tmp_path, package("inner/a"))
