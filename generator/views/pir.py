@@ -80,7 +80,7 @@ def ops_of(chain: Chain, model: Model) -> Iterator[PirOp]:
             *(PirValue(a.declared.name, a, False, False) for a in moved),
         )
         attrs = tuple(
-            PirAttr(attr.declared.name, attr, attribute_type(attr.declared.type))
+            PirAttr(attr.declared.name, attr, _attribute_type(attr.declared.type))
             for attr in op.attrs
             if attr not in moved
         )
@@ -89,11 +89,11 @@ def ops_of(chain: Chain, model: Model) -> Iterator[PirOp]:
             yield PirOp(PREFIX + name, op, inputs, attrs, outputs, kernel)
 
 
-def attribute_type(type: Type) -> str:
-    if type.name in _ATTRIBUTE_TYPES:
-        return _ATTRIBUTE_TYPES[type.name]
-    element = _ATTRIBUTE_TYPES[type.element]
-    return f"pir::ArrayAttribute<{element}>" if type.is_list else element
+def _attribute_type(type: Type) -> str:
+    name = type.name.partition("(")[0]  # `Scalar(int)` is a Scalar like any other
+    if name.endswith("[]"):
+        return f"pir::ArrayAttribute<{_ATTRIBUTE_TYPES[type.element]}>"
+    return _ATTRIBUTE_TYPES[name]
 
 
 def _names(op: Op) -> Iterator[tuple[str, str | None]]:
@@ -124,7 +124,7 @@ def _is_input(attr: Attr, op: Op, head: Op, model: Model) -> bool:
     for owner in (op, head):
         if owner.entry.has("support_tensor"):
             return name in owner.entry.support_tensor
-    owners = (op.name, forward_name(op.entry))
+    owners = (op.name, forward_name(op.entry), head.name)
     compat = next((model.compat[n] for n in owners if n in model.compat), NO_COMPAT)
     form = compat.forms.get(name)
     return bool(form and (form.support_tensor or form.tensor_name or form.tensors_name))
