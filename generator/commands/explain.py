@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
-from generator.model.selection import find_chain, matching_chains
-from generator.review import explain_formats
+from generator.review import explain
+from generator.views import VIEWS
 
 from .shared import add_spec, project_of
 
-_FORMATS = {
-    "text": explain_formats.as_text,
-    "markdown": explain_formats.as_markdown,
-    "mermaid": explain_formats.as_mermaid,
+_FOR_PEOPLE = {
+    "text": explain.as_text,
+    "markdown": explain.as_markdown,
+    "mermaid": explain.as_mermaid,
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "op", metavar="OP", help="its name or registered type, or a pattern such as '*'"
-    )
+    add = parser.add_argument
+    add("op", metavar="OP", help="its name in any view, or a pattern such as '*'")
     add_spec(parser)
-    parser.add_argument("--format", choices=_FORMATS, default="text")
+    add("--view", choices=VIEWS, help="default: each view that has the op")
+    add("--format", choices=[*_FOR_PEOPLE, "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
-    model = project_of(args).model()
-    chains = matching_chains(model, args.op) or [find_chain(model, args.op)]
-    parts = list(map(_FORMATS[args.format], chains))
-    if args.format == "markdown" and len(parts) > 1:
-        parts.insert(0, explain_formats.MARKDOWN_TITLE)
-    print("\n".join(parts), end="")
+    views = [args.view] if args.view else []
+    subjects = explain.find_subjects(project_of(args).config, args.op, views)
+    if args.format == "json":
+        sys.stdout.write(explain.as_json(subjects, names_views=not views))
+    else:
+        sys.stdout.write(_FOR_PEOPLE[args.format](subjects))
     return 0

@@ -16,23 +16,31 @@ from .ops import Chain, Model, Op
 def find_chain(model: Model, name: str) -> Chain:
     """The chain of the op that has this name in the YAML, or this registered type."""
     chains = _by_name(model)
+    if chain := chains.get(base_name(name)):
+        return chain
+    if why := why_absent(model, name):
+        raise UsageError(f"`{name}` is not generated: {why}")
+    raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
+
+
+def why_absent(model: Model, name: str) -> str:
+    """Why the model lacks an op that the spec mentions. Empty for any other name."""
     key = base_name(name)
-    if key in chains:
-        return chains[key]
     if key in model.dropped:
-        why = "this framework version drops it; choose another with --framework-version"
-    elif key in _hand_written(model):
-        why = "only op_compat.yaml has it, as it has the ops that are written by hand"
-    else:
-        raise UsageError(f"no op is named `{name}`{did_you_mean(name, chains)}")
-    raise UsageError(f"`{name}` is not generated: {why}")
+        return "this framework version drops it; choose another with --framework-version"
+    if key in _hand_written(model):
+        return "only op_compat.yaml has it, as it has the ops that are written by hand"
+    if any(op.name == key for chain in model.left_out for op in chain.ops):
+        return "neither is its forward op"
+    return ""
 
 
 def matching_chains(model: Model, pattern: str) -> list[Chain]:
-    """The chains whose names match a shell pattern, or the one of this name."""
+    """The chains whose names match a shell pattern, or that have this name."""
     if set("*?[").isdisjoint(pattern):
         found = _by_name(model).get(base_name(pattern))
-        return [found] if found else []
+        name = found and found.head.api_name  # `full` and `full_` share it
+        return [chain for chain in model.chains if chain.head.api_name == name]
     return [
         chain
         for chain in model.chains

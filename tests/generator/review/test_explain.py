@@ -1,14 +1,32 @@
-from generator.commands import main
-from generator.review import explain_formats
-from tests.support.specs import BLEND, ROOT, model
+import json
 
-(CHAIN,) = model(BLEND).chains
+import pytest
+
+from generator.commands import main
+from generator.errors import SpecError, UsageError
+from generator.review import explain
+from tests.support.specs import BLEND, ROOT, SHARED, MemoryFolder, config, needs_shared, op, spec
+
+
+def subjects(files, pattern, *views):
+    return explain.find_subjects(config(), pattern, views, MemoryFolder(files))
+
+
+def text_lines(found):
+    return [" ".join(line.split()) for line in explain.as_text(found).splitlines()]
+
+
+THREE_WAYS = {
+    "ops.yaml": op("f"),
+    "legacy/ops_exclude.yaml": "- f",
+    "legacy/static_ops.yaml": op("f", "Tensor x, int old = 1"),
+    "inconsistent/dygraph_ops.yaml": op("g", "Tensor x, Scalar s = 2"),
+    "sparse_ops.yaml": op("g"),
+}
 
 
 def test_text_has_names_forms_wiring_and_places():
-    lines = [
-        " ".join(line.split()) for line in explain_formats.as_text(CHAIN).splitlines()
-    ]
+    lines = text_lines(subjects(BLEND, "blend"))
     assert (
         lines[0]
         == "blend, registered as blend_v2 (main set; ops.yaml:1 op_compat.yaml:1)"
@@ -28,13 +46,65 @@ def test_text_has_names_forms_wiring_and_places():
 
 
 def test_mermaid_draws_the_chain():
-    assert explain_formats.as_mermaid(CHAIN).splitlines() == [
+    assert explain.as_mermaid(subjects(BLEND, "blend_v2")).splitlines() == [
         "flowchart LR",
         '    op0["blend_v2"]',
         '    op0 -->|"reads X, Mask, Out@GRAD<br>writes X@GRAD"| op1["blend_v2_grad"]',
         '    op1 -->|"reads X, Mask<br>writes Out"|'
         ' op2["blend_double_grad<br>invokes blend_v2"]',
     ]
+
+
+def test_each_definition_is_shown_with_its_views():
+    lines = text_lines(subjects(THREE_WAYS, "f"))
+    assert [line for line in lines if line.startswith(("f (", "views", "pd_op"))] == [
+        "f (static set; legacy/static_ops.yaml:1)",
+        "views: program",
+        "f (main set; ops.yaml:1)",
+        "views: eager, pir",
+        "f (Tensor x) -> Tensor out ops.yaml:1",
+        "pd_op.f kernel f ops.yaml:1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "sets"),
+    [("g", ["dygraph"]), ("sparse_g", ["sparse"]), ("pd_op.g_sp", ["sparse"])],
+)
+def test_a_dense_name_never_means_the_sparse_op(name, sets):
+    assert [each.chain.head.entry.set for each in subjects(THREE_WAYS, name)] == sets
+
+
+def test_an_op_that_the_chosen_view_lacks_is_wrong_usage():
+    with pytest.raises(UsageError, match="no op in the pir view is named `h`"):
+        subjects(spec(op(), static_ops=op("h")), "h", "pir")
+
+
+def test_only_errors_in_the_op_itself_stop_it():
+    files = spec(op("good") + op("bad", more="optional : nothing"))
+    assert len(subjects(files, "good")) == 1
+    for pattern in ("bad", "*"):
+        with pytest.raises(SpecError, match="1 error"):
+            subjects(files, pattern)
+
+
+def test_json_names_the_view_of_each_op():
+    files = spec(op("f", "Tensor x, float top = INFINITY"))
+    program, eager = json.loads(explain.as_json(subjects(files, "f"), True))
+    assert (program["view"], program["kernels"]) == ("program", ["f"])
+    assert program["attrs"] == [{"name": "top", "type": "FLOAT", "default": "inf"}]
+    assert eager["view"] == "eager"
+    assert eager["results"] == [{"name": "out", "type": "Tensor", "optional": False}]
+
+
+@needs_shared
+def test_the_pir_view_is_what_paddle_has(capsys):
+    folder = str(SHARED / "paddle/3.0-dev")
+    assert main(["explain", "*", folder, "--view", "pir", "--format", "json"]) == 0
+    ours = {each["op"]: each for each in json.loads(capsys.readouterr().out)}
+    lines = (SHARED / "paddle/3.0-pir-facts.jsonl").read_text("utf-8").splitlines()
+    assert len(lines) == 970
+    assert [f["op"] for f in map(json.loads, lines) if ours.get(f["op"]) != f] == []
 
 
 def test_the_operator_reference_is_up_to_date(capsys):

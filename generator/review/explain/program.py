@@ -1,4 +1,4 @@
-"""What one op's YAML becomes, as sections of rows that each format prints."""
+"""The program view of an op: its proto, its kernel and its grad op makers."""
 
 from __future__ import annotations
 
@@ -10,27 +10,12 @@ from generator.model.ops import Attr, Chain, Op, Var
 from generator.reading.source import Text
 from generator.targets import python_functions
 
-from . import phrasing
+from generator.review import phrasing
+
+from .rows import Row, Section
 
 
-class Row(NamedTuple):
-    name: str
-    text: str
-    origins: tuple[Text, ...] = ()  # the words of the spec that it came from
-
-
-class Section(NamedTuple):
-    title: str
-    rows: list[Row]
-
-
-class Explanation(NamedTuple):
-    op: Op
-    calls: list[str]
-    sections: list[Section]
-
-
-def explain(chain: Chain) -> Explanation:
+def program_sections(chain: Chain) -> list[Section]:
     op = chain.head
     sections = [
         Section("Inputs", [_var_row(each) for each in op.proto_inputs]),
@@ -45,8 +30,7 @@ def explain(chain: Chain) -> Explanation:
         Section(f"Gradient of {forward.type}", list(_grad_rows(grad)))
         for forward, grad in pairwise(chain.ops)
     ]
-    calls = [each.heading for each in python_functions(op)]
-    return Explanation(op, calls, [each for each in sections if each.rows])
+    return sections
 
 
 def _var_row(var: Var) -> Row:

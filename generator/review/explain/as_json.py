@@ -1,0 +1,89 @@
+"""Each view's ops as JSON."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+
+from generator.model.ops import Attr, Op, Var
+from generator.reading.types import Value
+from generator.views import EAGER, PIR, PROGRAM
+from generator.views.eager import EagerFunction
+from generator.views.pir import PirOp, PirValue
+
+from .subjects import Subject
+
+Json = dict[str, object]
+
+
+def as_json(subjects: Sequence[Subject], names_views: bool) -> str:
+    """Each op says its `view`, unless the user has chosen one."""
+    ops = [
+        {"view": view, **op} if names_views else op
+        for subject in subjects
+        for view, op in _ops(subject)
+    ]
+    return json.dumps(ops, indent=2) + "\n"
+
+
+def _ops(subject: Subject) -> Iterator[tuple[str, Json]]:
+    if PROGRAM in subject.views:
+        yield from ((PROGRAM, _program_op(op)) for op, _ in subject.chain.registered())
+    yield from ((EAGER, _function(each)) for each in subject.functions)
+    yield from ((PIR, _pir_op(each)) for each in subject.pir_ops)
+
+
+def _program_op(op: Op) -> Json:
+    return {
+        "op": op.type,
+        "inputs": [_slot(v) | {"attribute": bool(v.carries)} for v in op.proto_inputs],
+        "attrs": [{"name": a.name, "type": a.stored} | _default(a) for a in op.attrs],
+        "outputs": list(map(_slot, op.outputs)),
+        "kernels": [each.func for each in op.kernel.variants] if op.kernel else [],
+    }
+
+
+def _slot(var: Var) -> Json:
+    return {"name": var.name, "list": var.duplicable, "optional": var.dispensable}
+
+
+def _default(attr: Attr) -> Json:
+    return {"default": _finite(attr.default.value)} if attr.default else {}
+
+
+def _finite(value: Value) -> object:
+    """JSON has no number for infinity or NaN."""
+    if isinstance(value, tuple):
+        return list(map(_finite, value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _function(function: EagerFunction) -> Json:
+    return {
+        "op": function.name,
+        "parameters": list(map(_parameter, function.parameters)),
+        "results": list(map(_parameter, function.results)),
+    }
+
+
+def _parameter(each: Var | Attr) -> Json:
+    name, type, default, *_ = each.declared
+    fields: Json = {"name": name, "type": str(type)}
+    if isinstance(each, Var):
+        return fields | {"optional": each.dispensable}
+    return fields | ({"default": _finite(default.value)} if default else {})
+
+
+def _pir_op(op: PirOp) -> Json:
+    return {
+        "op": op.name,
+        "inputs": [_value(v) | {"attribute": isinstance(v.of, Attr)} for v in op.inputs],
+        "attrs": [{"name": attr.name, "type": attr.type} for attr in op.attrs],
+        "outputs": list(map(_value, op.outputs)),
+        "kernel": op.kernel,
+    }
+
+
+def _value(value: PirValue) -> Json:
+    return {"name": value.name, "list": value.is_list, "optional": value.is_optional}

@@ -1,0 +1,138 @@
+"""An op's explanation as text, a Markdown reference entry, or a Mermaid chart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import PurePath
+
+from generator.findings.formats import printable
+from generator.model.ops import Chain, Op
+from generator.reading.folder import SUBFOLDERS
+from generator.reading.source import Text
+
+from generator.review.phrasing import code_span, markdown
+from generator.targets import python_functions
+from generator.views import EAGER, PROGRAM
+
+from .paddle3 import eager_section, pir_section
+from .program import program_sections
+from .rows import Section
+from .subjects import Subject
+
+_MARKDOWN_TITLE = """\
+# Operator reference
+
+Each op's function, proto, kernel and grad ops, as `opgen explain` prints them.
+"""
+_TEXT_WIDTH = 56  # past it a row's place no longer lines up
+
+
+def _places(origins: Iterable[Text]) -> str:
+    found = (f"{_file_name(o.location.path)}:{o.location.line}" for o in origins)
+    return " ".join(dict.fromkeys(found))
+
+
+def _file_name(path: str) -> str:
+    """With its subfolder, since two of those have a static_ops.yaml."""
+    *_, folder, name = ("", *PurePath(path).parts)
+    return f"{folder}/{name}" if folder in SUBFOLDERS else name
+
+
+def _sections(subject: Subject) -> list[Section]:
+    sections = program_sections(subject.chain) if PROGRAM in subject.views else []
+    if EAGER in subject.views:
+        sections.append(eager_section(subject.chain, subject.functions))
+    return [each for each in (*sections, pir_section(subject.pir_ops)) if each.rows]
+
+
+def _calls(subject: Subject) -> list[str]:
+    """The headings of the functions that `generate` writes."""
+    functions = python_functions(subject.chain.head) if PROGRAM in subject.views else []
+    return [each.heading for each in functions]
+
+
+def as_text(subjects: Sequence[Subject]) -> str:
+    return "\n".join(map(_text, subjects))
+
+
+def _text(subject: Subject) -> str:
+    op, sections = subject.chain.head, _sections(subject)
+    title, origins = op.api_name, [op.entry.name]
+    if PROGRAM in subject.views and op.name != op.type:
+        title, origins = f"{op.name}, registered as {op.type}", [*origins, op.type]
+    rows = [row for section in sections for row in section.rows]
+    names = max((len(row.name) for row in rows), default=0)
+    texts = min(max((len(row.text) for row in rows), default=0), _TEXT_WIDTH)
+    lines = [f"{title}  ({op.entry.set} set; {_places(origins)})"]
+    lines += [f"  {line}" for line in (op.doc, *_calls(subject)) if line]
+    lines.append(f"  views: {', '.join(subject.views)}")
+    for section in sections:
+        lines.append(section.title)
+        lines += [
+            f"  {row.name:{names}}  {row.text:{texts}}  {_places(row.origins)}".rstrip()
+            for row in section.rows
+        ]
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def as_markdown(subjects: Sequence[Subject]) -> str:
+    """It has no line numbers, so that it changes only when an op does."""
+    title = [_MARKDOWN_TITLE] if len(subjects) > 1 else []
+    return "\n".join([*title, *map(_markdown, subjects)])
+
+
+def _markdown(subject: Subject) -> str:
+    op, calls, sections = subject.chain.head, _calls(subject), _sections(subject)
+    lines = [f"## {code_span(op.api_name)}", ""]
+    if op.doc:
+        lines += [markdown(op.doc), ""]
+    if PROGRAM in subject.views and op.api_name != op.type:
+        lines += [f"Registered as {code_span(op.type)}.", ""]
+    if calls:  # each on one line, so no default can close the fence
+        lines += ["```python", *(f"def {each}" for each in calls), "```", ""]
+    lines += ["| | name | what |", "| --- | --- | --- |"]
+    for section in sections:
+        for index, row in enumerate(section.rows):
+            title = "" if index else section.title
+            name = code_span(row.name) if row.name else ""
+            lines.append(f"| {title} | {name} | {code_span(_arrows(row.text))} |")
+    return "\n".join(lines) + "\n"
+
+
+def _arrows(text: str) -> str:
+    """Words for the signs that a table cannot hold."""
+    if text[:3] in ("<- ", "-> "):
+        return ("from " if text[0] == "<" else "to ") + text[3:]
+    return text.replace(" | ", " or ")
+
+
+def as_mermaid(subjects: Sequence[Subject]) -> str:
+    """One chart for each op, from the first view that has it."""
+    firsts = {each.chain.head.api_name: each for each in reversed(subjects)}
+    charts = [
+        _chart(each.chain) if PROGRAM in each.views else _chart_by_name(each.chain)
+        for each in reversed(firsts.values())
+    ]
+    return "\n".join(
+        "flowchart LR\n" + "".join(f"    {line}\n" for line in chart) for chart in charts
+    )
+
+
+def _chart_by_name(chain: Chain) -> Iterator[str]:
+    yield " --> ".join(f'op{i}["{op.api_name}"]' for i, op in enumerate(chain.ops))
+
+
+def _chart(chain: Chain) -> Iterator[str]:
+    yield f'op0["{chain.head.type}"]'
+    for index, (_, grad) in enumerate(pairwise(chain.ops), 1):
+        if (wiring := grad.wiring) is None:
+            yield f'op{index - 1} -.->|"composite"| op{index}["{grad.name}"]'
+            continue
+        reads, writes = (
+            ", ".join(wire.slot.name for wire in wires if not wire.slot.carries)
+            for wires in (wiring.inputs, wiring.outputs)
+        )
+        label = grad.type if grad.kernel else f"{grad.name}<br>invokes {wiring.type}"
+        edge = f"reads {reads}<br>writes {writes}"
+        yield f'op{index - 1} -->|"{edge}"| op{index}["{label}"]'
