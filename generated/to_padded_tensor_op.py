@@ -129,7 +129,7 @@ registry.register(
     kernel=KernelChoice(
         ["to_padded_tensor_grad"],
         ["X", "Out@GRAD"],
-        kinds={"X": "nested"},
+        kinds={"X": "nested", "Out@GRAD": "dense"},
         data_type=["Out@GRAD"],
     ),
     signature=to_padded_tensor_grad_signature,

@@ -27,7 +27,9 @@ def why_absent(model: Model, name: str) -> str:
     """Why the model lacks an op that the spec mentions. Empty for any other name."""
     key = base_name(name)
     if key in model.dropped:
-        return "this framework version drops it; choose another with --framework-version"
+        return (
+            "this framework version drops it; choose another with --framework-version"
+        )
     if key in _hand_written(model):
         return "only op_compat.yaml has it, as it has the ops that are written by hand"
     if any(op.name == key for chain in model.left_out for op in chain.ops):

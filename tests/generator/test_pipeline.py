@@ -1,5 +1,6 @@
 """No input gives a traceback, and whatever passes the rules gives working code."""
 
+import json
 import re
 
 import black
@@ -8,9 +9,10 @@ from hypothesis import strategies as st
 
 from generator.findings import RULES, formats
 from generator.pipeline import analyse
-from generator.review import diff_formats, explain_formats
+from generator.review import diff_formats, explain
 from generator.review.diff import diff
 from generator.targets import load, render
+from generator.views import VIEWS
 from tests.support.specs import BLEND, MemoryFolder, config, model
 
 SEED = BLEND | {
@@ -73,7 +75,8 @@ def mutants(draw):
 
 
 def exercise(files, ignore=()):
-    analysis = analyse(config(ignore=ignore), MemoryFolder(files))
+    folder = MemoryFolder(files)
+    analysis = analyse(config(ignore=ignore), folder)
     read, found = analysis.model, analysis.findings
     for each in found:
         assert 1 <= each.location.line <= files[each.location.path].count("\n") + 1
@@ -87,9 +90,10 @@ def exercise(files, ignore=()):
     if not load("cpp").unexpressible(read):
         render(read, config(target="cpp"))
     diff_formats.as_markdown(diff(ORIGINAL, read), ())
-    for chain in read.chains:
-        explain_formats.as_text(chain)
-        explain_formats.as_mermaid(chain)
+    subjects = explain.find_subjects(config(ignore=ignore), "*", [*VIEWS], folder)
+    explain.as_text(subjects)
+    explain.as_mermaid(subjects)
+    json.loads(explain.as_json(subjects, True))
 
 
 @settings(max_examples=300)

@@ -56,7 +56,9 @@ def _finite(value: Value) -> object:
     """JSON has no number for infinity or NaN."""
     if isinstance(value, tuple):
         return list(map(_finite, value))
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+    return (
+        str(value) if isinstance(value, float) and not math.isfinite(value) else value
+    )
 
 
 def _function(function: EagerFunction) -> Json:
@@ -78,7 +80,9 @@ def _parameter(each: Var | Attr) -> Json:
 def _pir_op(op: PirOp) -> Json:
     return {
         "op": op.name,
-        "inputs": [_value(v) | {"attribute": isinstance(v.of, Attr)} for v in op.inputs],
+        "inputs": [
+            _value(v) | {"attribute": isinstance(v.of, Attr)} for v in op.inputs
+        ],
         "attrs": [{"name": attr.name, "type": attr.type} for attr in op.attrs],
         "outputs": list(map(_value, op.outputs)),
         "kernel": op.kernel,

@@ -7,10 +7,9 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from generator.findings.formats import printable
-from generator.model.ops import Chain, Op
+from generator.model.ops import Chain
 from generator.reading.folder import SUBFOLDERS
 from generator.reading.source import Text
-
 from generator.review.phrasing import code_span, markdown
 from generator.targets import python_functions
 from generator.views import EAGER, PROGRAM
@@ -115,7 +114,8 @@ def as_mermaid(subjects: Sequence[Subject]) -> str:
         for each in reversed(firsts.values())
     ]
     return "\n".join(
-        "flowchart LR\n" + "".join(f"    {line}\n" for line in chart) for chart in charts
+        "flowchart LR\n" + "".join(f"    {line}\n" for line in chart)
+        for chart in charts
     )
 
 

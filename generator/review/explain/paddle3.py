@@ -39,7 +39,9 @@ def pir_section(ops: Iterable[PirOp]) -> Section:
     by_entry: dict[object, list[PirOp]] = {}
     for each in ops:
         by_entry.setdefault(each.op, []).append(each)
-    return Section("PIR view", [r for same in by_entry.values() for r in _pir_rows(same)])
+    return Section(
+        "PIR view", [r for same in by_entry.values() for r in _pir_rows(same)]
+    )
 
 
 def _pir_rows(ops: list[PirOp]) -> Iterator[Row]:
@@ -52,7 +54,9 @@ def _pir_rows(ops: list[PirOp]) -> Iterator[Row]:
         "attributes": [f"{attr.name}: {attr.type}" for attr in first.attrs],
         "outputs": list(map(_value, first.outputs)),
     }
-    yield from (Row("", f"{k} {', '.join(items)}") for k, items in parts.items() if items)
+    yield from (
+        Row("", f"{k} {', '.join(items)}") for k, items in parts.items() if items
+    )
 
 
 def _value(each: PirValue) -> str:

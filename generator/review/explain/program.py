@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from generator.model.ops import Attr, Chain, Op, Var
-from generator.reading.source import Text
-from generator.targets import python_functions
-
 from generator.review import phrasing
 
 from .rows import Row, Section

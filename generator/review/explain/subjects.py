@@ -41,7 +41,9 @@ def find_subjects(
     errors = [
         each
         for each in analysis.errors
-        if not (subjects and each.op) or each.op in shown or fnmatchcase(each.op, pattern)
+        if not (subjects and each.op)
+        or each.op in shown
+        or fnmatchcase(each.op, pattern)
     ]
     if errors:
         raise SpecError(errors, "mend the spec first")
@@ -59,11 +61,14 @@ def _subjects(models: Mapping[str, Model], pattern: str) -> list[Subject]:
     for view, model in models.items():
         for chain in matching_chains(model, pattern.removeprefix(pir.PREFIX)):
             found.setdefault(chain, Subject(chain)).views.append(view)
-    for function in functions.values():
+    for _, function in sorted(functions.items()):
         if function.chain in found:
             found[function.chain].functions.append(function)
     owners: dict[Op, Subject] = {
-        op: each for each in found.values() if PIR in each.views for op in each.chain.ops
+        op: each
+        for each in found.values()
+        if PIR in each.views
+        for op in each.chain.ops
     }
     for pir_op in pir_ops.values():
         if pir_op.op in owners:

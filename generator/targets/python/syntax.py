@@ -105,11 +105,10 @@ def accepted_kinds(kernel: Kernel) -> list[str]:
 def _kernel_choice(op: Op, kernel: Kernel, uses: Imports) -> str:
     funcs = literal([variant.func for variant in kernel.variants])
     text = f"{funcs}, {_names(kernel.inputs + kernel.attrs)}"
-    special = [each for each in kernel.variants[0].kinds if each[1] != "dense"]
     if len(kernel.variants) > 1:
         text += ", kinds=None"  # the signature function tests them
-    elif kernel.tests_kinds and special:
-        text += f", kinds={literal(kinds(special))}"
+    elif kernel.tests_kinds:
+        text += f", kinds={literal(kinds(kernel.variants[0].kinds))}"
     is_obvious = len(op.inputs) == 1 and kernel.is_data_type_implied
     choices = {
         "data_type": () if is_obvious else kernel.data_type,

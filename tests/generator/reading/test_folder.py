@@ -57,3 +57,31 @@ def test_a_file_that_cannot_be_read_is_a_finding(tmp_path):
     (write(tmp_path, {"ops.yaml": op()}) / "op_compat.yaml").mkdir()
     (found,) = read_spec(DiskFolder(tmp_path)).findings
     assert found.code == "unreadable-file"
+
+
+@pytest.mark.parametrize("name", ["strings_ops.yaml", "inconsistent/onednn.yml"])
+def test_a_yaml_file_of_no_view_is_named(name):
+    (found,) = findings({"ops.yaml": op(), name: "", ".tool.yaml": "", "a.txt": ""})
+    assert (found.code, found.severity) == ("unread-file", "note")
+    assert found.location.path == name
+
+
+@pytest.mark.parametrize("name", ["op_compat.yaml", "op_compat.YAML", "op_version.yml"])
+@pytest.mark.parametrize(
+    ("text", "severities"),
+    [(" \n", ["warning"]), ("# none yet\n", ["note"]), ("[]", [])],
+)
+def test_an_empty_compat_or_version_file_is_named(name, text, severities):
+    found = findings({"ops.yaml": op(), name: text})
+    assert [(each.code, each.severity) for each in found] == [
+        ("empty-file", severity) for severity in severities
+    ]
+
+
+def test_a_suffix_in_capitals_is_read_and_a_name_in_capitals_is_named():
+    assert (
+        model(spec(op()) | {"op_compat.YAML": "- op : f (g)"}).chains[0].head.type
+        == "g"
+    )
+    (found,) = findings(spec(op()) | {"OP_COMPAT.YAML": "- op : f (g)"})
+    assert found.code == "misspelt-file"

@@ -142,3 +142,50 @@ def test_a_huge_file_is_refused():
         "limit-exceeded",
         "the file is larger than 8 MiB",
     )
+
+
+@pytest.mark.parametrize("line", ["\t", "  \t ", "\t# a comment"])
+def test_a_tab_that_indents_nothing_is_harmless(line):
+    files = {name: text.replace("\n", f"\n{line}\n") for name, text in BLEND.items()}
+    assert findings(files) == []
+    assert generated(files) == generated(BLEND)
+
+
+@pytest.mark.parametrize("shift", [-2, -1, 1, 2])
+@pytest.mark.parametrize("line", [2, 3, 5, 6, 8, 9, 10, 12])
+def test_a_misindented_key_is_reported_on_its_own_line(line, shift):
+    lines = BLEND["ops.yaml"].splitlines(keepends=True)
+    indent = len(lines[line - 1]) - len(lines[line - 1].lstrip())
+    lines[line - 1] = " " * (indent + shift) + lines[line - 1].lstrip()
+    found = findings(BLEND | {"ops.yaml": "".join(lines)})
+    assert {each.location.line for each in found if each.severity == "error"} == {line}
+
+
+@pytest.mark.parametrize(
+    "repeat", ["  optional : mask\n", "  traits : A\n  traits : B\n"]
+)
+def test_a_repeated_key_that_loses_nothing_is_a_warning(repeat):
+    files = edited("ops", "", repeat)
+    assert_one_finding(files, "duplicate-key", repeat.split()[0], "twice", "warning")
+    assert generated(files) == generated(BLEND)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("- a\n" * 1_750_000, "more than 50,000 items"),
+        ("".join(f"k{n} : v\n" for n in range(60_000)), "more than 50,000 items"),
+        (op(more="optional : " + "x, " * 100_000), "more than 65,536 characters"),
+    ],
+    ids=["list", "mapping", "text"],
+)
+def test_a_flat_flood_is_refused_with_one_finding(text, cause):
+    (found,) = findings({"ops.yaml": text})
+    assert found.code == "limit-exceeded"
+    assert cause in found.message
+
+
+def test_a_list_of_words_is_not_reported_to_its_end():
+    found = findings({"ops.yaml": "- a\n" * 1000})
+    assert len(found) == 20
+    assert "the rest of the file is not read" in found[-1].message

@@ -5,7 +5,16 @@ import pytest
 from generator.commands import main
 from generator.errors import SpecError, UsageError
 from generator.review import explain
-from tests.support.specs import BLEND, ROOT, SHARED, MemoryFolder, config, needs_shared, op, spec
+from tests.support.specs import (
+    BLEND,
+    ROOT,
+    SHARED,
+    MemoryFolder,
+    config,
+    needs_shared,
+    op,
+    spec,
+)
 
 
 def subjects(files, pattern, *views):

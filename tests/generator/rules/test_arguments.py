@@ -64,3 +64,8 @@ def test_params_are_compared_after_renaming():
 def test_a_kernel_that_an_earlier_one_shadows_is_a_warning():
     files = spec(op(kernel="func : a {dense -> dense}, b {dense -> selected_rows}"))
     assert_one_finding(files, "kernel-kinds", "b", "never chosen", "warning")
+
+
+def test_newer_keys_of_paddle_are_accepted():
+    more = "python_api : {name : [lib.f]}\nsupport_tensor : [top]"
+    assert findings(spec(op(args="Tensor x, Scalar top", more=more))) == []

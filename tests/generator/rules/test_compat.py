@@ -73,3 +73,9 @@ def test_a_version_entry_needs_an_op_and_an_action():
     assert_one_finding(files, "near-miss-op", "blent", "`blend`", "warning")
     files = edited("op_version", "", entry.format("blend", "comment : b"))
     assert_one_finding(files, "missing-key", "comment", "add_attr")
+
+
+def test_a_scalars_default_must_fit_the_float_that_it_is_stored_as():
+    ops = op(args="Tensor x, Scalar a = 1e39")
+    assert_one_finding(spec(ops), "bad-default", "1e39", "stored as `float`")
+    assert findings(spec(ops, "- op : f\n  scalar : {a : {data_type : double}}")) == []

@@ -36,3 +36,30 @@ def test_only_the_last_action_on_a_name_counts():
 def test_a_default_must_be_cpp():
     files = history("add_attr : dim, default : False")
     assert_one_finding(files, "bad-default", "False", "did you mean `false`?")
+
+
+def with_default(default):
+    action = f"{{add_attr : dim, comment : Why., default : '{default}'}}"
+    entry = (
+        f"- op : blend\n  version :\n    - {{checkpoint : A., action : [{action}]}}\n"
+    )
+    return edited("op_version", "", entry)
+
+
+@pytest.mark.parametrize("default", ["hello world", "hello-world", "1 2", "f(hello)"])
+def test_a_default_that_is_no_cpp_value_is_refused(default):
+    assert_one_finding(with_default(default), "bad-default", default, "no C++ value")
+
+
+@pytest.mark.parametrize(
+    "default",
+    [
+        "-1",
+        "1e-5f",
+        'std::string("a b")',
+        "std::vector<unsigned int>({1, 2})",
+        "paddle::none",
+    ],
+)
+def test_a_cpp_value_is_a_default(default):
+    assert findings(with_default(default)) == []

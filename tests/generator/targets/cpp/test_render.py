@@ -333,3 +333,16 @@ def test_a_nested_kernel_is_a_located_finding():
     read = model(spec(op(kernel="func : f {nested -> dense}") + op("g")))
     (found,) = load("cpp").unexpressible(read)
     assert (found.code, marked(found.location)) == ("not-expressible", "nested")
+
+
+def test_an_in_place_inferer_is_declared_for_exactly_one_pair():
+    def code(pairs):
+        outputs = "Tensor(a), Tensor(b)"
+        return operators(
+            spec(op("f", "Tensor x, Tensor y", outputs, f"inplace : {pairs}"))
+        )
+
+    assert 'DECLARE_INPLACE_OP_INFERER(FInplaceInferer, {"x", "a"});' in code(
+        "(x -> a)"
+    )
+    assert "InplaceInferer" not in code("(x -> a), (y -> b)")

@@ -1,10 +1,16 @@
+import ast
 import inspect
 import json
 
+import black
 import pytest
 
 from tests.support.projects import load, python
-from tests.support.specs import op
+from tests.support.specs import (
+    generated,
+    op,
+    spec,
+)
 
 AWKWARD = [
     *("class", "None", "list", "float", "str", "registry", "Tensor", "REQUIRED"),
@@ -50,3 +56,14 @@ def test_a_specs_text_stays_text(tmp_path, text):
     assert registry["f"].proto.attrs["s"].default == text
     assert "Args:" in registry.package.f.__doc__
     python("-m", "ruff", "check", "--select", "F", "generated", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "doc",
+    ['"Quoted" first', 'Say "hi"', 'Three """ quotes', 'a \\" b', 'long "a-b" ' * 30],
+)
+def test_a_doc_keeps_its_words(doc):
+    text = generated(spec(op(more=f"doc : {json.dumps(doc)}")))["f_op.py"]
+    summary = ast.get_docstring(ast.parse(text).body[-1]).partition("\n\n")[0]
+    assert summary.split() == doc.split()
+    assert black.format_str(text, mode=black.Mode()) == text

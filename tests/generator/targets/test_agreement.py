@@ -1,0 +1,73 @@
+"""What the Python and the C++ that we print say of each op's kernel is the same."""
+
+import re
+
+import pytest
+
+import phi_sim
+from generator.project import load
+from tests.support.specs import SHARED, needs_shared, op, spec, write
+
+
+def from_cpp(files, info):
+    """The inputs that may give the dtype, in order, and whether kinds are tested."""
+    operator, signature = files["op"][info.type], files["sig"].get(info.type, "")
+    named = re.findall(r'IndicateVarDataType\(\s*ctx,\s*"([^"]+)"', operator)
+    if "GetExpectedKernelType" not in operator:
+        # The base class keeps the dtype of the last input by name that is given.
+        for name, slot in sorted(info.proto.inputs.items(), reverse=True):
+            named.append(name)
+            if not slot.dispensable:
+                break
+    return named, '"unregistered"' in signature
+
+
+def from_python(info):
+    inputs = [name for name, slot in info.proto.inputs.items() if not slot.carries]
+    named = [each for each in info.kernel.data_type or inputs if each in inputs]
+    return named, info.kernel.kinds != {}
+
+
+def by_op(files):
+    sections = {"op": {}, "sig": {}}
+    for name, text in files.items():
+        _, *parts = re.split(r"\n\n// (\w+)\n\n", text)
+        kind = "sig" if "sig" in name else "op"
+        sections[kind].update(zip(parts[::2], parts[1::2], strict=True))
+    return sections
+
+
+def choices(folder, tmp_path):
+    generated = load(folder, output=tmp_path / "package", target="python").generate()
+    generated.write()
+    registry = phi_sim.load_ops(generated.folder)
+    cpp = by_op(load(folder, target="cpp").generate().files)
+    assert cpp["op"].keys() == set(registry)
+    for each in generated.model.ops:
+        # Their key is promoted or written by hand, or so is their signature.
+        kernel = each.kernel
+        if kernel and not (
+            kernel.promote or kernel.key_function or kernel.manual_signature
+        ):
+            info = registry[each.type]
+            yield each.type, from_python(info), from_cpp(cpp, info)
+
+
+def test_on_the_cases_where_they_could_differ(tmp_path):
+    files = spec(
+        op("a", "Tensor like, Tensor x, Scalar s", kernel="func : a\nparam : [x, s]")
+        + op("b", "Tensor x, Tensor like")
+        + op("c", kernel="func : c {selected_rows -> dense}")
+    )
+    assert list(choices(write(tmp_path, files), tmp_path)) == [
+        (name, (inputs, False), (inputs, False))
+        for name, inputs in {"a": ["x"], "b": ["like"], "c": ["x"]}.items()
+    ]
+
+
+@needs_shared
+@pytest.mark.parametrize("release", ["2.6.2", "3.0-dev"])
+def test_on_every_op_of_paddle(release, tmp_path):
+    found = list(choices(SHARED / "paddle" / release, tmp_path))
+    assert len(found) > 600
+    assert [each for each in found if each[1] != each[2]] == []
