@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import codecs
 import re
+from array import array
 from bisect import bisect_right
 from functools import cached_property
+from itertools import chain
 
 from generator.findings import Finding, Location, finding
 
@@ -29,19 +31,21 @@ class SourceFile:
         self.text = text
 
     @cached_property
-    def _lines(self) -> tuple[list[int], list[str]]:
-        starts = [0, *(each.end() for each in re.finditer("\n", self.text))]
-        return starts, self.text.split("\n")
+    def _line_starts(self) -> array[int]:
+        """And where a line after the last would start."""
+        ends = (each.end() for each in re.finditer("\n", self.text))
+        return array("L", chain([0], ends, [len(self.text) + 1]))
 
     def locate(self, index: int, width: int = 1) -> Location:
-        starts, lines = self._lines
-        line = bisect_right(starts, index)
-        column, source = index - starts[line - 1], lines[line - 1]
+        starts = self._line_starts
+        line = bisect_right(starts, index, hi=len(starts) - 1)
+        column = index - starts[line - 1]
+        source = self.text[starts[line - 1] : starts[line] - 1]
         width = max(1, min(width, len(source) - column))
         return Location(self.path, line, column + 1, width, source)
 
     def index_of(self, at: Location) -> int:
-        return self._lines[0][at.line - 1] + at.column - 1
+        return self._line_starts[at.line - 1] + at.column - 1
 
 
 class Text(str):

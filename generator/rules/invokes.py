@@ -14,7 +14,7 @@ from generator.reading.types import Misfit, Type, fit
 
 from .names import invokes_cpp
 
-_FRACTIONAL = ("float", "double", "Scalar")
+_FRACTIONAL = ("float", "double")
 _WHOLE = ("bool", "int", "int64_t")
 
 

@@ -12,7 +12,7 @@ def invoking(own, passed, slot):
     ("own", "passed", "slot"),
     [
         ("float a", "a", "int n"),
-        ("Scalar a", "a", "int64_t n"),
+        ("Scalar(float) a", "a", "int64_t n"),
         ("double[] a", "a", "IntArray n"),
         ("float a", "a", "bool n"),
         ("int a", "1.5", "int n"),
@@ -29,5 +29,6 @@ def test_a_whole_number_written_as_a_float_is_a_warning():
     assert_one_finding(files, "invoke-mismatch", "2.0", "is a float", "warning")
 
 
-def test_an_int_may_be_handed_to_a_float():
-    assert findings(invoking("int a", "a", "Scalar n")) == []
+@pytest.mark.parametrize(("own", "slot"), [("int", "float"), ("Scalar", "Scalar(int)")])
+def test_what_may_be_whole_is_handed_on(own, slot):
+    assert findings(invoking(f"{own} a", "a", f"{slot} n")) == []

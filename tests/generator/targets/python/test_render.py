@@ -252,7 +252,7 @@ def test_a_registration_with_every_part():
             kernel=KernelChoice(
                 ["k"],
                 ["x", "y", "t"],
-                kinds={"x": "nested"},
+                kinds={"x": "nested", "y": "dense"},
                 data_type=["t", "x"],
                 promote=["x", "y"],
                 backend=["y"],
