@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from phi_sim.registry.devices import Device, find_device
-from phi_sim.registry.functions import find_kernel, served_scope
+from phi_sim.registry.functions import find_kernel, kernels_in, served_scope
 from phi_sim.registry.scopes import Scope
 from phi_sim.registry.tables import Function
 from phi_sim.schema.proto import Constant
@@ -63,10 +63,9 @@ def kernel_key(op: InferredOp, device: Device) -> KernelKey:
 def _dtype(op: InferredOp) -> DType:
     choice = op.info.kernel
     assert choice is not None
-    # The generator leaves `data_type` out where there is one input. Older packages do
-    # so with several too, and then, as in Paddle, the last that is given decides.
-    inputs = [slot for slot, each in op.info.proto.inputs.items() if not each.carries]
-    found = next(_candidates(op, [*choice.data_type, *reversed(inputs)]), None)
+    found = next(_candidates(op, choice.data_type), None)
+    if found is None:
+        found = _implied_input(op)
     if found is None:
         found = op.output_metas[0] if op.output_metas else "float32"
     dtype = found.dtype if isinstance(found, TensorMeta) else as_dtype(found)
@@ -74,6 +73,23 @@ def _dtype(op: InferredOp) -> DType:
     if any(each.kind == "c" for each in promoted):
         dtype = reduce(promote_types, promoted)
     return promote_types(dtype, np.dtype("complex64")) if choice.to_complex else dtype
+
+
+def _implied_input(op: InferredOp) -> TensorMeta | None:
+    """The input that gives the dtype where no `data_type` does.
+
+    The generator now lists several inputs itself. For an older package it is Paddle's
+    choice: the last input, or a grad op's last by name. Such a package was written for
+    the first input, though, which stands in if Paddle's has no kernel.
+    """
+    slots = [slot for slot, each in op.info.proto.inputs.items() if not each.carries]
+    in_paddle = reversed(sorted(slots) if op.info.is_grad_op else slots)
+    last: TensorMeta | None = next(_candidates(op, list(in_paddle)), None)
+    if last is None or len(slots) == 1:
+        return last
+    keys = kernels_in(op.signature.kernel, op.info.registry.scope)
+    has_kernel = any(key.dtype == last.dtype for key in keys)
+    return last if has_kernel else next(_candidates(op, slots))
 
 
 def _candidates(op: InferredOp, names: Sequence[str | Constant]) -> Iterator[Any]:

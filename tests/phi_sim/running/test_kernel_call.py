@@ -106,6 +106,8 @@ def test_without_data_type_the_last_input_that_is_given_chooses(tmp_path):
     info = function.__globals__["PROBE"]
     object.__setattr__(info.kernel, "data_type", ())  # as format 1 may have it
     identity_meta()
+    register_kernel("probe", "float64")(lambda x, y, sizes: x + 64)
+    assert function(X, np.int8(0)).numpy()[0, 0] == 64  # as it ran when it was written
     register_kernel("probe", "int8")(lambda x, y, sizes: x + 8)
     assert function(X, np.int8(0), phi_sim.to_tensor([1])).numpy()[0, 0] == 8
 
@@ -217,7 +219,8 @@ def test_renaming_an_input_changes_what_runs(tmp_path, traced):
 
     # The one other edit: the same rename in the hand-written signatures.
     source = (ROOT / "phi_sim/ops/tile.py").read_text(encoding="utf-8")
-    source = source[source.index("def _repeat_times") : source.index("@lru_cache")]
+    start = source.index("def _repeat_times")
+    source = source[start : source.index("\n\n\n", source.index('"X@GRAD"'))]
     names = {**vars(phi_sim.framework), "__file__": __file__}
     exec(source.replace("RepeatTimes", "Multiples"), names)
     run_tile(registry, "Multiples", [[2, 3]])
