@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 
@@ -9,18 +10,23 @@ from generator.config import load_config
 from generator.errors import OpgenError
 from generator.output import Change, apply, compare
 from generator.pipeline import analyse
+from generator.reading.schema import schema
 from generator.targets import render
 
 _FILES = Path(__file__).with_name("files")
 _SUFFIX = ".in"  # which keeps the tools of this project away from those of the new one
+# The first line of each YAML file points an editor to one of these.
+_SCHEMAS = {"ops.schema.json": "ops", "op_compat.schema.json": "compat"}
 
 
 def create_project(folder: Path) -> list[Path]:
     """Write the project and its generated package, or nothing if a name is taken."""
     sources = {
-        path.relative_to(_FILES).with_suffix(""): path
+        path.relative_to(_FILES).with_suffix(""): path.read_bytes()
         for path in sorted(_FILES.rglob(f"*{_SUFFIX}"))
     }
+    for file, kind in _SCHEMAS.items():
+        sources[Path(file)] = f"{json.dumps(schema(kind), indent=2)}\n".encode()
     entries = sorted({"generated", *(name.parts[0] for name in sources)})
     twins = [name.replace(".yaml", ".yml") for name in entries if name.endswith("yaml")]
     if taken := [name for name in entries + twins if os.path.lexists(folder / name)]:
@@ -30,7 +36,7 @@ def create_project(folder: Path) -> list[Path]:
         )
     for name, source in sources.items():
         path = folder / name
-        apply([Change(path, None, source.read_bytes())], path.parent)
+        apply([Change(path, None, source)], path.parent)
     config = load_config(folder)
     apply(compare(render(analyse(config).model, config), config.output), config.output)
     return [*(folder / name for name in sources), folder / "generated"]

@@ -1,4 +1,8 @@
+import json
+
+import jsonschema
 import pytest
+import yaml
 
 from generator.commands import main
 from tests.support.projects import python
@@ -40,3 +44,13 @@ def test_other_files_may_be_there(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     assert main(["init", str(tmp_path)]) == 0
     assert (tmp_path / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["ops.yaml", "op_compat.yaml"])
+def test_each_yaml_file_names_a_schema_that_it_meets(tmp_path, name):
+    assert main(["init", str(tmp_path)]) == 0
+    text = (tmp_path / name).read_text()
+    file = text.splitlines()[0].removeprefix("# yaml-language-server: $schema=")
+    validator = jsonschema.Draft7Validator(json.loads((tmp_path / file).read_text()))
+    assert validator.is_valid(yaml.safe_load(text))
+    assert not validator.is_valid(yaml.safe_load(text.replace("backward :", "back :")))
