@@ -98,6 +98,12 @@ def kernel_keys_in(scope: Scope) -> dict[str, list[KernelKey]]:
     return {name: keys for name, keys in found.items() if keys}
 
 
+def backend_failures() -> dict[str, BaseException]:
+    """What each installed back end that failed to load has raised."""
+    _load_backends()
+    return dict(_failures)
+
+
 def _backends() -> set[str]:
     tables = kernels.entries.values()
     return {CPU, *(e.keys[0].backend for entries in tables for e in entries)} - {ANY}

@@ -6,7 +6,7 @@ import importlib
 import sys
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +21,7 @@ from phi_sim.values.errors import MissingImplementationError, hint
 from .functions import find_infer_meta, find_signature, kernels_in, require_kernels
 from .importing import fresh_package, import_from_project
 from .scopes import BUILT_IN, Scope, declare_scope
+from .stubs import infer_meta_help, kernel_help
 from .tables import announce_change
 
 FORMAT_VERSION = 1
@@ -63,20 +64,23 @@ class RegisteredOp(OpSchema):
             key = "infer_meta" if self.kernel else "kernel"
             raise MissingImplementationError(f"the YAML gives the op no `{key}`")
         scope = self.registry.scope
-        lookups: list[tuple[Callable[[str, Scope], object], str]] = []
-        if kernel and not any(kernels_in(name, scope) for name in self.kernel.funcs):
-            lookups.append((require_kernels, self.kernel.funcs[0]))
-        lookups.append((find_infer_meta, self.infer_meta.func))
-        if self.signature is None:
-            lookups.append((find_signature, self.type))
-        missing = []
-        for look_up, name in lookups:
-            try:
-                look_up(name, scope)
-            except MissingImplementationError as error:
-                missing.append(str(error))
+        ops, missing = self.registry.values(), []
+        try:
+            if kernel and not any(kernels_in(k, scope) for k in self.kernel.funcs):
+                require_kernels(self.kernel.funcs[0], scope)
+        except MissingImplementationError as error:
+            missing.append(f"{error}{kernel_help(self, ops, scope)}")
+        try:
+            find_infer_meta(self.infer_meta.func, scope)
+        except MissingImplementationError as error:
+            missing.append(f"{error}{infer_meta_help(self, ops, scope)}")
+        try:
+            if self.signature is None:
+                find_signature(self.type, scope)
+        except MissingImplementationError as error:
+            missing.append(str(error))
         if missing:
-            raise MissingImplementationError(". Also, ".join(missing))
+            raise MissingImplementationError("\n\nAlso, ".join(missing))
 
 
 Op = TypeVar("Op", bound=RegisteredOp)

@@ -50,9 +50,14 @@ def naming_the_op(op: str) -> Iterator[None]:
         raise
 
 
-def hint(given: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, if any."""
+def nearest(given: object, known: Iterable[str]) -> str | None:
+    """The known name that is spelled most like `given`, if any is near."""
     import difflib  # only errors need it
 
-    near = difflib.get_close_matches(str(given), list(known), n=1)
-    return f"; did you mean {near[0]!r}?" if near else ""
+    return next(iter(difflib.get_close_matches(str(given), list(known), n=1)), None)
+
+
+def hint(given: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, if any."""
+    near = nearest(given, known)
+    return f"; did you mean {near!r}?" if near else ""
