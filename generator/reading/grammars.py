@@ -137,6 +137,13 @@ def choice(cursor: Cursor) -> Choice:
 
 def pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
     """`(a -> b)`, or several in one pair of brackets."""
+    if cursor.word.isidentifier():  # Paddle reads it all the same
+        bare = _pair(cursor)
+        message = f"a pair stands in brackets: `({' -> '.join(bare)})`"
+        cursor.findings.append(
+            finding("malformed-value", bare[0], message, harmless=True)
+        )
+        return (bare,)
     cursor.expect("(")
     if cursor.word == ")":
         raise cursor.unexpected("an input's name")

@@ -1,6 +1,13 @@
 import pytest
 
-from tests.support.specs import assert_one_finding, edited, findings, op, spec
+from tests.support.specs import (
+    assert_one_finding,
+    edited,
+    findings,
+    generated,
+    op,
+    spec,
+)
 
 UNKNOWN, KIND = "unknown-argument", "wrong-argument-kind"
 
@@ -69,3 +76,19 @@ def test_a_kernel_that_an_earlier_one_shadows_is_a_warning():
 def test_newer_keys_of_paddle_are_accepted():
     more = "python_api : {name : [lib.f]}\nsupport_tensor : [top]"
     assert findings(spec(op(args="Tensor x, Scalar top", more=more))) == []
+
+
+def test_pairs_as_paddles_pir_files_write_them():
+    def files(pairs):
+        outputs = "Tensor(a), Tensor(b)"
+        return spec(op("f", "Tensor x, Tensor y", outputs, f"inplace : {pairs}"))
+
+    assert generated(files("(x -> a, y -> b)")) == generated(
+        files("(x -> a), (y -> b)")
+    )
+    assert_one_finding(files("x -> a"), "malformed-value", "x", "`(x -> a)`", "warning")
+
+
+def test_a_choice_that_ends_in_its_separator_is_a_warning():
+    files = spec(op(kernel="func : f\nbackend : x >"))
+    assert_one_finding(files, "ignored-value", ">", "no candidate", "warning")
