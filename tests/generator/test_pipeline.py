@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from generator.findings import RULES, formats
 from generator.pipeline import analyse
-from generator.review import diff_formats, explain
-from generator.review.diff import diff
+from generator.review import explain
+from generator.review.diff import formats as diff_formats
 from generator.targets import load, render
 from generator.views import VIEWS
-from tests.support.specs import BLEND, MemoryFolder, config, model
+from tests.support.comparing import compared
+from tests.support.specs import BLEND, MemoryFolder, config
 
 SEED = BLEND | {
     "op_version.yaml": """\
@@ -49,7 +50,6 @@ PIECES = {name: re.findall(r"\w+|\n *|.", text) for name, text in SEED.items()}
 WORDS = sorted({piece for pieces in PIECES.values() for piece in pieces})
 ODD = ["", "\t", "\0", "\uff0c", "\U0001f600", "'", "\\", "&a ", "*a", "<<", "!", "? "]
 ODD += ["|", "~", "#", "---", "1e999", "_", "__all__", "None", "NAN", "\n  <<: "]
-ORIGINAL = model(SEED)
 IGNORABLE = tuple(name for name, rule in RULES.items() if not rule.is_essential)
 
 
@@ -82,6 +82,7 @@ def exercise(files, ignore=()):
         assert 1 <= each.location.line <= files[each.location.path].count("\n") + 1
     for show in (formats.as_text, formats.as_github, formats.as_sarif):
         show(found)
+    diff_formats.as_text(compared(files, SEED, *VIEWS))  # the old side may have errors
     if any(each.severity == "error" for each in found):
         return
     for name, text in render(read, config()).files.items():
@@ -89,7 +90,7 @@ def exercise(files, ignore=()):
         assert black.format_str(text, mode=black.Mode()) == text
     if not load("cpp").unexpressible(read):
         render(read, config(target="cpp"))
-    diff_formats.as_markdown(diff(ORIGINAL, read), ())
+    diff_formats.as_markdown(compared(SEED, files, *VIEWS))
     subjects = explain.find_subjects(config(ignore=ignore), "*", [*VIEWS], folder)
     explain.as_text(subjects)
     explain.as_mermaid(subjects)

@@ -10,7 +10,7 @@ from generator.findings.formats import printable
 from generator.model.ops import Chain
 from generator.reading.folder import SUBFOLDERS
 from generator.reading.source import Text
-from generator.review.phrasing import code_span, markdown
+from generator.review.markdown import code_span, markdown
 from generator.targets import python_functions
 from generator.views import EAGER, PROGRAM
 

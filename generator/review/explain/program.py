@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from generator.model.ops import Attr, Chain, Op, Var
-from generator.review import phrasing
+from generator.review import op_text
 
 from .rows import Row, Section
 
@@ -42,12 +42,12 @@ def _var_row(var: Var) -> Row:
 
 
 def _attr_rows(attr: Attr) -> Iterator[Row]:
-    default = f"default {phrasing.default(attr)}" if attr.default else "required"
+    default = f"default {op_text.default(attr)}" if attr.default else "required"
     text = (
         f"{attr.declared.type} {attr.declared.name}, stored as {attr.stored}, {default}"
     )
     yield Row(attr.name, text, (attr.declared.name, attr.name))
-    forms = phrasing.forms(attr)
+    forms = op_text.forms(attr)
     if len(forms) > 1:
         yield from (Row("", f"{rank}. {form}") for rank, form in enumerate(forms, 1))
 
@@ -61,9 +61,7 @@ def _running_rows(op: Op) -> Iterator[Row]:
             yield Row(name, text, (at,) if at else ())
 
     if call := op.delegation:
-        passed = ", ".join(
-            f"{s.name} = {phrasing.passed(v)}" for s, v in call.arguments
-        )
+        passed = ", ".join(f"{s.name} = {op_text.passed(v)}" for s, v in call.arguments)
         yield from row("invoke", f"{call.target.type}({passed})")
     if kernel := op.kernel:
         attrs = (
@@ -71,20 +69,20 @@ def _running_rows(op: Op) -> Iterator[Row]:
         )
         arguments = ", ".join([*(var.name for var in kernel.inputs), *attrs])
         for each in kernel.variants:
-            func, _, condition = phrasing.variant(each).partition(" ")
-            text = f"{func}({arguments}) -> {phrasing.listed(op.outputs)} {condition}"
+            func, _, condition = op_text.variant(each).partition(" ")
+            text = f"{func}({arguments}) -> {op_text.listed(op.outputs)} {condition}"
             yield Row("kernel", text.rstrip(), (each.func,))
         if kernel.manual_signature:
             at = [e.keys_at.get("manual_signature") for e in op.compat.entries]
             yield Row("signature", "hand-written", tuple(filter(None, at)))
-        yield from row("kernel key", phrasing.kernel_key(kernel), "kernel")
+        yield from row("kernel key", op_text.kernel_key(kernel), "kernel")
     if meta := op.infer_meta:
         yield Row(
-            "infer_meta", f"{meta.func}({phrasing.listed(meta.params)})", (meta.func,)
+            "infer_meta", f"{meta.func}({op_text.listed(meta.params)})", (meta.func,)
         )
-    yield from row("inplace", phrasing.pairs(op.inplace))
-    yield from row("view", phrasing.pairs(op.view))
-    yield from row("no_need_buffer", phrasing.listed(op.no_need_buffer))
+    yield from row("inplace", op_text.pairs(op.inplace))
+    yield from row("view", op_text.pairs(op.view))
+    yield from row("no_need_buffer", op_text.listed(op.no_need_buffer))
     yield from row("version", str(len(op.checkpoints) or ""))
 
 
@@ -94,9 +92,9 @@ def _grad_rows(grad: Op) -> Iterator[Row]:
         yield Row("op", wiring.type + how, (grad.entry.name, grad.type))
         for wire in (*wiring.inputs, *wiring.outputs):
             arrow = "<-" if wire in wiring.inputs else "->"
-            yield Row(wire.slot.name, f"{arrow} {phrasing.origin(wire)}")
+            yield Row(wire.slot.name, f"{arrow} {op_text.origin(wire)}")
         for attr, value in wiring.attrs:
-            yield Row(attr.name, f"<- {phrasing.passed(value, attr.kind)}")
+            yield Row(attr.name, f"<- {op_text.passed(value, attr.kind)}")
         if wiring.copies_attrs and grad.attrs:
             yield Row("attributes", "all copied")
         yield from _running_rows(grad)

@@ -6,7 +6,8 @@ import yaml
 
 from generator.commands import main
 from tests.support.projects import edit, run
-from tests.support.specs import BLEND, ROOT, edited, op, write
+from tests.support.saved_models import pir, pir_op
+from tests.support.specs import BLEND, ROOT, SHARED, edited, needs_shared, op, write
 
 BROKEN = edited("ops", "axis = -1", "axis = 0")
 
@@ -21,7 +22,8 @@ def commit(folder):
 def breaking(capsys):
     def ops(*words):
         code = main(["diff", *map(str, words), "--format", "json"])
-        found = json.loads(capsys.readouterr().out)
+        rows = json.loads(capsys.readouterr().out)
+        found = [each for each in rows if each["view"] == "program"]
         return code, [each["op"] for each in found if each["verdict"] == "breaking"]
 
     return ops
@@ -191,9 +193,9 @@ def test_no_spec_on_either_side_is_wrong_usage(tmp_path, monkeypatch, capsys):
     assert main(["diff", "HEAD:elsewhere"]) == 2
     assert "HEAD:elsewhere has no ops.yaml" in capsys.readouterr().err
     assert main(["diff", "HEAD~1", "HEAD"]) == 0
-    assert "the spec is new: HEAD~1:. has none" in capsys.readouterr().err
+    assert "the spec is new: HEAD~1:. has none" in capsys.readouterr().out
     assert main(["diff", "HEAD", "HEAD~1"]) == 1
-    assert "the spec is deleted" in capsys.readouterr().err
+    assert "the spec is deleted" in capsys.readouterr().out
 
 
 def test_gits_own_error_is_passed_on(tmp_path, monkeypatch, capsys):
@@ -212,3 +214,66 @@ def test_gits_own_error_is_passed_on(tmp_path, monkeypatch, capsys):
 def test_every_hook_runs_on_a_commit_that_only_deletes():
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
     assert [hook.get("always_run") for hook in hooks] == [True] * 3
+
+
+def test_views_come_from_the_flag_else_from_the_settings(tmp_path, capsys):
+    def views(*words):
+        main(["diff", str(old), str(new), "--format", "json", *words])
+        return sorted({row["view"] for row in json.loads(capsys.readouterr().out)})
+
+    old, new = write(tmp_path / "old", BLEND), write(tmp_path / "new", BROKEN)
+    assert views() == ["eager", "program"]
+    write(new, {"pyproject.toml": '[tool.opgen]\nviews = ["pir"]'})
+    assert views() == ["pir"]
+    assert views("--view", "program", "--view", "pir") == ["pir", "program"]
+
+
+def test_a_revision_has_the_files_of_every_view(tmp_path, monkeypatch, capsys):
+    for args in ("", "int a = 1"):
+        files = {"ops.yaml": op("g"), "inconsistent/static_ops.yaml": op(args=args)}
+        commit(write(tmp_path, files))
+    monkeypatch.chdir(tmp_path)
+    assert main(["diff", "HEAD~1", "HEAD"]) == 1
+    assert "pir: breaking[attribute-added]" in capsys.readouterr().out
+
+
+def test_a_model_decides_the_exit_code(tmp_path, monkeypatch, capsys):
+    files = {"old/ops.yaml": op(), "new/ops.yaml": op(args="Tensor x, int a = 1")}
+    files |= {"hit.json": pir(pir_op("1.f")), "missed.json": pir(pir_op("1.g"))}
+    monkeypatch.chdir(write(tmp_path, files | {"m.pdiparams": bytes(8)}))
+    words = ["diff", "old", "new", "--format", "json", "--model", "missed.json"]
+    assert main(words) == 0
+    assert capsys.readouterr() == (
+        "[]\n",
+        "opgen: note: missed.json has ops that the spec does not cover: `pd_op.g` (1)\n",
+    )
+    assert main([*words, "--model", "hit.json"]) == 1
+    assert main([*words, "--model", "m.pdiparams"]) == 2
+
+
+def test_errors_stop_the_diff_only_in_the_new_spec(tmp_path, monkeypatch, capsys):
+    files = {"bad/ops.yaml": op() + op("g", "Tensr x"), "good/ops.yaml": op() + op("g")}
+    monkeypatch.chdir(write(tmp_path, files))
+    assert main(["diff", "bad", "good"]) == 0
+    printed = capsys.readouterr()
+    assert "unknown type `Tensr`" in printed.err
+    assert "the old spec has 1 error" in printed.out
+    assert main(["diff", "good", "bad"]) == 1
+    assert "mend the spec first" in capsys.readouterr().err
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("case", "row"),
+    [
+        ("error-in-unused-compat", ("keep", "breaking", "default-changed")),
+        ("unread-op-files", ("damp", "breaking", "parameter-removed")),
+        ("unread-op-files", ("pd_op.clamp_soft", "compatible", "default-changed")),
+        ("diff-handwritten-compat", ("chop", "review", "compat-changed")),
+    ],
+)
+def test_the_cases_from_paddles_history(case, row, capsys):
+    folder = SHARED / "cases" / case
+    main(["diff", str(folder / "old"), str(folder / "new"), "--format", "json"])
+    rows = json.loads(capsys.readouterr().out)
+    assert row in [(each["op"], each["verdict"], each["code"]) for each in rows]

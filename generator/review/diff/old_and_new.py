@@ -23,6 +23,7 @@ class Side(NamedTuple):
     config: Config
     folder: Folder
     is_absent: bool = False  # from before the spec was added, or after it was deleted
+    commit: Commit | None = None
 
 
 def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
@@ -120,7 +121,7 @@ class _Tree(NamedTuple):
         config, (_, settings) = self.here.config, self._settings(path)
         if settings is not None:
             config = replace(config, versions=settings.get("versions", ()))
-        return Side(config, self.folder(path), is_absent)
+        return Side(config, self.folder(path), is_absent, self.commit)
 
     def alone(self) -> Side:
         if (path := self.given or self.find()) is None:

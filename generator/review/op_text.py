@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable
 
-from generator.findings.formats import printable
 from generator.model.ops import (
     Attr,
     DTypeOf,
@@ -26,8 +24,6 @@ _SOURCES = {
     Source.OUTPUT_GRAD: "gradient of output {}",
     Source.INPUT_GRAD: "gradient of input {}",
 }
-# A `_` inside a word, and a `*` between spaces, are plain.
-_ACTIVE = re.compile(r"[][\\`<>&|~#@$]|:(?=\S)|\*(?! )|(?<! )\*|\b_|_\b")
 
 
 def constant(given: Literal, kind: str = "PLAIN") -> str:
@@ -101,23 +97,3 @@ def passed(value: Operand | DTypeOf, kind: str = "PLAIN") -> str:
     if isinstance(value, Literal):
         return constant(value, kind)
     return f"{'attribute' if isinstance(value, Attr) else 'input'} {value.name}"
-
-
-def as_entities(text: str) -> str:
-    """Text that neither Markdown, HTML nor a mention can act on."""
-    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(text))
-
-
-def code_span(text: str) -> str:
-    if re.search(r"[`<&|]|^$", text):
-        return f"<code>{as_entities(text)}</code>"
-    return f"`{printable(text)}`"
-
-
-def markdown(message: str) -> str:
-    """A message whose `quoted words` become code, and whose rest stays text."""
-    parts = re.split(r"`([^`]*)`", message)
-    return "".join(
-        code_span(part) if index % 2 else as_entities(part)
-        for index, part in enumerate(parts)
-    )

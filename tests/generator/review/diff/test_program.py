@@ -1,28 +1,14 @@
-import json
-
 import pytest
 import yaml
 
-from generator.review import diff_formats
-from generator.review.change import RULES
-from generator.review.diff import diff
-from tests.support.specs import BLEND, ROOT, edited, model, op, spec
+from tests.support.comparing import X, codes, compared, having
+from tests.support.specs import BLEND, edited, op, spec
 
-X = "Tensor x"
 SUPPORTS = "- op : f\n  scalar : {a : {support_tensor : true, tensor_name : ATensor}}"
 
 
 def changes(old, new):
-    return diff(model(old), model(new))
-
-
-def codes(old, new):
-    """Less the reminder that every change of a proto gets."""
-    return [c.code for c in changes(old, new) if c.code != "missing-checkpoint"]
-
-
-def having(args, compat="", **entry):
-    return spec(op(args=args, **entry), compat)
+    return compared(old, new, "program").changes
 
 
 @pytest.mark.parametrize(
@@ -111,7 +97,6 @@ def having(args, compat="", **entry):
             "no-need-buffer-changed",
             None,
         ),
-        (having(X), having(X, more="intermediate : out"), "intermediate-changed", None),
         (
             having(X),
             having(X, "- op : f\n  extra : {attrs : int a = 1}"),
@@ -137,11 +122,42 @@ def having(args, compat="", **entry):
             "python-parameters-changed",
             None,
         ),
+        (
+            spec(op()),
+            spec(op("g", kernel="func : f"), "- op : g (f)"),
+            "python-function-renamed",
+            None,
+        ),
+        (
+            having(X, kernel="func : f {dense -> dense}"),
+            having(X, kernel="func : f {dense -> selected_rows}"),
+            "kernel-changed",
+            None,
+        ),
+        (
+            having(X, output="Tensor[](out){2}"),
+            having(X, output="Tensor[](out){3}"),
+            "output-size-changed",
+            None,
+        ),
+        (
+            having(X),
+            having(X, more="infer_var_type : {out : {like : x}}"),
+            "var-type-changed",
+            None,
+        ),
+        (having(X), having(X, more="doc : Words."), "code-changed", None),
+        (
+            having("float a = 0.1"),
+            having("float a = 0.10000000149f"),
+            "code-changed",
+            None,
+        ),
     ],
 )
 def test_each_change_is_reported_once_in_each_direction(old, new, forward, backward):
-    assert codes(old, new) == [forward]
-    assert codes(new, old) == [backward or forward]
+    assert codes(old, new, "program") == [forward]
+    assert codes(new, old, "program") == [backward or forward]
 
 
 @pytest.mark.parametrize(
@@ -149,14 +165,13 @@ def test_each_change_is_reported_once_in_each_direction(old, new, forward, backw
     [
         (spec(op() + op("g")), spec(op("g") + op())),
         (spec(op() + op("g")), spec(op("g"), static_ops=op())),
-        (spec(op()), spec(op("g", kernel="func : f"), "- op : g (f)")),
-        (having("float a = 0.1"), having("float  a=0.10000000149f")),
+        (having("float a = 0.5"), having("float  a=.5f")),
         (having("double a = NAN"), having("double a = NAN")),
         (having(X), having(X, kernel="func : f {dense -> dense}\nparam : x")),
     ],
 )
 def test_what_means_the_same_is_no_change(old, new):
-    assert changes(old, new) == []
+    assert changes(old, new) == ()
 
 
 @pytest.mark.parametrize(
@@ -168,7 +183,7 @@ def test_the_printed_checkpoint_mends_the_reminder(history):
     reminder, added = changes(old, new)
     assert (reminder.code, added.code) == ("missing-checkpoint", "attribute-added")
     mended = edited("op_version", "", reminder.entry, files=new)
-    assert changes(old, mended) == [added]
+    assert changes(old, mended) == (added,)
     (action,) = yaml.safe_load(mended["op_version.yaml"])[0]["version"][-1]["action"]
     assert (action["add_attr"], action["default"]) == (
         "s",
@@ -179,65 +194,58 @@ def test_the_printed_checkpoint_mends_the_reminder(history):
 def test_swapped_legacy_names_are_breaking():
     args = "Tensor x, Tensor y"
     swapped = having(args, "- op : f\n  inputs : {x : y, y : x}")
-    assert codes(having(args), swapped)[:2] == ["input-renamed", "input-renamed"]
+    assert codes(having(args), swapped, "program")[:2] == [
+        "input-renamed",
+        "input-renamed",
+    ]
 
 
 def test_a_lost_checkpoint_is_for_review():
     history = "- {op : f, version : [{checkpoint : a, action : []}]}"
-    assert codes(spec(op(), op_version=history), spec(op())) == ["checkpoint-changed"]
+    assert codes(spec(op(), op_version=history), spec(op()), "program") == [
+        "checkpoint-changed"
+    ]
 
 
 def test_a_long_fact_shows_the_part_that_differs_at_its_line():
     (change,) = changes(BLEND, edited("backward", "weight, 0)", "weight, 1)"))
     assert change.location[:2] == ("backward.yaml", 19)
     assert change.message == (
-        "the grad op: was `..., X = gradient of output X@GRAD, dim = 0, dims = [], ...`,"
-        " and is `..., X = gradient of output X@GRAD, dim = 1, dims = [], ...`"
+        "the grad op: was `..., x=x_grad_grad, axis=0, dims=[], ...`,"
+        " and is `..., x=x_grad_grad, axis=1, dims=[], ...`"
     )
 
 
-def test_the_formats():
-    found = changes(having("int a = 1"), having("int a = 2"))[:1]
-    message = "the default of `a` was `1`, and is `2`"
-    assert diff_formats.as_text(found, ()) == (
-        f"f\n  breaking[default-changed]: {message}\n    at ops.yaml:2:15\n\n"
-        "1 breaking, 0 review, 0 compatible\n"
+def test_an_optional_output_turns_the_result_into_a_tuple():
+    new = having(X, output="Tensor(out), Tensor(b)", more="optional : b")
+    assert codes(having(X), new, "program") == [
+        "python-results-changed",
+        "optional-output-added",
+    ]
+    (row,) = [c for c in changes(having(X), new) if c.code == "python-results-changed"]
+    assert row.message == "the results were `out`, and are the tuple `(out, b)`"
+
+
+def test_an_output_that_becomes_intermediate_is_not_returned():
+    assert codes(having(X), having(X, more="intermediate : out"), "program") == [
+        "intermediate-changed",
+        "python-results-changed",
+    ]
+
+
+def test_a_compat_backward_that_goes():
+    new = edited("op_compat", "  backward : blend_grad (blend_v2_grad)\n", "")
+    assert [each.message for each in changes(BLEND, new)] == [
+        "the registered type of `blend_grad`: was `blend_v2_grad`, and is `blend_grad`",
+        "the extra attributes of `blend_grad`: was `the forward op's`, and is none",
+    ]
+
+
+def test_a_move_between_sets_shows_only_if_it_changes_the_kernels_dtype():
+    entry = op(args="Tensor y, Tensor x")
+    (row,) = changes(spec(op("g") + entry), spec(op("g"), static_ops=entry))
+    assert row.message.endswith("no `data_type`: was `from x`, and is `from y`")
+    assert (
+        changes(spec(op("g") + op()), spec(op("g"), static_ops=op(more="traits : T")))
+        == ()
     )
-    assert json.loads(diff_formats.as_json(found, {"f"})) == [
-        {
-            "op": "f",
-            "verdict": "breaking",
-            "code": "default-changed",
-            "message": message,
-        }
-        | {"path": "ops.yaml", "line": 2, "allowed": True}
-    ]
-    assert diff_formats.as_markdown(found, ()).splitlines()[4:] == [
-        "| op | breaking | review | compatible |",
-        "| --- | ---: | ---: | ---: |",
-        "| `f` | 1 |  |  |",
-        "",
-        "<details>",
-        "<summary><code>f</code>: breaking</summary>",
-        "",
-        f"- **breaking** `default-changed`: {message} (`ops.yaml:2`)",
-        "",
-        "</details>",
-    ]
-
-
-def test_a_specs_text_stays_text_in_markdown():
-    found = changes(having('str a = "a"'), having('str a = "`</details>[x](y)@z|"'))
-    text = diff_formats.as_markdown(found[:1], ())
-    assert text.count("</details>") == 1
-    assert not {"[x]", "@z"} & {
-        text[n : n + k] for n in range(len(text)) for k in (2, 3)
-    }
-
-
-def test_the_review_page_has_every_rule_under_its_verdict():
-    rows = (ROOT / "docs/review.md").read_text("utf-8").splitlines()
-    for code, verdict in RULES.items():
-        assert any(
-            row.startswith(f"| {verdict} ") and f"`{code}`" in row for row in rows
-        )

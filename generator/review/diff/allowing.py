@@ -1,0 +1,46 @@
+"""Which rows an `--allow` name covers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from generator.model.ops import Chain, Op
+from generator.reading.spec import base_name
+from generator.views import PROGRAM, pir
+
+from .change import Change
+
+
+def covered_by(
+    name: str, changes: Sequence[Change], chains: Sequence[Chain]
+) -> set[Change] | None:
+    """An op's name in any view covers it in all, with its grad ops. None if no op's."""
+    if name.startswith(pir.PREFIX):
+        declared = (each.declared_as for each in changes if each.op == name)
+        name = next(declared, name.removeprefix(pir.PREFIX))
+    key = base_name(name)
+    named = [op for chain in chains for op in chain.ops if op.api_name == key]
+    typed = [op for chain in chains for op in chain.ops if op.type == key]
+    # One op's type may be another's YAML name. Then each view reads it as its own.
+    in_program, elsewhere = (
+        _entries(ops, chains) for ops in (typed or named, named or typed)
+    )
+    covered = {
+        each
+        for each in changes
+        if each.op == name
+        or each.declared_as in (in_program if each.view == PROGRAM else elsewhere)
+    }
+    return covered if covered or named or typed else None
+
+
+def _entries(ops: Sequence[Op], chains: Sequence[Chain]) -> set[str]:
+    """The YAML names that these ops and their grad ops have, on either side."""
+    types = {op.type for op in ops}
+    return {
+        later.api_name
+        for chain in chains
+        for index, op in enumerate(chain.ops)
+        if op.type in types
+        for later in chain.ops[index:]
+    }

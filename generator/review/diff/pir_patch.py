@@ -1,0 +1,129 @@
+"""The entry for Paddle's `serialize_deserialize/patch/N.yaml` that mends older models."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from generator.reading.types import Value
+from generator.views import PIR
+from generator.views.pir import PirAttr, PirOp, PirValue
+
+from .change import Difference
+from .uses import AnyOf
+from .verdicts import BREAKING, RULES
+
+SCALAR = "paddle::dialect::ScalarAttribute"
+NUMBERS = tuple(
+    f"pir::{name}Attribute" for name in ("Int32", "Int64", "Float", "Double")
+)
+_ARRAY = "pir::ArrayAttribute"
+
+
+class Action(NamedTuple):
+    fields: dict[str, str | int]  # each value is YAML
+    comment: str = ""
+
+    def __str__(self) -> str:
+        fields = ", ".join(f"{key} : {value}" for key, value in self.fields.items())
+        return f"{{{fields}}}" + f"  # {self.comment}" * bool(self.comment)
+
+
+class Found(NamedTuple):
+    difference: Difference
+    action: Action | None = None  # if a patch can mend it
+
+
+def needed(old: PirOp, new: PirOp, found: Sequence[Found]) -> Iterator[Difference]:
+    """One entry with all of an op's actions, since Paddle keeps only an op's first."""
+    breaks = [each for each in found if RULES[PIR][each.difference.code] == BREAKING]
+    if not any(each.action for each in breaks):
+        return
+    actions = [each.action for each in found if each.action]
+    # Each deletion shifts the inputs after it, so the last goes first.
+    deletions = [each for each in actions if each.fields["action"] == "delete_input"]
+    actions = [each for each in actions if each not in deletions] + deletions[::-1]
+    lines = ["op_patches:", f"  - op_name : {old.name}", "    actions :"]
+    lines += [f"      - {action}" for action in actions]
+    message = "older models need this in `serialize_deserialize/patch/N.yaml`"
+    if rest := sorted({each.difference.code for each in breaks if not each.action}):
+        message += f", which does not mend {', '.join(f'`{code}`' for code in rest)}"
+    yield Difference(
+        "patch-needed",
+        message,
+        new.op.entry.name.location,
+        touches=AnyOf(tuple(each.difference.touches for each in breaks if each.action)),
+        entry="\n".join(lines),
+    )
+
+
+def rename_op(new: PirOp) -> Action:
+    return Action({"action": "modify_name", "data": new.name})
+
+
+def rename_attr(old: PirAttr, new: PirAttr) -> Action:
+    return Action({"action": "modify_attr_name", "object": old.name, "data": new.name})
+
+
+def delete_attr(old: PirAttr) -> Action:
+    return Action({"action": "delete_attr", "object": old.name})
+
+
+def delete_input(position: int) -> Action:
+    return Action({"action": "delete_input", "object": position})
+
+
+def add_output(position: int, output: PirValue) -> Action | None:
+    if output.is_list:
+        return None
+    fields: dict[str, str | int] = {"action": "add_output", "object": position}
+    fields |= {"type": "pir::DenseTensorType"}
+    fields |= {"data": '["pir::Float32Type", [-1], NCHW, [], 0]'}
+    return Action(fields, f"set the dtype and shape of {output.name}")
+
+
+def add_attr(new: PirAttr) -> Action | None:
+    """Older models get the default, or a value that the author must give."""
+    element, default = _element(new), new.of.declared.default
+    if element is None:
+        return None
+    value = default.value if default else None
+    fields: dict[str, str | int] = {"action": "add_attr", "object": new.name}
+    fields["type"] = _ARRAY if new.of.is_list else element
+    if value is None:
+        return Action(fields | {"data": "VALUE"}, "what the op did until now")
+    if isinstance(value, tuple):
+        items = (f"{{type : {element}, data : {_yaml(each)}}}" for each in value)
+        return Action(fields | {"data": f"[{', '.join(items)}]"})
+    return Action(fields | {"data": _yaml(value)})
+
+
+def modify_attr(old: PirAttr, new: PirAttr) -> Action | None:
+    """A patch changes the type and keeps the value, so both must be numbers."""
+    element = _element(new)
+    if old.of.is_list != new.of.is_list or not {_element(old), element} <= {*NUMBERS}:
+        return None
+    fields: dict[str, str | int] = {"action": "modify_attr", "object": old.name}
+    if not new.of.is_list:
+        return Action(fields | {"type": f"{element}"})
+    fields |= {"type": _ARRAY, "data": f"[{{type : {element}}}]"}
+    return Action(fields, "one item for each element")
+
+
+def _element(attr: PirAttr) -> str | None:
+    """The type of it, or of its items, as a patch writes it. A Scalar is a number."""
+    type = attr.type.removeprefix(f"{_ARRAY}<").removesuffix(">")
+    if type == SCALAR:
+        is_whole = attr.of.declared.type.element in ("int", "int64_t")
+        return "pir::Int64Attribute" if is_whole else "pir::DoubleAttribute"
+    return type if type.startswith("pir::") else None
+
+
+def _yaml(value: Value) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"inf": ".inf", "-inf": "-.inf"}.get(str(value), ".nan")
+    if isinstance(value, float) and "." not in str(value):
+        return str(value).replace("e", ".0e")  # YAML 1.1 takes `1e-05` for text
+    return json.dumps(value)

@@ -1,0 +1,178 @@
+"""Changes to an op's proto, which is what a saved program names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from generator.model.ops import Attr, Op, Var
+from generator.reading.source import Text
+from generator.review import op_text
+
+from .change import Difference
+from .checkpoints import Step
+from .defaults import same_default
+from .pairing import Arguments
+from .uses import (
+    EVERY_USE,
+    NO_USE,
+    AnyOf,
+    Filling,
+    Not,
+    Storing,
+    Uses,
+    holding_variables,
+)
+
+T = TypeVar("T", Var, Attr)
+
+
+class _Found(NamedTuple):
+    code: str
+    message: str
+    subject: Var | Attr
+    aspect: str  # what of the subject changed
+    touches: Uses
+    steps: Sequence[Step] = ()
+    at: Text | None = None  # if not the subject's name in the YAML
+
+
+def proto_differences(
+    old: Op, new: Op, arguments: Arguments
+) -> Iterator[tuple[Difference, Sequence[Step]]]:
+    """Each with the steps of op_version.yaml that would record it."""
+    extras = {attr.name: attr for attr in new.extra_attrs}
+    found = [
+        *_var_changes("input", old.proto_inputs, new.proto_inputs),
+        *_var_changes("output", old.outputs, new.outputs),
+    ]
+    for before, after in _matched(old.attrs, new.attrs):
+        found += _attr_changes(before, after, extras)
+    for each in found:
+        at = (each.at or each.subject.declared.name).location
+        cause = arguments.cause(each.aspect, each.subject)
+        yield Difference(each.code, each.message, at, cause, each.touches), each.steps
+
+
+def _matched(
+    olds: Sequence[T], news: Sequence[T]
+) -> Iterator[tuple[T | None, T | None]]:
+    """Pairs by registered name; of the rest, those that are one argument renamed."""
+    by_name = {each.name: each for each in news}
+    added = [each for each in news if all(each.name != old.name for old in olds)]
+    for old in olds:
+        new = by_name.get(old.name)
+        if new and not _is_same(old, new) and any(_is_same(o, new) for o in olds):
+            # Another argument has taken its name, as when two legacy names are swapped.
+            swapped = (n for n in news if _is_same(old, n) and n not in added)
+            new = next(swapped, new)
+        if new is None and (new := next((a for a in added if _is_same(old, a)), None)):
+            added.remove(new)
+        yield old, new
+    yield from ((None, each) for each in added)
+
+
+def _is_same(old: T, new: T) -> bool:
+    if isinstance(old, Var) and old.duplicable != new.duplicable:
+        return False
+    return old.declared[:2] == new.declared[:2]
+
+
+def _var_changes(
+    role: str, olds: Sequence[Var], news: Sequence[Var]
+) -> Iterator[_Found]:
+    for old, new in _matched(olds, news):
+        if old and new:
+            yield from _kept_var_changes(role, old, new)
+        elif old:
+            message = f"{role} `{old.name}` is removed"
+            steps, uses = [Step(f"delete_{role}", old.name)], Filling(role, old.name)
+            yield _Found(f"{role}-removed", message, old, "name", uses, steps, old.name)
+        elif new:
+            need = "optional" if new.dispensable else "required"
+            code, message = f"{need}-{role}-added", f"new {need} {role} `{new.name}`"
+            steps, lacking = [Step(f"add_{role}", new.name)], Not(
+                Filling(role, new.name)
+            )
+            yield _Found(code, message, new, "name", lacking, steps, new.name)
+
+
+def _kept_var_changes(role: str, old: Var, new: Var) -> Iterator[_Found]:
+    filled = Filling(role, old.name)
+    if old.name != new.name:
+        steps = [Step(f"delete_{role}", old.name), Step(f"add_{role}", new.name)]
+        message = f"{role} `{old.name}` is renamed to `{new.name}`"
+        yield _Found(f"{role}-renamed", message, new, "name", filled, steps, new.name)
+
+    def flipped(flag: str, off: str, on: str) -> str:
+        before, after = getattr(old, flag), getattr(new, flag)
+        was, now = (off, on) if after else (on, off)
+        message = f"{role} `{new.name}` was {was}, and is {now}"
+        return message if before != after else ""
+
+    steps = [Step("fix_bug", new.name)]  # the dialect has no action that fits better
+    if message := flipped("duplicable", "one tensor", "a list"):
+        yield _Found("duplicable-changed", message, new, "type", filled, steps)
+    if message := flipped("dispensable", "required", "optional"):
+        code = "became-optional" if new.dispensable else "became-required"
+        yield _Found(code, message, new, "default", Not(filled), steps)
+    if message := flipped("intermediate", "returned", "intermediate"):
+        yield _Found("intermediate-changed", message, new, "intermediate", NO_USE)
+    if message := flipped("extra", "not extra", "extra"):
+        yield _Found("extra-changed", message, new, "extra", EVERY_USE)
+
+
+def _attr_changes(
+    old: Attr | None, new: Attr | None, extras: dict[Text, Attr]
+) -> Iterator[_Found]:
+    if old and new:
+        yield from _kept_attr_changes(old, new)
+    elif old:
+        code, verb, at = "attribute-removed", "is removed", old.name
+        if extra := extras.get(old.name):
+            code, verb, at = "attribute-moved-to-extra", "moves to `extra`", extra.name
+        message = f"attribute `{op_text.declaration(old)}` {verb}"
+        steps = [Step("delete_attr", old.name)]
+        yield _Found(code, message, old, "name", Storing(old.name), steps, at)
+    elif new:
+        code = "attribute-added" if new.default else "required-attribute-added"
+        message = f"new attribute `{op_text.declaration(new)}`"
+        message += "" if new.default else ", without a default"
+        steps = [Step.of("add_attr", new)]
+        yield _Found(code, message, new, "name", _defaulting(new), steps, new.name)
+
+
+def _kept_attr_changes(old: Attr, new: Attr) -> Iterator[_Found]:
+    subject, steps = f"attribute `{new.name}`", [Step.of("modify_attr", new)]
+    if old.name != new.name:
+        message = f"attribute `{old.name}` is renamed to `{new.name}`"
+        renaming = [Step("delete_attr", old.name), Step.of("add_attr", new)]
+        stored = Storing(old.name)
+        yield _Found(
+            "attribute-renamed", message, new, "name", stored, renaming, new.name
+        )
+    if old.stored != new.stored:
+        message = f"{subject} was `{old.stored}`, and is `{new.stored}`"
+        fitting = Storing(old.name, (new.stored,)), holding_variables(old.name)
+        misfits = Not(AnyOf((*fitting, Not(Storing(old.name)))))
+        yield _Found("attribute-type-changed", message, new, "type", misfits, steps)
+    if not same_default(old, new):
+        before, after = op_text.default(old), op_text.default(new)
+        code = "default-changed"
+        message = f"the default of `{new.name}` was `{before}`, and is `{after}`"
+        if not after:
+            code, message = "default-removed", f"{subject} loses its default `{before}`"
+        elif not before:
+            code, message = "default-added", f"{subject} gains the default `{after}`"
+        yield _Found(code, message, new, "default", _defaulting(old), steps)
+    if old.support_tensor != new.support_tensor:
+        code = f"support-tensor-{'added' if new.support_tensor else 'removed'}"
+        verb = "can now" if new.support_tensor else "can no longer"
+        message = f"{subject} {verb} hold a variable (`support_tensor`)"
+        yield _Found(code, message, new, "form", holding_variables(old.name), steps)
+
+
+def _defaulting(attr: Attr) -> Uses:
+    """The uses that neither store the attribute nor give it as a tensor."""
+    carried = (Filling("input", each.name) for each in attr.carriers)
+    return Not(AnyOf((Storing(attr.name), *carried)))

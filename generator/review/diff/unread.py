@@ -1,0 +1,77 @@
+"""Going on past errors in the old spec, since the new one is often their fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from generator.findings import Finding
+from generator.findings.formats import count
+from generator.pipeline import Analysis
+from generator.views import PROGRAM, program
+
+from .change import Change, Difference
+
+
+def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
+    """A row that may only stem from what was not read gives way to one that says so."""
+    spec = old.spec
+    partial_compat = {each.key for each in spec.compat if not each.is_whole}
+    unsound = {each.prefix + each.key for each in spec.ops if not each.is_sound}
+    guessed = {
+        (each.prefix + each.key, argument.name)
+        for each in spec.ops
+        for argument in (*each.args, *each.output)
+        if argument.is_guess
+    }
+
+    def is_doubtful(change: Change) -> bool:
+        name, cause = change.declared_as, change.difference.cause
+        bare = name.removeprefix("sparse_")
+        if change.code in ("op-added", "op-moved-to-yaml"):
+            return name in unsound or spec.lost_ops.may_hold(bare)
+        if change.view == PROGRAM and change.code.endswith("-renamed"):
+            return name in partial_compat or spec.lost_others.may_hold(name)
+        return cause[:1] in (("type",), ("default",)) and (name, cause[-1]) in guessed
+
+    rows = (_not_compared(each) if is_doubtful(each) else each for each in changes)
+    return list(
+        {(each.view, each.op, each.code, each.message): each for each in rows}.values()
+    )
+
+
+def _not_compared(change: Change) -> Change:
+    message = "an error in the old spec hides what this op was, wholly or in part"
+    return replace(
+        change, difference=Difference("not-compared", message, change.location)
+    )
+
+
+def blocking(old: Analysis, new: Analysis) -> list[Finding]:
+    """The new spec's errors, less those that it inherits in ops that are not generated."""
+    inherited = {(each.code, each.op, each.location.source) for each in old.errors}
+    generated = set(program.entries(new.spec))
+
+    def is_excused(error: Finding) -> bool:
+        item = new.spec.item_at(error.location)
+        is_elsewhere = item and item.set and item.entry and item.entry not in generated
+        return (
+            bool(is_elsewhere)
+            and (error.code, error.op, error.location.source) in inherited
+        )
+
+    return [each for each in new.errors if not is_excused(each)]
+
+
+def notes(which: str, analysis: Analysis) -> Iterator[str]:
+    """What of one side could not be read."""
+    models, errors = analysis.models.values(), len(analysis.errors)
+    names = sorted({name for model in models for name in model.unread})
+    parts = [f"part of {', '.join(f'`{name}`' for name in names)}"] if names else []
+    if not all(model.is_whole for model in models):
+        parts.append("entries whose names are unknown")
+    state = f"has {count(errors, 'error')}" if errors else "is not read whole"
+    if parts:
+        yield f"the {which} spec {state}; not compared: {', and '.join(parts)}"
+    elif errors:
+        yield f"the {which} spec {state}"

@@ -1,0 +1,95 @@
+import pytest
+
+from generator.errors import OpgenError, UsageError
+from generator.review.diff.verdicts import RULES
+from tests.support.comparing import X, codes, compared, having
+from tests.support.specs import BLEND, ROOT, edited, op, spec
+
+PADDLE_3 = {"legacy/ops_exclude.yaml": "[]"}
+EVERY_VIEW = ("program", "eager", "pir")
+
+
+def test_pir_is_compared_by_default_only_in_paddle_3s_layout():
+    assert compared(BLEND, BLEND).compared == {"program": 2, "eager": 2}
+    assert tuple(compared(BLEND | PADDLE_3, BLEND).compared) == EVERY_VIEW
+    (note,) = compared(BLEND, BLEND | PADDLE_3).notes
+    assert note.endswith("so its PIR view is not compared")
+    with pytest.raises(UsageError, match="did you mean `eager`"):
+        compared(BLEND, BLEND, "eagre")
+
+
+@pytest.mark.parametrize("name", ["blend", "blend_", "blend_v2", "pd_op.blend"])
+def test_any_name_of_an_op_allows_it_in_every_view(name):
+    new = spec(op("other"))
+    assert compared(BLEND, new, *EVERY_VIEW, allow=["blend_grad", "other"]).is_breaking
+    comparison = compared(BLEND, new, *EVERY_VIEW, allow=[name])
+    assert not comparison.is_breaking
+    assert comparison.notes == ()
+
+
+def test_allow_tells_one_ops_type_from_anothers_name():
+    compat = "- op : f (f_v2)\n- op : old_f (f)"
+    old = spec(op() + op("old_f", "int a") + op("g"), compat)
+    rows = compared(old, spec(op("g")), allow=["f", "none"])
+    assert [(c.view, c.op) for c in rows.changes if c.allowed] == [
+        ("eager", "f"),
+        ("program", "f"),
+    ]
+    assert rows.notes == ("--allow names `none`, which is no op of either spec",)
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        op(args="Tensor x,, int a"),
+        op(args=f'{X}, int a = "text"'),
+        op(more="optional : [x"),
+    ],
+)
+def test_an_error_in_the_old_spec_hides_only_its_own_op(broken):
+    old = spec(op("g", "int k = 1") + broken)
+    new = spec(op("g", "int k = 2") + op(args=f"{X}, int a = 1"))
+    comparison = compared(old, new, "eager")
+    assert [(c.op, c.code) for c in comparison.changes] == [
+        ("f", "not-compared"),
+        ("g", "default-changed"),
+    ]
+    assert len(comparison.old_errors) == 1
+    assert comparison.notes[0].startswith("the old spec has 1 error")
+    with pytest.raises(OpgenError, match="1 error"):
+        compared(new, old)
+
+
+def test_the_fix_of_a_compat_entry_is_no_break():
+    old, new = (
+        having(X, f"- op : f\n  inputs : {names}") for names in ("X", "{x : X}")
+    )
+    assert "not-compared" in codes(old, new, "program")
+    assert not compared(old, new).is_breaking
+
+
+def test_an_old_file_that_cannot_be_read_makes_no_op_new():
+    comparison = compared({"ops.yaml": b"\xff\xff\xff"}, edited(), "program")
+    assert [each.code for each in comparison.changes] == ["not-compared"]
+
+
+def test_the_review_page_has_every_rule_under_its_view_and_verdict():
+    page = (ROOT / "docs/review.md").read_text("utf-8")
+    tables = {part.partition("\n")[0].lower(): part for part in page.split("\n### ")}
+    for view, rules in RULES.items():
+        rows = (tables["in every view"] + tables[view]).splitlines()
+        for code, verdict in rules.items():
+            assert any(
+                r.startswith(f"| {verdict} ") and f"`{code}`" in r for r in rows
+            ), code
+
+
+def test_an_inherited_error_outside_the_program_view_does_not_stop_the_diff():
+    def having_broken(args):
+        return spec(op(args=args), **{"inconsistent/static_ops": op("g", "Tensr x")})
+
+    comparison = compared(having_broken("int a = 1"), having_broken("int a = 2"))
+    assert comparison.is_breaking
+    assert "the new spec has 1 error" in comparison.notes
+    with pytest.raises(OpgenError, match="1 error"):
+        compared(having("int a = 1") | PADDLE_3, having_broken("int a = 1"))
