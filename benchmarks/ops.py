@@ -52,8 +52,11 @@ def peak_over_result(call: Callable[[], Any]) -> float:
     return float(peak / as_array(result).nbytes)
 
 
-def measure(case: Case, rounds: int) -> float:
-    """Check that the libraries agree, print the case's line and return its ratio."""
+def measure(case: Case, rounds: int) -> tuple[float, float]:
+    """Check that the libraries agree, and print the case's line.
+
+    Returns our time over the fastest peer's, and over the fastest one's but NumPy's.
+    """
     ours = as_array(case.ours())
     for name, call in case.peers.items():
         if not np.array_equal(ours, as_array(call())):
@@ -66,7 +69,7 @@ def measure(case: Case, rounds: int) -> float:
     ratio = best["ours"] / min(best[name] for name in case.peers)
     times = [f"{best[n] * 1e6:.1f}" if n in best else "-" for n in ("ours", *PEERS)]
     print_row(case.label, *times, f"{ratio:.2f}", f"{peak_over_result(case.ours):.2f}")
-    return ratio
+    return ratio, best["ours"] / min(best[n] for n in case.peers if n != "numpy")
 
 
 def print_row(label: str, *cells: str) -> None:
@@ -92,11 +95,13 @@ def main() -> None:
     for group in options.groups or names:
         print_row(f"{group} (µs)", "phi_sim", *PEERS, "ratio", "memory")
         ratios = {c.label: measure(c, options.rounds) for c in groups(seed)[group]}
-        mean = statistics.geometric_mean(ratios.values())
+        columns = zip(*ratios.values(), strict=True)
+        mean, without_numpy = map(statistics.geometric_mean, columns)
         worst = max(ratios, key=ratios.__getitem__)
         summary.append(
-            f"{group}: geometric mean {mean:.2f} of {len(ratios)};"
-            f" worst {ratios[worst]:.2f}, {worst}"
+            f"{group}, {len(ratios)} cases: geometric mean {mean:.2f}"
+            f" ({without_numpy:.2f} without NumPy);"
+            f" worst {ratios[worst][0]:.2f}, {worst}"
         )
         print()
     print(f"seed {seed}", *summary, sep="\n")

@@ -1,4 +1,4 @@
-"""Broadcasting: its shape rule, the copy, and the sum that is the copy's gradient."""
+"""A broadcasting copy, and the sum that is its gradient."""
 
 from __future__ import annotations
 
@@ -11,28 +11,8 @@ from phi_sim.values.meta import Shape
 
 from . import tuned
 from ._numbers import accumulator
+from ._shapes import align
 from .tuned import tuned_by
-
-
-def align(first: Shape, second: Shape) -> tuple[Shape, Shape]:
-    """Two shapes at one rank: the shorter one gains leading ones."""
-    extra = len(second) - len(first)
-    return (1,) * extra + first, (1,) * -extra + second
-
-
-def broadcast_shape(x: Shape, y: Shape) -> Shape:
-    """NumPy's rule. An unknown size is taken to fit a known one."""
-    shape = []
-    for ours, theirs in zip(*align(x, y), strict=True):
-        if ours == 1 or (ours == -1 and theirs != 1):
-            shape.append(theirs)
-        elif theirs in (ours, 1, -1):
-            shape.append(ours)
-        else:
-            raise ValueError(
-                f"x and y must broadcast together; got shapes {list(x)} and {list(y)}"
-            )
-    return tuple(shape)
 
 
 @tuned_by(tuned.copying.broadcast_copy)

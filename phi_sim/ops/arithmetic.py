@@ -26,9 +26,10 @@ from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import Number, category
 
-from ._broadcasting import broadcast_shape, sum_to
+from ._broadcasting import sum_to
 from ._numbers import accumulator, constant
 from ._sampling import broadcast_pairs, uniform
+from ._shapes import broadcast_shape
 
 Optional: TypeAlias = Array | None
 Gradients: TypeAlias = tuple[Optional, ...]

@@ -14,8 +14,8 @@ from phi_sim.core import (
 from phi_sim.samples import Samples, register_reference, register_samples
 
 from . import tuned
-from ._broadcasting import broadcast_shape
 from ._sampling import broadcast_pairs
+from ._shapes import broadcast_shape
 from .tuned import tuned_by
 
 

@@ -23,8 +23,8 @@ from . import tuned
 from ._broadcasting import broadcast_copy, sum_to
 from ._numbers import accumulator
 from ._sampling import uniform
+from ._shapes import Pairs, padded_shape
 from .tuned import tuned_by
-from .tuned.padding import Pairs, padded_shape
 
 MODES = ("constant", "reflect", "symmetric", "edge", "circular")
 

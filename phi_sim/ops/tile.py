@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from functools import lru_cache
 
 import numpy as np
 
@@ -19,11 +18,14 @@ from phi_sim.framework import ArgumentContext, KernelSignature, register_signatu
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
-from ._broadcasting import align, broadcast_copy, sum_to
+from . import tuned
+from ._broadcasting import broadcast_copy, sum_to
 from ._checks import (
     require_sizes,
 )
 from ._sampling import uniform
+from ._shapes import align, split_axes
+from .tuned import tuned_by
 
 
 @register_infer_meta("TileInferMeta")
@@ -64,19 +66,10 @@ def tile_grad_signature(ctx: ArgumentContext) -> KernelSignature:
     return KernelSignature("tile_grad", ["X", "Out@GRAD"], attrs, ["X@GRAD"])
 
 
-@lru_cache(maxsize=1024)
-def _split_axes(shape: Shape, repeat_times: Shape) -> tuple[Shape, Shape, Shape]:
-    """The tiled shape; it with each axis as (copies, size); x's, with (1, size)."""
-    axes = list(zip(*align(shape, repeat_times), strict=True))
-    tiled = tuple(size * copies for size, copies in axes)
-    halves = [half for size, copies in axes for half in ((copies, 1), (size, size))]
-    halves = [half for half in halves if half[0] != 1]  # NumPy has only 64 axes
-    return tiled, tuple(n for n, _ in halves), tuple(n for _, n in halves)
-
-
 @register_kernel("tile", ALL_DTYPES)
+@tuned_by(tuned.tile.tile)
 def tile(x: Array, repeat_times: Shape) -> Array:
-    tiled, split_out, split_x = _split_axes(x.shape, repeat_times)
+    tiled, split_out, split_x = split_axes(x.shape, repeat_times)
     if 0 in tiled:
         return np.empty(tiled, x.dtype)
     return broadcast_copy(x.reshape(split_x), split_out).reshape(tiled)
@@ -84,7 +77,7 @@ def tile(x: Array, repeat_times: Shape) -> Array:
 
 @register_kernel("tile_grad", ALL_DTYPES)
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
-    tiled, split_out, split_x = _split_axes(x.shape, repeat_times)
+    tiled, split_out, split_x = split_axes(x.shape, repeat_times)
     if out_grad.shape != tiled:  # its infer-meta function sees x alone
         raise ValueError(
             f"out_grad must have the tiled shape, {list(tiled)};"

@@ -1,6 +1,6 @@
 """Faster ways to the results of the plain kernels, for large arrays."""
 
-from . import copying, equal, nested, padding, summing
+from . import copying, equal, nested, padding, summing, tile
 from .choice import tuned_by
 
-__all__ = ["copying", "equal", "nested", "padding", "summing", "tuned_by"]
+__all__ = ["copying", "equal", "nested", "padding", "summing", "tile", "tuned_by"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeAlias, TypeVar
@@ -36,7 +37,8 @@ def strategy(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def traced(*args: P.args, **kwargs: P.kwargs) -> T:
-        trace.debug("  strategy: %s", name)
+        if trace.isEnabledFor(logging.DEBUG):
+            trace.debug("  strategy: %s", name)
         return function(*args, **kwargs)
 
     return traced

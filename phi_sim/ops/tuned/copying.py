@@ -25,7 +25,7 @@ SMALL = 512  # elements, below which no plan pays for itself
 # In bytes.
 _REGISTER_SIZES = (1, 2, 4, 8, 16)  # NumPy copies other elements by calling memmove
 _ROW_COST = 96  # starting on a row, or calling memmove, takes as long as copying this
-_SHORT_ROW = 128
+_SHORT_ROW = 100
 _LONG_ROW = 1024
 _LONG_MEMMOVE = 2048
 _CACHE = 1 << 19
@@ -45,20 +45,23 @@ class _Layout(NamedTuple):
 
 
 def broadcast_copy(source: Array, shape: Shape) -> Array | None:
-    make = _choose(source.shape, shape, source.itemsize, source.flags.c_contiguous)
-    return make(source) if make else None
+    if math.prod(shape) < SMALL:
+        return None
+    if source.flags.c_contiguous:
+        return choose_copy(source.shape, shape, shape, source.itemsize)(source)
+    out = np.empty(shape, source.dtype)
+    copy_into(out, source)
+    return out
 
 
 @lru_cache(maxsize=1024)
-def _choose(
-    source: Shape, shape: Shape, itemsize: int, is_contiguous: bool
-) -> Callable[[Array], Array] | None:
-    """The function that makes the result from a source of this kind."""
-    if math.prod(shape) < SMALL:
-        return None
-    out, merged = merge_axes((shape, source))
-    if out == merged or not is_contiguous:
-        return partial(_copy_to_new, shape, math.prod(source))
+def choose_copy(
+    source: Shape, target: Shape, shape: Shape, itemsize: int
+) -> Callable[[Array], Array]:
+    """How to broadcast a contiguous array from `source` to `target`, as `shape`."""
+    out, merged = merge_axes((target, source))
+    if out == merged:
+        return partial(_copy_to_new, _Layout(shape, out, merged, []))
     if merged[-1] == 1:
         out, merged = (*out, 1), (*merged, 1)
     repeats = [(size, axis) for axis, size in enumerate(out) if size != merged[axis]]
@@ -67,22 +70,23 @@ def _choose(
     row, total = width * itemsize, math.prod(out) * itemsize
     is_one_axis, has_many_rows = len(repeats) == 1, total // row >= _MANY_ROWS
     needs_memmove = row not in (*_REGISTER_SIZES, 32)  # in `numpy.repeat`
+    needs_alignment = row > _LONG_MEMMOVE and row % 1024 == 0  # see `empty_for`
 
     if has_many_rows and needs_memmove and row <= 64 and copies >= max(row, 9):
         return partial(_widen_rows, layout, math.isqrt(copies))
     if has_many_rows and is_one_axis and copies <= 4 and row <= 8:
-        return partial(_copy_to_new, shape, width)  # which goes column by column
-    if total < _MEGABYTE and (row <= _LONG_MEMMOVE or total < _CACHE):
+        return partial(_copy_to_new, layout)  # which goes column by column
+    if total < _MEGABYTE and (total < _CACHE or not needs_alignment):
         return partial(_repeat, layout)
     # NumPy fills in all the copies of a lone element as one row.
     has_short_rows = (row if width > 1 else row * copies) < _SHORT_ROW
     if not is_one_axis and has_short_rows:
         return partial(_widen_rows, layout, copies)
     beats_two_threads = not needs_memmove and (width > 1 or copies < 12)
-    limit = _FRESH_PAGES if beats_two_threads else 3 * _MEGABYTE
-    if is_one_axis and row <= _LONG_MEMMOVE and total < limit:
+    limit = _FRESH_PAGES if beats_two_threads else 4 * _MEGABYTE
+    if is_one_axis and total < limit and not needs_alignment:
         return partial(_repeat, layout)
-    return partial(_copy_to_new, shape, width)
+    return partial(_copy_to_new, layout)
 
 
 @strategy
@@ -114,9 +118,9 @@ def _widen_rows(layout: _Layout, group: int, source: Array) -> Array:
     return out.reshape(layout.shape)
 
 
-def _copy_to_new(shape: Shape, run: int, source: Array) -> Array:
-    out = empty_for(source, shape, run)
-    copy_into(out, source)
+def _copy_to_new(layout: _Layout, source: Array) -> Array:
+    out = empty_for(source, layout.shape, layout.out[-1])
+    copy_into(out.reshape(layout.out), source.reshape(layout.source))
     return out
 
 
@@ -140,6 +144,8 @@ def copy_into(out: Array, source: Array) -> None:
     if out.size < SMALL:
         out[...] = source
         return
+    if not source.ndim and out.flags.c_contiguous and not any(source.tobytes()):
+        out, source = out.view(np.uint8), np.zeros((), np.uint8)  # memset is faster
     out_shape, source_shape, row_dtype, copy, cost = _plan(
         out.shape, source.shape, out.strides, source.strides, out.itemsize
     )

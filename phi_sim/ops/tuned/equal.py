@@ -6,7 +6,6 @@ import enum
 import logging
 import math
 from functools import lru_cache
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from phi_sim.core import Array, trace
 from phi_sim.values.meta import Shape
 
+from .._shapes import broadcast_shape
 from .blocks import blocks, merge_axes, part_of
 from .choice import strategy
 from .threads import for_each, share_count
@@ -46,8 +46,7 @@ class Plan(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def plan(x: Shape, y: Shape) -> Plan:
-    pairs = zip_longest(reversed(x), reversed(y), fillvalue=1)
-    out_shape = tuple(ours if theirs == 1 else theirs for ours, theirs in pairs)[::-1]
+    out_shape = broadcast_shape(x, y)
     x, y, out = merge_axes((x, y, out_shape))
     return Plan(_mode(x, y, out), out_shape, x, y, out)
 

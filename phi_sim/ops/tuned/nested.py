@@ -17,7 +17,8 @@ from .choice import strategy
 from .threads import for_each, share_count
 
 _MANY = 16  # members
-_LONG_SLOT = 1 << 14  # bytes of the output for each member
+_TINY_SLOT = 1 << 10  # bytes of the output for each member
+_LONG_SLOT = 1 << 14
 _SHARED_SLOT = 1 << 16  # with smaller ones, threads would only queue for the GIL
 
 
@@ -29,13 +30,13 @@ def to_padded_tensor(
         return None
     value, slots = constant(padding, x.dtype), out[: len(members)]
     out[len(members) :] = value
-    if x.meta.members and {shape[1:] for shape in x.meta.members} != {out.shape[2:]}:
-        write = _fill_and_copy
-    else:
-        write = (
-            _join_with_padding if out[0].nbytes >= _LONG_SLOT else _copy_leading_rows
-        )
-    count = share_count(slots.nbytes) if out[0].nbytes >= _SHARED_SLOT else 1
+    slot_bytes, write = out[0].nbytes, _fill_and_copy
+    if out.ndim == 2 or {each.shape[1:] for each in members} == {out.shape[2:]}:
+        if slot_bytes >= _LONG_SLOT:
+            write = _join_with_padding
+        elif slot_bytes <= _TINY_SLOT:
+            write = _scatter_rows
+    count = share_count(slots.nbytes) if slot_bytes >= _SHARED_SLOT else 1
     for_each(
         lambda part: write(slots[part], members[part], value), cut(len(slots), count)
     )
@@ -52,11 +53,16 @@ def _fill_and_copy(out: Array, members: Sequence[Array], value: Array) -> None:
 
 
 @strategy
-def _copy_leading_rows(out: Array, members: Sequence[Array], value: Array) -> None:
-    """For members that are ragged on their first axis alone."""
+def _scatter_rows(out: Array, members: Sequence[Array], value: Array) -> None:
+    """Tiny members, ragged on their first axis alone: join them, and use a mask."""
     out[...] = value
-    for index, member in enumerate(members):
-        out[index, : len(member)] = member
+    row = np.dtype((np.void, out[0, 0].nbytes))
+    rows = out.reshape(len(out), -1).view(row)
+    positions = np.arange(out.shape[1], dtype=np.int16)
+    lengths = np.fromiter(map(len, members), np.int16)[:, None]
+    for part in cut(len(members), min(len(members) // 64, 16)):  # for little scratch
+        joined = np.concatenate(members[part]).reshape(-1).view(row)
+        rows[part][positions < lengths[part]] = joined
 
 
 @strategy

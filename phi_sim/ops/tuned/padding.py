@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,11 @@ from phi_sim.core import Array
 from phi_sim.values.meta import Shape
 
 from .._numbers import accumulator
+from .._shapes import Pairs, padded_shape
 from .blocks import ALL, Block, blocks
 from .choice import strategy
 from .copying import SMALL, copy_into, empty_for
 from .threads import for_each, share_count
-
-Pairs: TypeAlias = tuple[tuple[int, int], ...]  # (before, after) for each axis
 
 _CACHED = 1 << 25  # bytes in work at once, so that borders find them in the cache
 _SHORT_ROW = 512  # elements
@@ -41,10 +40,6 @@ class _Plan(NamedTuple):
     interior: Block  # where x is in the output
     borders: list[_Border]  # the last axis first
     run: int  # how many elements of x stay neighbours
-
-
-def padded_shape(shape: Shape, pairs: Pairs) -> Shape:
-    return tuple(size + sum(pair) for size, pair in zip(shape, pairs, strict=True))
 
 
 def pad_with_value(x: Array, pairs: Pairs, value: Array) -> Array | None:
@@ -140,7 +135,8 @@ def _add_borders(out_grad: Array, x_grad: Array, plan: _Plan) -> None:
 def _for_each_block(
     work: Callable[[Array, Array], None], padded: Array, x: Array, batch: Shape
 ) -> None:
-    count = share_count(padded.nbytes) * (1 + padded.nbytes // _CACHED)
+    cost = 2 * padded.nbytes  # the borders take about as long as the interior
+    count = share_count(cost) * (1 + padded.nbytes // _CACHED)
     if count == 1:
         work(padded, x)
     else:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _VARIABLE = "PHI_SIM_NUM_THREADS"
 _DEFAULT_LIMIT = 8  # the kernels are bound by memory, which a few cores saturate
-_SHARE = 3 << 19  # the fewest bytes that repay the hand-over to a thread
+_SHARE = 1 << 21  # the fewest bytes that repay the hand-over to a thread
 _WAKING = 1 << 19  # bytes that take as long to copy as a helper takes to wake
 
 _is_sharing = ContextVar("is_sharing", default=False)

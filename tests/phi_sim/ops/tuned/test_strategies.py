@@ -12,6 +12,7 @@ from phi_sim.ops._broadcasting import broadcast_copy, sum_to
 from phi_sim.ops.comparison import equal
 from phi_sim.ops.nested import to_padded_tensor
 from phi_sim.ops.padding import MODES, add_copies_back, pad_from_x, pad_with_value
+from phi_sim.ops.tile import tile
 from phi_sim.ops.tuned.choice import STRATEGIES
 from tests.support.arrays import (
     arrays,
@@ -25,13 +26,19 @@ from tests.support.arrays import (
 COPIES = [
     ("repeat", (1, 30, 1, 7), (3, 30, 5, 7)),
     ("repeat", (100003, 1), (100003, 9)),
-    ("copy_rows", (300, 1, 700), (300, 4, 700)),
+    ("copy_rows", (300, 1, 700), (300, 5, 700)),
     ("copy_rows", (1100, 1), (1100, 1024)),
     ("copy_columns", (100003, 1), (100003, 3)),
     ("widen_rows", (20001, 1, 3), (20001, 17, 3)),
     ("widen_rows", (3,), (400001, 3)),
     ("widen_rows", (1, 9001, 1, 4), (2, 9001, 7, 4)),
     ("widen_rows", (1, 3, 1, 5, 1, 7), (2, 3, 2, 5, 999, 7)),
+]
+TILES = [
+    ("gather", (2, 3), (3, 1, 2)),
+    ("repeat", (20, 30), (2, 3)),
+    ("copy_rows", (300, 700), (1, 1, 1)),
+    ("widen_rows", (20001, 3), (1, 17)),
 ]
 SUMS = [
     ("sum_by_selection", (40001, 8, 3), (40001, 1, 3)),
@@ -64,7 +71,7 @@ FILLS = [("fill_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
 UNPADS = [("add_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
 NESTS = [
     ("fill_and_copy", [(3, 130, 99), (1, 5, 130), (2, 0, 7)] * 6, (19, 4, 130, 131)),
-    ("copy_leading_rows", [(5, 3), (0, 3), (2, 3)] * 9, ()),
+    ("scatter_rows", [(5, 3), (0, 3), (2, 3)] * 99, ()),
     ("join_with_padding", [(300, 256), (0, 256), (7, 256)] * 3, (10, 301, 256)),
 ]
 
@@ -83,13 +90,18 @@ def assert_takes(traced, threads):
 
 
 def test_every_strategy_has_a_case():
-    cases = COPIES + SUMS + COMPARISONS + PADS + FILLS + UNPADS + NESTS
+    cases = COPIES + TILES + SUMS + COMPARISONS + PADS + FILLS + UNPADS + NESTS
     assert sorted({case[0] for case in cases}) == sorted(STRATEGIES)
 
 
 @pytest.mark.parametrize(("strategy", "source", "shape"), COPIES)
 def test_copies(assert_takes, strategy, source, shape):
     assert_takes(strategy, broadcast_copy, whole_numbers(source), shape)
+
+
+@pytest.mark.parametrize(("strategy", "shape", "repeats"), TILES)
+def test_tiles(assert_takes, strategy, shape, repeats):
+    assert_takes(strategy, tile, whole_numbers(shape), repeats)
 
 
 @pytest.mark.parametrize(("strategy", "source", "shape"), SUMS)
