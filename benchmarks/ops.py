@@ -1,7 +1,7 @@
 """Time the built-in ops beside NumPy, Paddle and PyTorch. Needs the `peers` extra.
 
 Each line gives the best time of each library, ours over the fastest peer's, and our
-peak memory over the size of our result.
+peak memory over the size of our result. A Markdown table of the groups comes last.
 """
 
 import argparse
@@ -91,7 +91,10 @@ def main() -> None:
     seed = random.randrange(10**6) if options.seed is None else abs(options.seed)
     phi_sim.set_num_threads(options.threads)
     torch.set_num_threads(options.threads)
-    summary = []
+    summary = [
+        "| group | cases | mean | worst case | mean without NumPy |",
+        "| --- | --- | --- | --- | --- |",
+    ]
     for group in options.groups or names:
         print_row(f"{group} (µs)", "phi_sim", *PEERS, "ratio", "memory")
         ratios = {c.label: measure(c, options.rounds) for c in groups(seed)[group]}
@@ -99,12 +102,11 @@ def main() -> None:
         mean, without_numpy = map(statistics.geometric_mean, columns)
         worst = max(ratios, key=ratios.__getitem__)
         summary.append(
-            f"{group}, {len(ratios)} cases: geometric mean {mean:.2f}"
-            f" ({without_numpy:.2f} without NumPy);"
-            f" worst {ratios[worst][0]:.2f}, {worst}"
+            f"| `{group}` | {len(ratios)} | {mean:.2f} | {ratios[worst][0]:.2f}:"
+            f" {worst} | {without_numpy:.2f} |"
         )
         print()
-    print(f"seed {seed}", *summary, sep="\n")
+    print(f"Geometric means of the ratios, with seed {seed}:", *summary, sep="\n")
 
 
 if __name__ == "__main__":

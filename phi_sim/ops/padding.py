@@ -168,13 +168,20 @@ def add_copies_back(out_grad: Array, shape: Shape, pairs: Pairs, mode: str) -> A
     """The gradient of `pad_from_x`, for an x of this shape."""
     if not out_grad.size:
         return np.zeros(shape, out_grad.dtype)
-    total = out_grad.astype(accumulator(out_grad.dtype))
+    total = convert(out_grad, accumulator(out_grad.dtype))
     for axis in reversed(_padded_axes(pairs)):
-        copies, origins = total, _origins(shape[axis], *pairs[axis], mode)
-        sizes = (*copies.shape[:axis], shape[axis], *copies.shape[axis + 1 :])
-        total = np.zeros(sizes, copies.dtype)
-        np.add.at(total.swapaxes(0, axis), origins, copies.swapaxes(0, axis))
-    return convert(total, out_grad.dtype)
+        origins = _origins(shape[axis], *pairs[axis], mode)
+        total = add_rows_at(total.swapaxes(0, axis), origins, shape[axis])
+        total = total.swapaxes(0, axis)
+    return total.astype(out_grad.dtype, order="C")
+
+
+@tuned_by(tuned.padding.add_rows_at)
+def add_rows_at(copies: Array, origins: Array, size: int) -> Array:
+    """`size` rows, each the sum of the rows of `copies` whose origin it is."""
+    total = np.zeros((size, *copies.shape[1:]), copies.dtype)
+    np.add.at(total, origins, copies)
+    return total
 
 
 def _padded_axes(pairs: Pairs) -> list[int]:

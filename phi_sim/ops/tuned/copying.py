@@ -72,7 +72,7 @@ def choose_copy(
     needs_memmove = row not in (*_REGISTER_SIZES, 32)  # in `numpy.repeat`
     needs_alignment = row > _LONG_MEMMOVE and row % 1024 == 0  # see `empty_for`
 
-    if has_many_rows and needs_memmove and row <= 64 and copies >= max(row, 9):
+    if has_many_rows and needs_memmove and row <= 64 and copies >= max(row // 2, 9):
         return partial(_widen_rows, layout, math.isqrt(copies))
     if has_many_rows and is_one_axis and copies <= 4 and row <= 8:
         return partial(_copy_to_new, layout)  # which goes column by column

@@ -1,4 +1,4 @@
-"""The usual pads, whose borders are slices of x: no crop, and no second wrap."""
+"""Pads as copies of slices. Most need borders that neither crop nor wrap twice."""
 
 from __future__ import annotations
 
@@ -70,6 +70,13 @@ def add_copies_back(
     return x_grad
 
 
+def add_rows_at(copies: Array, origins: Array, size: int) -> Array | None:
+    starts = np.flatnonzero(np.diff(origins) != 1) + 1
+    if copies.size < (len(starts) + 1) * _SHORT_ROW:
+        return None
+    return _add_runs(copies, origins, size, starts)
+
+
 @strategy
 def _fill_borders(x: Array, plan: _Plan, value: Array) -> Array:
     def pad(out: Array, x: Array) -> None:
@@ -90,10 +97,11 @@ def _copy_borders(out: Array, x: Array, plan: _Plan) -> None:
     """A border of the last padded axis comes from x, any other from the output."""
     copy_into(out[plan.interior], x)
     for axis, place, origin in plan.borders:
-        padded = x if axis == plan.borders[0].axis else out[plan.interior[: axis + 1]]
-        copy_into(
-            out[(*plan.interior[:axis], place)], padded[(ALL,) * axis + (origin,)]
-        )
+        border = out[(*plan.interior[:axis], place)]
+        if axis == plan.borders[0].axis:
+            copy_into(border, x[(ALL,) * axis + (origin,)])
+        else:
+            border[...] = out[plan.interior[: axis + 1]][(ALL,) * axis + (origin,)]
 
 
 @strategy
@@ -130,6 +138,15 @@ def _add_borders(out_grad: Array, x_grad: Array, plan: _Plan) -> None:
         sums += copies
     if total is not x_grad:
         x_grad[...] = total
+
+
+@strategy
+def _add_runs(copies: Array, origins: Array, size: int, starts: Array) -> Array:
+    """For any other pad: rows whose origins are consecutive are added as one slice."""
+    total = np.zeros_like(copies, shape=(size, *copies.shape[1:]))
+    for start, stop in itertools.pairwise([0, *starts, len(origins)]):
+        total[origins[start] : origins[stop - 1] + 1] += copies[start:stop]
+    return total
 
 
 def _for_each_block(

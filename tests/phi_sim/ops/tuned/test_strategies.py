@@ -11,7 +11,13 @@ from phi_sim.core import NestedArray
 from phi_sim.ops._broadcasting import broadcast_copy, sum_to
 from phi_sim.ops.comparison import equal
 from phi_sim.ops.nested import to_padded_tensor
-from phi_sim.ops.padding import MODES, add_copies_back, pad_from_x, pad_with_value
+from phi_sim.ops.padding import (
+    MODES,
+    add_copies_back,
+    add_rows_at,
+    pad_from_x,
+    pad_with_value,
+)
 from phi_sim.ops.tile import tile
 from phi_sim.ops.tuned.choice import STRATEGIES
 from tests.support.arrays import (
@@ -69,6 +75,7 @@ PADS = [
 ]
 FILLS = [("fill_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
 UNPADS = [("add_borders", *case) for case in (IMAGES, VOLUME, SIGNALS)]
+RUNS = [("add_runs", [3, 4, 0, 1, 2, 3, 4, 4, 4, 3, 2])]
 NESTS = [
     ("fill_and_copy", [(3, 130, 99), (1, 5, 130), (2, 0, 7)] * 6, (19, 4, 130, 131)),
     ("scatter_rows", [(5, 3), (0, 3), (2, 3)] * 99, ()),
@@ -90,7 +97,7 @@ def assert_takes(traced, threads):
 
 
 def test_every_strategy_has_a_case():
-    cases = COPIES + TILES + SUMS + COMPARISONS + PADS + FILLS + UNPADS + NESTS
+    cases = COPIES + TILES + SUMS + COMPARISONS + PADS + FILLS + UNPADS + RUNS + NESTS
     assert sorted({case[0] for case in cases}) == sorted(STRATEGIES)
 
 
@@ -138,6 +145,12 @@ def test_constant_pads(assert_takes, strategy, shape, pairs):
 def test_gradients_of_pads(assert_takes, strategy, shape, pairs, mode, dtype):
     out_grad = whole_numbers(np.add(shape, np.sum(pairs, 1)), dtype)
     assert_takes(strategy, add_copies_back, out_grad, shape, pairs, mode)
+
+
+@pytest.mark.parametrize(("strategy", "origins"), RUNS)
+def test_adding_rows(assert_takes, strategy, origins):
+    copies = whole_numbers((len(origins), 700), layout="transposed")
+    assert_takes(strategy, add_rows_at, copies, np.array(origins), 6)
 
 
 @pytest.mark.parametrize(("strategy", "shapes", "size"), NESTS)
