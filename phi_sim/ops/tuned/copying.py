@@ -72,13 +72,15 @@ def choose_copy(
     needs_memmove = row not in (*_REGISTER_SIZES, 32)  # in `numpy.repeat`
     needs_alignment = row > _LONG_MEMMOVE and row % 1024 == 0  # see `empty_for`
 
+    # In groups, n copies of a tiny row take 2 * sqrt(n) calls of memmove, not n.
     if has_many_rows and needs_memmove and row <= 64 and copies >= max(row // 2, 9):
         return partial(_widen_rows, layout, math.isqrt(copies))
     if has_many_rows and is_one_axis and copies <= 4 and row <= 8:
         return partial(_copy_to_new, layout)  # which goes column by column
+    # Over several axes, `numpy.repeat` holds a scratch array of up to half the result.
     if total < _MEGABYTE and (total < _CACHE or not needs_alignment):
         return partial(_repeat, layout)
-    # NumPy fills in all the copies of a lone element as one row.
+    # The copies of a lone element count as one row, which NumPy fills.
     has_short_rows = (row if width > 1 else row * copies) < _SHORT_ROW
     if not is_one_axis and has_short_rows:
         return partial(_widen_rows, layout, copies)
