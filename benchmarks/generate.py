@@ -1,4 +1,4 @@
-"""Time whole `opgen generate` processes against loading the same YAML with PyYAML.
+"""Time whole `opgen generate` and `check` processes against loading the same YAML with PyYAML.
 
 usage: python benchmarks/generate.py PADDLE_YAML_FOLDER [--rounds N]
 """
@@ -16,7 +16,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.reading.folder import DiskFolder, find_files
+from generator.reading.folder import SETS, DiskFolder, find_files
+from generator.views import program
 
 BASELINE = """
 import sys, yaml
@@ -51,6 +52,10 @@ def generate(spec: Path, target: str = "python") -> Cost:
         return run("-m", "generator", "generate", spec, "-o", out, "--target", target)
 
 
+def check(spec: Path) -> Cost:
+    return run("-m", "generator", "check", spec)
+
+
 def renamed(text: str, prefix: str, is_compat: bool) -> str:
     """A copy of a spec file in which every op has another name."""
 
@@ -81,22 +86,37 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as larger:
         multiply(args.spec, files, Path(larger))
         paths = [args.spec / name for name in files.values()]
-        cases: dict[str, Callable[[], Cost]] = {
-            "baseline: SafeLoader": lambda: run("-c", BASELINE, *paths),
-            "generate": lambda: generate(args.spec),
-            "generate --target cpp": lambda: generate(args.spec, "cpp"),
-            "check": lambda: run("-m", "generator", "check", args.spec),
-            f"generate, {COPIES} times the ops": lambda: generate(Path(larger)),
+        unprinted = {r for name in SETS if name not in program.SETS for r in SETS[name]}
+        printed = [
+            args.spec / name for role, name in files.items() if role not in unprinted
+        ]
+        # Each case, with the one that it is measured against.
+        cases: dict[str, tuple[Callable[[], Cost], str]] = {
+            "load the program view's files": (
+                lambda: run("-c", BASELINE, *printed),
+                "",
+            ),
+            "generate": (lambda: generate(args.spec), "load the program view's files"),
+            "generate --target cpp": (
+                lambda: generate(args.spec, "cpp"),
+                "load the program view's files",
+            ),
+            f"generate, {COPIES} times the ops": (
+                lambda: generate(Path(larger)),
+                "generate",
+            ),
+            "load all files": (lambda: run("-c", BASELINE, *paths), ""),
+            "check": (lambda: check(args.spec), "load all files"),
+            f"check, {COPIES} times the ops": (lambda: check(Path(larger)), "check"),
         }
         # In turns, so that a busy spell of the machine falls on all of them.
-        rounds = [[case() for case in cases.values()] for _ in range(args.rounds)]
-    best = [min(costs) for costs in zip(*rounds, strict=True)]
-    print(f"{'':30}{'seconds':>9}{'of baseline':>13}{'peak MB':>9}")
-    for name, cost in zip(cases, best, strict=True):
-        ratio = cost.seconds / best[0].seconds
-        print(f"{name:30}{cost.seconds:9.2f}{ratio:13.2f}{cost.megabytes:9.0f}")
-    growth = best[-1].seconds / best[1].seconds
-    print(f"{COPIES} times the ops take {growth:.1f} times as long")
+        rounds = [[case() for case, _ in cases.values()] for _ in range(args.rounds)]
+    best = dict(zip(cases, map(min, zip(*rounds, strict=True)), strict=True))
+    print(f"{'':32}{'seconds':>9}{'peak MB':>9}{'ratio':>7}")
+    for name, (_, peer) in cases.items():
+        cost = best[name]
+        ratio = f"{cost.seconds / best[peer].seconds:7.2f} of: {peer}" if peer else ""
+        print(f"{name:32}{cost.seconds:9.2f}{cost.megabytes:9.0f}{ratio}")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,3 @@
-"""The generator behind the `opgen` command, which is its whole public surface."""
+"""The generator behind the `opgen` command. Its Python surface is `generator.api`."""
 
-__all__: list[str] = []
+__all__ = ["api"]

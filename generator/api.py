@@ -1,0 +1,27 @@
+"""opgen from Python, as the commands use it. docs/api.md describes these names.
+
+The other modules of `generator` are private, and may change in any release.
+"""
+
+from .errors import OpgenError, SpecError, UsageError
+from .findings import Finding, Location
+from .model.ops import Model, Op
+from .project import Generated, Project, load
+from .review.diff import Change, Comparison
+from .review.diff import compare as diff
+
+__all__ = [
+    "Change",
+    "Comparison",
+    "Finding",
+    "Generated",
+    "Location",
+    "Model",
+    "Op",
+    "OpgenError",
+    "Project",
+    "SpecError",
+    "UsageError",
+    "diff",
+    "load",
+]

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+
+from generator import api
+from tests.support.specs import ROOT, edited, op, spec, write
+
+PAGE = (ROOT / "docs/api.md").read_text("utf-8")
+
+
+def test_the_example_of_the_docs_runs(tmp_path, monkeypatch, capsys):
+    write(tmp_path / "released", spec(op(args="Tensor x")))
+    write(tmp_path / "yaml", spec(op(args="Tensor x, int a = true")))
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"(?s)```python\n(.*?)```", PAGE)[1], {})
+    lines = capsys.readouterr().out.splitlines()
+    assert "ops.yaml:2:29 warning the default `true`" in lines[0]
+    assert lines[1:3] == ["['f']", "6 files changed"]
+    assert "pir pd_op.f breaking attribute-added" in lines
+    assert (tmp_path / "build/ops/generated_sig.cc").is_file()
+
+
+def test_the_page_has_every_public_name():
+    assert [name for name in api.__all__ if not re.search(rf"`{name}\b", PAGE)] == []
+
+
+def test_generating_writes_nothing_until_asked(tmp_path):
+    generated = api.load(write(tmp_path)).generate()
+    assert [each.state for each in generated.changes()] == ["missing"] * 3
+    assert not generated.folder.exists()
+    generated.write()
+    assert generated.changes() == []
+
+
+def test_an_error_carries_its_findings(tmp_path):
+    project = api.load(write(tmp_path, edited("ops", ": mask", ": musk")))
+    for work in (project.model, project.generate):
+        with pytest.raises(api.SpecError) as caught:
+            work()
+        assert [(e.code, e.op) for e in caught.value.findings] == [
+            ("unknown-argument", "blend")
+        ]
+
+
+def test_an_unknown_view_or_target_is_wrong_usage(tmp_path):
+    with pytest.raises(api.UsageError, match="no target is `rust`"):
+        api.load(write(tmp_path), target="rust")
+    with pytest.raises(api.UsageError, match="no view is `static`"):
+        api.load(tmp_path).model("static")
