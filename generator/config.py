@@ -6,17 +6,18 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .errors import UsageError
-from .findings import RULES, did_you_mean
+from .findings import RULES, Severity, did_you_mean
 
 PYPROJECT = "pyproject.toml"
 TARGETS = ("python", "cpp")
 VIEWS = ("program", "eager", "pir")
 
+_LEVELS = ("error", "warning", "note", "off")
 _MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 # Each key's type, and the pattern that its text must match.
 _KEYS: dict[str, tuple[type, str, str]] = {
@@ -25,6 +26,12 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "target": (str, "|".join(TARGETS), " or ".join(map(repr, TARGETS))),
     "strict": (bool, "", "true or false"),
     "ignore": (list, ".*", "a list of rule names"),
+    "rules": (
+        dict,
+        "|".join(_LEVELS),
+        f"a table of rule = {' or '.join(map(repr, _LEVELS))}",
+    ),
+    "sources": (list, r"[^\0]+", "a list of paths"),
     "modules": (list, _MODULE, "a list of module names"),
     "samples": (list, _MODULE, "a list of module names"),
     "versions": (list, r"[\w.+-]+", "a list of quoted names, oldest first"),
@@ -38,6 +45,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     ),
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
+_PATH_LISTS = ("sources", "extension_sources")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +63,8 @@ class Config:
     views: tuple[str, ...] = ()  # those that `diff` compares; none means its default
     extension_sources: tuple[Path, ...] = ()
     extension_name: str = "opgen"
+    levels: Mapping[str, Severity] = field(default_factory=dict)  # by rule
+    sources: tuple[Path, ...] = ()  # the C++ that `check` holds the spec to
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
@@ -69,11 +79,10 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
     if folder.resolve() != own_spec.resolve():
         # Another spec inside the project shares its rules, but not its files.
         output = None
-        own = ("modules", "samples", "extension_sources")
+        own = ("modules", "samples", *_PATH_LISTS)
         values = {k: v for k, v in values.items() if k not in own}
-    values["extension_sources"] = tuple(
-        _shortest(path.parent / each) for each in values.get("extension_sources", ())
-    )
+    for key in _PATH_LISTS:
+        values[key] = tuple(_shortest(path.parent / e) for e in values.get(key, ()))
     output = _shortest(path.parent / output) if output else folder / "generated"
     return Config(folder, output, **values)
 
@@ -142,17 +151,27 @@ def _checked(table: Mapping[str, Any], path: Path | str) -> dict[str, Any]:
             hint = did_you_mean(key, _KEYS) or f"; the keys are {', '.join(_KEYS)}"
             raise refuse(f"has no key `{written}`{hint}")
         kind, pattern, wanted = _KEYS[key]
-        texts = value if isinstance(value, list) else [value] * (kind is str)
+        items = [*value.values()] if isinstance(value, dict) else value
+        texts = items if isinstance(items, list) else [items] * (kind is str)
         if not isinstance(value, kind) or not all(
             isinstance(text, str) and re.fullmatch(pattern, text) for text in texts
         ):
             raise refuse(f"`{key}` must be {wanted}, not {value!r}")
         values[re.sub("[-.]", "_", key)] = tuple(texts) if kind is list else value
-    for rule in values.get("ignore", ()):
-        if rule not in RULES:
-            raise refuse(f"`ignore`: no rule is `{rule}`{did_you_mean(rule, RULES)}")
-        if RULES[rule].is_essential:
-            raise refuse(f"`ignore`: `{rule}` stays on, as no output past it is right")
+    levels = values.pop("rules", {})
+    ignored = dict.fromkeys(values.get("ignore", ()), "off")
+    for key, given in (("ignore", ignored), ("rules", levels)):
+        for rule, level in given.items():
+            if rule not in RULES:
+                raise refuse(f"`{key}`: no rule is `{rule}`{did_you_mean(rule, RULES)}")
+            if RULES[rule].is_essential and level != "error":
+                raise refuse(
+                    f"`{key}`: `{rule}` stays on, as no output past it is right"
+                )
+    if levels:
+        off = [rule for rule, level in levels.items() if level == "off"]
+        values["ignore"] = (*ignored, *off)
+        values["levels"] = {rule: levels[rule] for rule in levels if rule not in off}
     versions = values.get("versions", ())
     if len(set(versions)) < len(versions):
         raise refuse("`versions` has a version twice")

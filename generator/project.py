@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import targets
+from .checking import Report, check
 from .config import TARGETS, Config, load_config
 from .errors import SpecError, UsageError
 from .findings import Finding, fails, for_report
@@ -51,12 +52,27 @@ class Project:
 
     def findings(self) -> list[Finding]:
         """Every mistake in every view, and what the target cannot express."""
-        analysis = analyse(self.config)
-        if (
-            analysis.errors or self.config.target == "python"
-        ):  # it has the whole dialect
-            return analysis.findings
-        return self._with_target_limits(analysis.findings, analysis.model)
+        return self.check().findings
+
+    def check(
+        self,
+        *,
+        sources: Sequence[str | os.PathLike[str]] | None = None,
+        paddle: str | os.PathLike[str] | None = None,
+        since: str | None = None,
+        only: Sequence[str] = (),
+    ) -> Report:
+        """The findings, and a summary of how much was compared.
+
+        `sources` are folders of C++, in place of the configured ones. `paddle` is a
+        Python interpreter that has Paddle. What the git revision `since` has too is
+        left out, as are the ops that match none of the shell patterns in `only`.
+        """
+        config = self.config
+        if sources is not None:
+            config = replace(config, sources=tuple(map(Path, sources)))
+        interpreter = None if paddle is None else os.fspath(paddle)
+        return check(config, interpreter, since, only)
 
     def model(self, view: str = PROGRAM) -> Model:
         """The ops of one view. Raises SpecError if their entries have errors."""
@@ -72,14 +88,12 @@ class Project:
         model = analysis.model
         findings = [each for each in analysis.findings if each.severity != "note"]
         if not analysis.errors:
-            findings = self._with_target_limits(findings, model)
+            limits = targets.load(self.config.target).unexpressible(model)
+            findings = for_report(findings + limits)
         if fails(findings, self.config.strict):
             raise SpecError(findings, "nothing was written")
         output = targets.render(model, self.config)
         return Generated(self.config.output, model, findings, output)
-
-    def _with_target_limits(self, found: list[Finding], model: Model) -> list[Finding]:
-        return for_report(found + targets.load(self.config.target).unexpressible(model))
 
 
 def load(

@@ -7,7 +7,7 @@ import sys
 
 from generator.findings import fails, formats
 
-from .shared import add_spec, add_strict, print_findings, project_of
+from .shared import add_spec, add_strict, names, print_findings, project_of
 
 _FOR_MACHINES = {
     "json": formats.as_json,
@@ -20,14 +20,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
     add_strict(parser)
     parser.add_argument("--format", choices=["text", *_FOR_MACHINES], default="text")
+    parser.add_argument(
+        "--sources",
+        action="append",
+        metavar="DIR",
+        help="compare with the C++ kernels and infer-meta functions in DIR (repeatable)",
+    )
+    parser.add_argument(
+        "--paddle",
+        metavar="PYTHON",
+        help="compare with the ops of the Paddle that this interpreter has",
+    )
+    parser.add_argument(
+        "--since", metavar="REV", help="leave out what this git revision has too"
+    )
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="PATTERN",
+        help="just the ops that match, with their grad ops (repeatable)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     project = project_of(args)
-    findings = project.findings()
+    report = project.check(
+        sources=args.sources,
+        paddle=args.paddle,
+        since=args.since,
+        only=names(args.only),
+    )
+    summary = "".join(f"{formats.printable(line)}\n" for line in report.summary)
     if args.format in _FOR_MACHINES:
-        sys.stdout.write(_FOR_MACHINES[args.format](findings))
+        sys.stdout.write(_FOR_MACHINES[args.format](report.findings))
+        sys.stderr.write(summary)
     else:
-        print_findings(findings, sys.stdout)
-        print(formats.tally(findings))
-    return int(fails(findings, project.config.strict))
+        print_findings(report.findings, sys.stdout)
+        print(summary + formats.tally(report.findings))
+    return int(fails(report.findings, project.config.strict))

@@ -35,7 +35,6 @@ class InstalledOp(NamedTuple):
     outputs: Mapping[str, Slot]
     attrs: Mapping[str, Attribute]
     extra_attrs: Mapping[str, object]
-    kernel: str  # the name under which Paddle first looks for its kernel
     has_grad: bool
 
 
@@ -43,7 +42,7 @@ class InstalledOp(NamedTuple):
 class Wheel:
     version: str
     ops: Mapping[str, InstalledOp]  # those with a proto, which grad ops lack
-    types: frozenset[str]  # of every op
+    types: Mapping[str, str]  # of every op, with the usual name of its kernel
     kernels: frozenset[str]  # of the devices that it was built for
 
 
@@ -58,7 +57,7 @@ def installed_for(python: str) -> Wheel:
     return Wheel(
         answer["version"],
         {type: _op(**each) for type, each in answer["ops"].items()},
-        frozenset(answer["types"]),
+        answer["types"],
         frozenset(answer["kernels"]),
     )
 

@@ -45,7 +45,6 @@ def _op(core: Any, messages: Any, proto: Any) -> dict[str, Any]:
             if each.name not in _COMMON
         ],
         "extra_attrs": core.get_op_extra_attrs(proto.type),
-        "kernel": core._get_phi_kernel_name(proto.type),
         "has_grad": core.has_non_empty_grad_op_maker(proto.type),
     }
 
@@ -58,7 +57,7 @@ def _registered() -> dict[str, Any]:
     return {
         "version": paddle.__version__,
         "ops": {each.type: _op(core, messages, each) for each in protos},
-        "types": core.get_all_op_names(),
+        "types": {t: core._get_phi_kernel_name(t) for t in core.get_all_op_names()},
         "kernels": [
             *core._get_registered_phi_kernels("function"),
             *core._get_registered_phi_kernels("structure"),

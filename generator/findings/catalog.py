@@ -273,4 +273,107 @@ RULES = {
         " tensors.",
         "Change the op, or name the other ops with `--only`.",
     ),
+    # Faults that Paddle has had
+    "infer-meta-order": _note(
+        "`infer_meta.param` is not how the kernel's arguments begin.",
+        "A static graph hands infer-meta the kernel's arguments, whatever `param`"
+        " says, so an output gets another tensor's shape or dtype. Not reported where"
+        " the YAML shows that the two tensors are alike.",
+        "Name the kernel's arguments from the first, with a function that takes them.",
+    ),
+    "inplace-optional": _note(
+        "A required output overwrites an optional input.",
+        "Where the input is absent, the output has nowhere to go.",
+        "List the output under `optional` too.",
+    ),
+    "required-gradients": _note(
+        "A higher-order grad op requires several incoming gradients.",
+        "One is absent whenever that output of the grad op is unused, as when only"
+        " one input needs a gradient.",
+        "List them under `optional`, and let the kernel count an absent one as zero.",
+    ),
+    "list-gradient-shifts": _note(
+        "A list gradient is not under `drop_empty_grad`.",
+        "A member that needs no gradient is left out, and the later ones move up to"
+        " the wrong inputs.",
+        "List it under `drop_empty_grad`, which keeps the empty places.",
+    ),
+    "ignored-gradient": _note(
+        "A grad op does not take an output's gradient.",
+        "That gradient silently counts as zero. Not reported for an output that is"
+        " intermediate, optional, or named as an index or a statistic, nor for one of"
+        " three or more that is in place or that the grad op reads.",
+        "Take `OUTPUT_grad`, or list the output under `intermediate`.",
+    ),
+    "integer-dtype": _note(
+        "A dtype attribute is an `int`.",
+        "Programs and kernels number the dtypes differently, and Paddle converts only"
+        " a `DataType`.",
+        "Declare it as `DataType`, which a program stores as the same number.",
+    ),
+    "inplace-compat-name": _note(
+        "The compat entry of an in-place op has no legacy name.",
+        "Paddle 3 does not find the entry `adam_` for the `adam` of an older model,"
+        " and fails to translate it.",
+        "Write `adam_ (adam)`.",
+    ),
+    # C++ sources and an installed Paddle
+    "unknown-kernel": Rule(
+        "No kernel has this name.",
+        "The op fails when it first runs. A warning where the sources have no unused"
+        " name like it, as it may be registered elsewhere.",
+        "Mend the name, register the kernel, or add its folder to `--sources`.",
+    ),
+    "unknown-infer-meta": Rule(
+        "No infer-meta function has this name.",
+        "The generated C++ does not compile. A warning where the sources have no"
+        " unused name like it.",
+        "Mend the name, declare the function, or add its folder to `--sources`.",
+    ),
+    "kernel-signature": Rule(
+        "A kernel's parameters differ from the entry's.",
+        "Paddle calls a kernel through an untyped pointer or by position, so this"
+        " compiles, and then fails or reads garbage. A warning where the kernel of"
+        " another back end fits.",
+        "Make `args`, `param`, `optional`, `output` and the kinds agree with the"
+        " declaration.",
+    ),
+    "infer-meta-signature": Rule(
+        "An infer-meta function's parameters differ from the entry's.",
+        "The call does not compile, or fails when a program is built.",
+        "Make `infer_meta.param` and `output` agree with the declaration.",
+    ),
+    "parameter-order": _warning(
+        "Two arguments have each other's place in the C++.",
+        "Their types agree, so nothing fails, but their names show that they are"
+        " swapped.",
+        "Reorder one side, or rename the C++ parameters.",
+    ),
+    "output-dtype": _note(
+        "Infer-meta and the kernel disagree on an output's dtype.",
+        "A static graph believes infer-meta, and picks the next op's kernel by the"
+        " wrong dtype.",
+        "Use an infer-meta function that sets the dtype.",
+    ),
+    "grad-kernel-lacks": _note(
+        "A grad kernel lacks a dtype or a device of its forward kernel.",
+        "The op runs, and its gradient then fails. Only floating and complex dtypes"
+        " on CPU and GPU count.",
+        "Register the grad kernel for it.",
+    ),
+    "differs-from-paddle": Rule(
+        "An entry differs from the installed Paddle's op.",
+        "Programs that were built or saved with that Paddle would not mean the same.",
+        "Make the entry, or its compat entry, agree.",
+    ),
+    "not-in-paddle": _note(
+        "The installed Paddle has no op of this type.",
+        "Nothing was compared. That is as it should be for a new op.",
+        "For an op that Paddle has, give its legacy name in `op_compat.yaml`.",
+    ),
+    "nothing-compared": _warning(
+        "The sources or the installed Paddle have none of the ops.",
+        "The check looked at nothing.",
+        "Give the right folder or interpreter.",
+    ),
 }

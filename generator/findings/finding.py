@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from .catalog import RULES, Severity
@@ -72,9 +72,14 @@ def fails(findings: Iterable[Finding], strict: bool = False) -> bool:
 
 
 def for_report(
-    findings: Iterable[Finding], ignore: Collection[str] = ()
+    findings: Iterable[Finding],
+    ignore: Collection[str] = (),
+    levels: Mapping[str, Severity] | None = None,
 ) -> list[Finding]:
-    """Sorted, less the ignored, the repeated, and what a wrong character caused."""
+    """Sorted, less the ignored, the repeated, and what a wrong character caused.
+
+    A rule that `levels` names has that severity in every case.
+    """
     unique: dict[tuple[Location, str], Finding] = {}
     for each in findings:
         first = unique.setdefault((each.location, each.code), each)
@@ -82,7 +87,7 @@ def for_report(
             unique[each.location, each.code] = each
     garbled = {at[:2] for at, code in unique if code == "full-width-punctuation"}
     kept = [
-        each
+        each._replace(severity=levels[code]) if levels and code in levels else each
         for (at, code), each in unique.items()
         if code not in ignore and not (code in _ECHOES and at[:2] in garbled)
     ]

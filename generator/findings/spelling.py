@@ -7,14 +7,14 @@ from collections.abc import Iterable
 _LONGEST_WORD = 100
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], likeness: float = 0.66) -> str | None:
     """The known word most like `word`, if any is near."""
     import difflib  # only a spec with mistakes pays for it
 
     if len(word) > _LONGEST_WORD:
         return None
     by_case = {each.lower(): each for each in known if each != word}
-    found = difflib.get_close_matches(word.lower(), by_case, n=1, cutoff=0.66)
+    found = difflib.get_close_matches(word.lower(), by_case, n=1, cutoff=likeness)
     return by_case[found[0]] if found else None
 
 

@@ -16,6 +16,7 @@ from . import (
     definitions,
     entries,
     grads,
+    hazards,
     history,
     invokes,
     kernels,
@@ -38,13 +39,21 @@ _OF_EACH_VIEW = (
     grads.forward_lines,
     invokes.invokes_fit,
 )
-_OF_EACH_CHAIN = (grads.slots_exist, grads.optional_tensors)
-_OF_EACH_OP = (arguments.named_arguments_exist, kernels.kinds_fit)
+_OF_EACH_CHAIN = (grads.slots_exist, grads.optional_tensors, hazards.ignored_gradients)
+_OF_EACH_OP = (
+    arguments.named_arguments_exist,
+    kernels.kinds_fit,
+    hazards.optional_inplace,
+    hazards.required_gradients,
+    hazards.integer_dtypes,
+    hazards.inplace_compat_names,
+)
 # Only a program op has legacy names, stored types and checkpoints.
 _OF_EACH_PROGRAM_OP = (
     collisions.argument_names,
     compat.stored_constants,
     history.actions_fit_the_proto,
+    hazards.list_gradients,
 )
 
 
@@ -68,5 +77,6 @@ def check(edition: Edition, views: Mapping[str, Resolved]) -> list[Finding]:
         found += (
             e for op in model.ops for rule in _OF_EACH_PROGRAM_OP for e in rule(op)
         )
+        found += (e for chain in model.chains for e in hazards.infer_meta_params(chain))
         found += collisions.op_types(model)
     return found

@@ -1,12 +1,13 @@
 """What C++ sources register and declare, read without compiling them."""
 
 from .declarations import Function, Parameter
-from .files import SUFFIXES, files_under
+from .files import files_under
 from .index import Index, index_of
-from .registrations import Registration
+from .registrations import EVERY_BACKEND, FLUID, Registration
 
 __all__ = [
-    "SUFFIXES",
+    "EVERY_BACKEND",
+    "FLUID",
     "Function",
     "Index",
     "Parameter",

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 
 from generator.errors import UsageError
 
-SUFFIXES = (".h", ".hpp", ".cuh", ".cc", ".cpp", ".cxx", ".cu", ".kps")
+HEADERS = (".h", ".hpp", ".cuh")
+SUFFIXES = (*HEADERS, ".cc", ".cpp", ".cxx", ".cu", ".kps")
 # A build tree holds stale copies of the sources, and tests register mock kernels.
 _SKIPPED = ("build", "third_party", "test", "tests")
 

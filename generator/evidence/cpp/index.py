@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from .declarations import Function, functions_in
+from .files import HEADERS
 from .macros import Macros
-from .registrations import FORMS, Registration, registrations_in
+from .registrations import FLUID, FORMS, Registration, registrations_in
 from .text import Source
 
 _UNEXPANDED_INFER_META = re.compile(r"DE(?:CLARE|FINE)_\w*INFER_?META\w*\(\s*(\w+)")
+_PADDLE_HEADER = re.compile(rb'#include\s*["<]paddle/')
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +25,28 @@ class Index:
     infer_metas: Mapping[str, Sequence[Function]]
     # What is handed to infer-meta macros that are defined outside the sources.
     fragments: frozenset[str]
+    includes_paddle: bool  # whether they build on Paddle's headers, or are Paddle
+
+    @property
+    def has_fluid(self) -> bool:
+        """Whether the kernels of Paddle's hand-written ops are among them."""
+        return any(r.backend == FLUID for each in self.kernels.values() for r in each)
 
     def declarations_of(self, registration: Registration) -> list[Function]:
         """The functions that it may mean: overloads, or one function declared twice."""
         namespace, _, name = (registration.function or "").rpartition("::")
-        named = self.kernel_functions.get(name, ())
-        found = [each for each in named if each.namespace == namespace.lstrip(":")]
-        if not found and not namespace:  # a `using` may lead to the only one
-            found = [*named] if len({each.namespace for each in named}) == 1 else []
-        found = found or [each for each in named if not each.namespace]
-        # Failing that, an alias such as `namespace ops = ...` names the file's own.
         path = registration.location.path
-        return [f for f in found or named if f.location.path == path] or found
+        visible = [
+            each
+            for each in self.kernel_functions.get(name, ())
+            if each.location.path == path or each.location.path.endswith(HEADERS)
+        ]
+        found = [each for each in visible if each.namespace == namespace.lstrip(":")]
+        found = found or [each for each in visible if not each.namespace]
+        if not (found or namespace) and len({f.namespace for f in visible}) == 1:
+            found = visible  # a `using` leads to the only one
+        # Failing all that, an alias such as `namespace ops = ...` means the file's own.
+        return [f for f in found or visible if f.location.path == path] or found
 
     def may_hide(self, name: str) -> bool:
         """Whether a macro that could not be expanded may give this name."""
@@ -80,6 +92,7 @@ def index_of(files: Iterable[tuple[str, bytes]]) -> Index:
         dict(kernel_functions),
         dict(infer_metas),
         frozenset(fragments),
+        any(map(_PADDLE_HEADER.search, contents.values())),
     )
 
 

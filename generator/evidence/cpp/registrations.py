@@ -60,7 +60,8 @@ def registrations_in(source: Source) -> Iterator[Registration]:
         form = FORMS.get("PD_" + call[0][:-1].strip()) if is_paddles else None
         if form is None or len(arguments) < len(form):
             is_fluid = call[0].startswith("REGISTER_OP_")
-            yield Registration(name, location, FLUID if is_fluid else None)
+            if name.islower():  # the JIT has kernels of its own, such as `kVMul`
+                yield Registration(name, location, FLUID if is_fluid else None)
             continue
         given = dict(zip(form, arguments, strict=False))
         function = given.get("function")

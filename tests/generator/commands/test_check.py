@@ -15,6 +15,9 @@ WARNED = edited("op_compat", "x : X", "z : X")
         ("", ["--strict"], 1, 1),
         ("strict = true", [], 1, 1),
         ('ignore = ["unused-compat"]', ["--strict"], 0, 0),
+        ('rules.unused-compat = "off"', ["--strict"], 0, 0),
+        ('rules.unused-compat = "note"', ["--strict"], 0, 1),
+        ('rules.unused-compat = "error"', [], 1, 1),
     ],
 )
 def test_warnings_pass_unless_strict(tmp_path, capsys, settings, flags, code, count):

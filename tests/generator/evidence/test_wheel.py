@@ -13,8 +13,8 @@ def test_the_installed_paddle_tells_its_ops_and_kernels():
     tile = wheel.ops["tile"]
     assert tile.inputs["repeat_times_tensor"].flags == ["duplicable", "dispensable"]
     assert [(each.type, each.default) for each in tile.attrs.values()] == [("INTS", [])]
-    assert tile.has_grad and "tile_grad" in wheel.types & wheel.kernels
-    assert wheel.ops["top_k_v2"].kernel == "topk"
+    assert tile.has_grad and "tile_grad" in wheel.types.keys() & wheel.kernels
+    assert wheel.types["top_k_v2_grad"] == "topk_grad"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ REGISTERED = "PD_REGISTER_KERNEL(mix, CPU, ALL_LAYOUT, MixKernel, float) {}\n"
 
 
 def index(*texts):
-    return index_of((f"{n}.cc", text.encode()) for n, text in enumerate(texts))
+    return index_of((f"{n}.h", text.encode()) for n, text in enumerate(texts))
 
 
 def declarations(found, kernel):
@@ -91,7 +91,7 @@ DECLARE(Mix,
     assert [each[0].location.line for each in found.kernels.values()] == [2, 2, 3]
     (function,) = declarations(found, "mix_coo")
     assert [each.element for each in function.parameters] == ["sparse_coo"] * 2
-    assert function.location[:2] == ("0.cc", 7)
+    assert function.location[:2] == ("0.h", 7)
 
 
 def test_a_file_means_its_own_macro():

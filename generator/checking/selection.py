@@ -1,0 +1,53 @@
+"""The ops that `--only` names, and the findings that concern them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from generator.errors import UsageError
+from generator.findings import Finding, did_you_mean
+from generator.model.ops import Op
+from generator.pipeline import Analysis
+from generator.reading.entries import Entry
+from generator.reading.spec import base_name
+
+
+class Selection:
+    """An op brings its grad ops, and its compat and version entries."""
+
+    def __init__(self, analysis: Analysis, patterns: Sequence[str]) -> None:
+        self._spec = analysis.spec
+        self._has_all = not patterns
+        self._entries: set[Entry] = set()
+        self._names: set[str] = set()  # of entries that are in no chain, too
+        for pattern in patterns:
+            self._add(analysis, base_name(pattern))
+
+    def has_op(self, op: Op) -> bool:
+        return self._has_all or op.entry in self._entries
+
+    def has_finding(self, finding: Finding) -> bool:
+        """An error that is in no entry may be hiding the chosen ones."""
+        if self._has_all or not finding.op:
+            return self._has_all or finding.severity == "error"
+        item = self._spec.item_at(finding.location)
+        if item and item.set and item.entry:
+            return item.entry in self._entries
+        return finding.op in self._names
+
+    def _add(self, analysis: Analysis, pattern: str) -> None:
+        items = [each for each in self._spec.items if fnmatchcase(each.name, pattern)]
+        ops = [
+            later
+            for model in analysis.models.values()
+            for chain in model.chains + model.left_out
+            for place, op in enumerate(chain.ops)
+            if any(fnmatchcase(n, pattern) for n in (op.name, op.api_name, op.type))
+            for later in chain.ops[place:]
+        ]
+        if not (items or ops or self._spec.lost_ops.may_hold(pattern)):
+            hint = did_you_mean(pattern, {each.name for each in self._spec.items})
+            raise UsageError(f"no op matches `{pattern}`{hint}")
+        self._entries |= {i.entry for i in items if i.entry} | {op.entry for op in ops}
+        self._names |= {i.name for i in items} | {op.name for op in ops} | {pattern}

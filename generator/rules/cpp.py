@@ -1,0 +1,89 @@
+"""Rules that hold an op to the C++ functions that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from generator.evidence.cpp import Function, Index
+from generator.findings import Finding, finding
+from generator.model.ops import Model, Op
+from generator.views import EAGER, PIR
+
+from . import cpp_calls, cpp_dtypes
+from .cpp_calls import Call
+from .cpp_names import AbsentNames, unqualified
+from .outcome import Outcome
+
+_Part = list[Finding] | None  # of one function; None if it could not be resolved
+
+
+def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outcome]:
+    """Of each entry that names C++, whichever views have it."""
+    chains = [c for model in models.values() for c in model.chains + model.left_out]
+    ops = {op.entry: op for c in chains for op in c.ops if op.kernel or op.infer_meta}
+    forward_of = {chain.ops[1].entry: chain.head for chain in chains if chain.ops[1:]}
+    eager, pir = (
+        {op.entry for op in models.get(view, Model()).ops} for view in (EAGER, PIR)
+    )
+    absent = AbsentNames(index, ops.values())
+    for entry, op in ops.items():
+        # Paddle makes a function of a fused op only if its entry asks for one.
+        is_eager = entry in eager and (
+            entry.set != "fused" or entry.has("support_dygraph_mode")
+        )
+        is_program_only = entry not in eager and entry not in pir
+        parts = [*_parts(op, index, absent, is_eager, is_program_only)]
+        found = [each for part in parts for each in part or ()]
+        found += cpp_dtypes.outputs_differ(op, index)
+        if entry in forward_of:
+            found += cpp_dtypes.grad_lacks(forward_of[entry], op, index)
+        yield Outcome(op, found, None not in parts)
+
+
+def _parts(
+    op: Op, index: Index, absent: AbsentNames, is_eager: bool, is_program_only: bool
+) -> Iterator[_Part]:
+    # A hand-written signature decides what such an op passes, not `param`.
+    is_manual = is_program_only and bool(op.kernel and op.kernel.manual_signature)
+    for func in op.entry.kernel.func:
+        if func.name not in index.kernels:
+            yield absent.kernel(op, func.name)
+        elif not is_manual:
+            registrations = index.kernels[func.name]
+            declared = [(r.backend, index.declarations_of(r)) for r in registrations]
+            call = cpp_calls.kernel_call(op, func, is_direct=is_eager)
+            yield call and _compared(call, declared)
+    if op.infer_meta:
+        name = unqualified(op.infer_meta.func)
+        if name not in index.infer_metas:
+            yield absent.infer_meta(name)
+        elif not is_manual:
+            call = cpp_calls.infer_meta_call(op, is_direct=not is_program_only)
+            yield call and _compared(call, [(None, index.infer_metas[name])])
+
+
+def _compared(
+    call: Call, declared: Sequence[tuple[str | None, Sequence[Function]]]
+) -> _Part:
+    """Each back end has its own function, of whose overloads one must fit."""
+    tried = [
+        (backend, *fit)
+        for backend, overloads in declared
+        if (fit := cpp_calls.closest(call, overloads))
+    ]
+    is_partial = any(not misfits for _, _, misfits in tried)
+    code = "kernel-signature" if call.is_kernel else "infer-meta-signature"
+    found = []
+    for backend, function, misfits in tried:
+        subject = f"`{function.name}`" + f" on {backend}" * is_partial
+        cited = (function.location, "declared here")
+        found += [
+            finding(
+                code, at, f"{subject} {clause}", *cited, harmless=is_partial or mild
+            )
+            for at, clause, mild in misfits
+        ] or [
+            finding("parameter-order", at, f"`{function.name}` {clause}", *cited)
+            for at, clause, _ in cpp_calls.swaps(call, function)
+        ]
+    return found if tried else None

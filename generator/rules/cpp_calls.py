@@ -1,0 +1,232 @@
+"""Whether the call that an entry describes fits a C++ declaration."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from generator.evidence.cpp import Function, Parameter
+from generator.findings.formats import count
+from generator.model.ops import Attr, Op, Var
+from generator.reading.entries import InferMetaKeys, KernelKeys
+from generator.reading.grammars import KernelFunc
+from generator.reading.source import Text
+
+from .same_meta import copies_meta
+
+_ROLES = ("input", "attribute", "output")
+# The types of a C++ parameter that an attribute reaches besides its own: through the
+# conversions of Paddle's executors, and through those of a direct call in C++.
+_STORED_AS = {
+    **dict.fromkeys(("bool", "int64_t", "float", "double"), ("Scalar",)),
+    "int": ("Scalar", "IntArray", "DataType", "DataLayout", "Place"),
+    "str": ("Scalar", "DataLayout"),
+    "int[]": ("IntArray", "int64_t[]", "Scalar[]"),
+    "int64_t[]": ("IntArray", "Scalar[]"),
+    **dict.fromkeys(("bool[]", "float[]", "double[]"), ("Scalar[]",)),
+    "DataType": ("int",),
+}
+_CONVERTS_TO = {
+    "int": ("Scalar", "int64_t"),
+    "float": ("Scalar", "double"),
+    **dict.fromkeys(("bool", "int64_t", "double", "str"), ("Scalar",)),
+    **dict.fromkeys(("int[]", "int64_t[]"), ("IntArray",)),
+}
+
+
+class Passed(NamedTuple):
+    """One argument of the call."""
+
+    name: Text
+    operand: Var | Attr | None  # None for a constant
+    role: str
+    kind: Text | None = None  # of a tensor that a kernel gets
+
+
+class Call(NamedTuple):
+    func: Text
+    arguments: Sequence[Passed]
+    is_kernel: bool
+    # Eager code calls the function itself. The executors hand over each role's
+    # arguments apart, and convert the attributes.
+    is_direct: bool
+    may_leave_some: bool = False  # the function need not take the last arguments
+
+
+class Misfit(NamedTuple):
+    at: Text
+    clause: str  # whose subject is the function
+    is_harmless: bool = False
+
+
+def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
+    """None if `param` has a name that is unknown, which another rule reports."""
+    passed = _passed(op, op.entry.kernel)
+    if passed is None:
+        return None
+    kinds = {"input": iter(func.input_kinds or ()), "output": iter(func.output_kinds)}
+
+    def kind_of(each: Passed) -> Text | None:
+        if each.role in kinds and func.input_kinds is None:
+            return each.name.piece("dense")
+        return next(kinds[each.role], None) if each.role in kinds else None
+
+    arguments = [each._replace(kind=kind_of(each)) for each in passed]
+    return Call(func.name, arguments, True, is_direct)
+
+
+def infer_meta_call(op: Op, *, is_direct: bool) -> Call | None:
+    """With no `param`, a static graph offers it the kernel's arguments."""
+    is_offered = not (is_direct or op.entry.infer_meta.has("param"))
+    passed = _passed(op, op.entry.kernel if is_offered else op.entry.infer_meta)
+    if passed is None or op.infer_meta is None:
+        return None
+    return Call(op.infer_meta.func, passed, False, is_direct, is_offered)
+
+
+def _passed(op: Op, keys: KernelKeys | InferMetaKeys) -> list[Passed] | None:
+    known: dict[str, Var | Attr] = {
+        p.name: p for p in (*op.extra_attrs, *op.parameters)
+    }
+    known |= {each.declared.name: each for each in op.parameters}
+    # Paddle compares names after renaming.
+    known = {
+        n: known[old] for n, old in op.compat.renames.items() if old in known
+    } | known
+    named: list[tuple[Text, Var | Attr | None]]
+    if not keys.has("param"):
+        named = [(var.declared.name, var) for var in op.inputs]
+        named += [(attr.declared.name, attr) for attr in op.attrs]
+    elif all(term.name in known for term in keys.param if term.name):
+        named = [(term.text, known.get(term.name or "")) for term in keys.param]
+    else:
+        return None
+    return [
+        *(
+            Passed(n, p, "input" if isinstance(p, Var) else "attribute")
+            for n, p in named
+        ),
+        *(Passed(each.declared.name, each, "output") for each in op.outputs),
+    ]
+
+
+def closest(
+    call: Call, overloads: Sequence[Function]
+) -> tuple[Function, list[Misfit]] | None:
+    """The one that fits best. None if none does, and one could not be read."""
+    read = [f for f in overloads if all(p.role != "unknown" for p in f.parameters)]
+    tried = [(function, _misfits(call, function)) for function in read]
+    best = min(tried, key=lambda each: len(each[1]), default=None)
+    return None if best and best[1] and len(read) < len(overloads) else best
+
+
+def _misfits(call: Call, function: Function) -> list[Misfit]:
+    found = []
+    for role, passed, taken in _by_role(call, function):
+        is_short = len(passed) < sum(not each.has_default for each in taken)
+        if is_short or (len(passed) > len(taken) and not call.may_leave_some):
+            found.append(_miscount(call, role, passed, taken))
+            continue
+        pairs = zip(passed, taken, strict=False)
+        found += filter(None, (_unlike(call, *pair) for pair in pairs))
+    return found or [*_misplaced(call, function)]
+
+
+def swaps(call: Call, function: Function) -> Iterator[Misfit]:
+    """Arguments that fit, but whose names show that they have each other's place."""
+    if copies_meta(function.name):  # its `x` and `y` are any op's tensors
+        return
+    for role, passed, taken in _by_role(call, function):
+        ours = [_comparable(each.name) for each in passed]
+        theirs = [_comparable(each.name) for each in taken]
+        moved = [
+            place
+            for place, (our, their) in enumerate(zip(ours, theirs, strict=False))
+            if our != their and our in theirs and their in ours
+        ]
+        if moved and len({*ours}) == len(ours):
+            place = moved[0]
+            name = passed[place].name
+            clause = (
+                f"has `{taken[place].name}` as {role} {place + 1}, where the entry has"
+                f" `{name}`, which is its {role} {theirs.index(ours[place]) + 1}"
+            )
+            yield Misfit(name, clause)
+
+
+def _by_role(
+    call: Call, function: Function
+) -> Iterator[tuple[str, list[Passed], list[Parameter]]]:
+    for role in _ROLES:
+        passed = [each for each in call.arguments if each.role == role]
+        yield role, passed, [each for each in function.parameters if each.role == role]
+
+
+def _miscount(
+    call: Call, role: str, passed: Sequence[Passed], taken: Sequence[Parameter]
+) -> Misfit:
+    """Where the names show which are too many or too few, it says so."""
+    clause = f"has {count(len(taken), role)}, but the entry gives {len(passed)}"
+    ours = {_comparable(each.name): each.name for each in passed}
+    theirs = {_comparable(each.name): each.name for each in taken}
+    surplus = [name for key, name in ours.items() if key not in theirs]
+    lacking = [name for key, name in theirs.items() if key not in ours]
+    if len(surplus) == len(passed) - len(taken):
+        return Misfit(surplus[0], f"{clause}: it has no `{'`, `'.join(surplus)}`")
+    if len(lacking) == len(taken) - len(passed):
+        return Misfit(call.func, f"{clause}: it also has `{'`, `'.join(lacking)}`")
+    return Misfit(call.func, f"{clause}: ({', '.join(each.name for each in passed)})")
+
+
+def _misplaced(call: Call, function: Function) -> Iterator[Misfit]:
+    pairs = zip(call.arguments, function.parameters, strict=False)
+    for argument, parameter in pairs if call.is_direct else ():
+        if argument.role != parameter.role and not parameter.has_default:
+            clause = f"takes `{parameter.text}` in the place of `{argument.name}`"
+            yield Misfit(argument.name, clause)
+            return
+
+
+def _unlike(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None:
+    def misfit(is_what: str, at: Text = argument.name, mild: bool = False) -> Misfit:
+        verb = "writes" if argument.role == "output" else "takes"
+        clause = f"{verb} `{parameter.text}`, but `{argument.name}` is {is_what}"
+        return Misfit(at, clause, mild)
+
+    operand, kind = argument.operand, argument.kind
+    if operand is None or operand.declared.is_guess:
+        return None
+    if isinstance(operand, Attr):
+        fits = parameter.element + "[]" * parameter.is_list in _reaches(call, operand)
+        return None if fits else misfit(f"`{operand.declared.type}`")
+    if parameter.element == "other":  # such as an array, which the YAML cannot say
+        return None
+    if operand.duplicable != parameter.is_list:
+        return misfit("a list" if operand.duplicable else "no list")
+    if kind and parameter.element not in ("any", kind):
+        return misfit(f"`{kind}`", kind)
+    # An absent MetaTensor is an empty one, and an executor's absent list an empty list.
+    needs_optional = call.is_kernel and (call.is_direct or not parameter.is_list)
+    if argument.role == "input" and needs_optional:
+        if operand.dispensable and not parameter.is_optional:
+            return misfit("optional")
+        if parameter.is_optional and not operand.dispensable:
+            # An executor can hand over a tensor that is always there.
+            return misfit("not optional", mild=not call.is_direct)
+    return None
+
+
+def _reaches(call: Call, attr: Attr) -> tuple[str, ...]:
+    type = attr.declared.type
+    name = "Scalar" if type.kind == "SCALAR" else type.name
+    if not call.is_direct:
+        stored = attr.element + "[]" * attr.is_list
+        return (name, stored, *_STORED_AS.get(name, ()))
+    return (name,) if call.is_kernel else (name, *_CONVERTS_TO.get(name, ()))
+
+
+def _comparable(name: str) -> str:
+    """`dx`, `d_x` and `grad_x` are all `x_grad`."""
+    name = re.sub(r"^(?:d_|grad_|d(?=[xy]$|out$))(.+)", r"\1_grad", name.lower())
+    return name.replace("_", "")

@@ -1,0 +1,86 @@
+"""Names that the C++ sources lack: mistakes, or only outside a partial tree."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import islice
+
+from generator.evidence.cpp import Index
+from generator.findings import Finding, finding, nearest
+from generator.model.ops import Op
+from generator.reading.source import Text
+
+# Sources are a partial tree if they lack more names than both of these, slips aside.
+_FEW = 3
+_SHARE = 0.06
+_MOST_OF_PADDLE = 200  # kernels, or infer-meta functions
+_ALIKE = 0.8  # how much a slip is like the name that was meant
+
+
+class AbsentNames:
+    """Each method gives None where the name may stand in sources that were not given."""
+
+    def __init__(self, index: Index, ops: Collection[Op]) -> None:
+        """All the spec's `ops` together show how much of it the sources cover."""
+        kernels = {func.name for op in ops for func in op.entry.kernel.func}
+        metas = {unqualified(op.infer_meta.func) for op in ops if op.infer_meta}
+        self._kernels = _Coverage(index, kernels, index.kernels)
+        self._infer_metas = _Coverage(index, metas, index.infer_metas)
+        # Some of Paddle's kernels are registered under paddle/fluid, beside its phi.
+        self._lacks_fluid = self._kernels.is_paddle and not index.has_fluid
+        self._index = index
+
+    def kernel(self, op: Op, name: Text) -> list[Finding] | None:
+        kernels = self._kernels
+        if not kernels.lacks(name):
+            return None
+        meant = op.name if op.name in kernels.unused else kernels.meant_by(name)
+        has_others = any(f.name in self._index.kernels for f in op.entry.kernel.func)
+        if self._lacks_fluid and not (meant or has_others):
+            return None
+        return kernels.absence("unknown-kernel", "register no kernel", name, meant)
+
+    def infer_meta(self, name: Text) -> list[Finding] | None:
+        metas = self._infer_metas
+        if not metas.lacks(name):
+            return None
+        meant = metas.meant_by(name)
+        return metas.absence("unknown-infer-meta", "declare no function", name, meant)
+
+
+class _Coverage:
+    """Of the names of one kind."""
+
+    def __init__(
+        self, index: Index, used: Collection[Text], known: Collection[str]
+    ) -> None:
+        self._known = known
+        self.unused = [name for name in known if name not in used]
+        self._absent = {n for n in used if n not in known and not index.may_hide(n)}
+        lost = (name for name in self._absent if not self.meant_by(name))
+        most = max(_FEW, int(_SHARE * len(used)))
+        self._is_partial = not known or any(islice(lost, most, None))
+        self.is_paddle = index.includes_paddle and len(known) >= _MOST_OF_PADDLE
+        self._builds_on_paddle = index.includes_paddle and not self.is_paddle
+
+    def lacks(self, name: str) -> bool:
+        return name in self._absent and not self._is_partial
+
+    def meant_by(self, name: str) -> str | None:
+        """A name much like it that no entry uses."""
+        return nearest(name, self.unused, _ALIKE)
+
+    def absence(
+        self, code: str, verb: str, name: Text, meant: str | None
+    ) -> list[Finding]:
+        message = f"the sources {verb} `{name}`"
+        if meant:
+            return [finding(code, name, f"{message}; did you mean `{meant}`?")]
+        if closest := nearest(name, self._known):
+            message += f"; the nearest is `{closest}`"
+        return [finding(code, name, message, harmless=self._builds_on_paddle)]
+
+
+def unqualified(func: Text) -> Text:
+    name = func.rpartition("::")[2]
+    return func.piece(name, len(func) - len(name))

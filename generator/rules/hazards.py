@@ -1,0 +1,164 @@
+"""Entries that are valid, but have the shape of a fault that Paddle had to fix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise, zip_longest
+
+from generator.findings import Finding, finding
+from generator.model.ops import Attr, Chain, Kernel, Op, Operand, Var
+
+from .same_meta import SameMeta
+
+# Words in the names of outputs that are integers, statistics or scratch space.
+_NOT_DIFFERENTIABLE = re.compile(
+    r"(^|_)(ind(ex|ices)|idx|ids?|mask|seed|infos?|pivots?|counts?|num|len(gth)?s?"
+    r"|x?shape|offsets?|pos|rank|state|scale|total|mean|medians?|var(iance)?"
+    r"|tmp|mid|saved|reserve|cache)\d*($|_)",
+    re.IGNORECASE,
+)
+
+
+def infer_meta_params(chain: Chain) -> Iterator[Finding]:
+    """A program op's infer-meta gets the kernel's arguments, whatever `param` says."""
+    for op in chain.ops:
+        meta, kernel = op.infer_meta, op.kernel
+        if meta is None or kernel is None or kernel.manual_signature:
+            continue
+        terms = op.entry.infer_meta.param
+        taken = len(kernel.inputs) + len(kernel.attrs)
+        if len(meta.params) < len(terms) or taken < len(op.entry.kernel.param):
+            continue  # a name is unknown, so the places of the others are too
+        for named, given in islice(_misread(chain, op, meta.params, kernel), 1):
+            name = named.declared.name
+            at = next((each.text for each in terms if each.name == name), meta.func)
+            other = given and given.declared.name
+            message = (
+                f"in a static graph `{meta.func}` gets the kernel's arguments, so it"
+                f" reads {f'`{other}`' if other else 'nothing'} in place of `{name}`"
+            )
+            yield finding("infer-meta-order", at, message, other, "read instead")
+
+
+def _misread(
+    chain: Chain, op: Op, params: Sequence[Operand], kernel: Kernel
+) -> Iterator[tuple[Var | Attr, Var | Attr | None]]:
+    """Each parameter, with what it gets instead, where that can make a difference."""
+    tensors = [each for each in params if isinstance(each, Var)]
+    for named, given, output in zip_longest(tensors, kernel.inputs, op.outputs):
+        if named and named is not given:
+            same = SameMeta(chain)
+            # The tensor whose gradient the output is cannot give it a wrong shape.
+            stands_in = given and output and same.is_gradient(output, of=given)
+            if not (stands_in or (given and same.holds(named, given))):
+                yield named, given
+    if op.entry.infer_meta.has("param"):  # else the function may leave the last ones
+        attrs = [each for each in params if isinstance(each, Attr)]
+        yield from (
+            (a, b) for a, b in zip_longest(attrs, kernel.attrs) if a and a is not b
+        )
+
+
+def optional_inplace(op: Op) -> Iterator[Finding]:
+    """A grad op's `inplace` only offers a buffer, and a lone input is never absent."""
+    if op.entry.is_grad or len(op.inputs) < 2:
+        return
+    for source, output in op.inplace:
+        if source.dispensable and not (output.dispensable or output.intermediate):
+            read, written = source.declared.name, output.declared.name
+            at = next((b for _, b in op.entry.inplace if b == written), written)
+            message = (
+                f"the optional `{read}` is overwritten by the required `{written}`;"
+                f" list `{written}` under `optional` too"
+            )
+            yield finding("inplace-optional", at, message)
+
+
+def required_gradients(op: Op) -> Iterator[Finding]:
+    forward = op.entry.forward
+    if not (forward and forward.name.endswith("_grad")):
+        return
+    gradients = {f"{each.name}_grad" for each in forward.outputs}
+    required = [
+        var.declared.name
+        for var in op.inputs
+        if var.declared.name in gradients and not var.dispensable
+    ]
+    if len(required) > 1:
+        listed = ", ".join(f"`{name}`" for name in required)
+        message = (
+            f"`{op.name}` requires each of {listed}, but one is absent where"
+            f" that output of `{forward.name}` is unused; list them under `optional`"
+        )
+        yield finding("required-gradients", required[0], message)
+
+
+def list_gradients(op: Op) -> Iterator[Finding]:
+    for wire in op.wiring.outputs if op.wiring and op.kernel else ():
+        if wire.slot.duplicable and not wire.keep_empty:
+            name = wire.slot.declared.name
+            message = (
+                f"the members of `{name}` shift when one needs no gradient;"
+                " list it under `drop_empty_grad` in op_compat.yaml"
+            )
+            yield finding("list-gradient-shifts", name, message)
+
+
+def ignored_gradients(chain: Chain) -> Iterator[Finding]:
+    for op, grad in pairwise(chain.ops):
+        line = grad.entry.forward
+        if line is None or len(line.outputs) != len(op.outputs):
+            continue
+        taken = {each.declared.name for each in grad.inputs}
+        gradients = [f"{each.name}_grad" for each in line.outputs]
+        if taken.difference(gradients, (e.name for e in (*line.args, *line.outputs))):
+            continue  # the name that is unknown may be one of the gradients
+        for output, called, gradient in zip(
+            op.outputs, line.outputs, gradients, strict=True
+        ):
+            if gradient not in taken and _is_result(op, output, called.name in taken):
+                name = output.declared.name
+                message = (
+                    f"`{grad.name}` does not take `{gradient}`, so the gradient of"
+                    f" `{name}` counts as zero"
+                )
+                yield finding("ignored-gradient", called.name, message, name, "output")
+
+
+def _is_result(op: Op, output: Var, is_read: bool) -> bool:
+    """Whether a caller would differentiate through it. The YAML gives no dtypes."""
+    if op.entry.is_grad:
+        return True
+    if output.intermediate or _NOT_DIFFERENTIABLE.search(output.declared.name):
+        return False
+    if len(op.outputs) <= 2:
+        return output is op.outputs[0] or not output.dispensable
+    # Of many outputs, most are the op's own state, or are kept for the grad op.
+    overwrites = any(output is each for _, each in (*op.inplace, *op.view))
+    return not (is_read or overwrites or output.dispensable)
+
+
+def integer_dtypes(op: Op) -> Iterator[Finding]:
+    if op.kernel is None or op.kernel.manual_signature or op.entry.is_grad:
+        return
+    for attr in op.kernel.attrs:
+        name = attr.declared.name
+        if attr.declared.type.name == "int" and name in ("dtype", "out_dtype"):
+            message = f"`{name}` is an `int`; declare it as `DataType`"
+            yield finding("integer-dtype", name, message)
+
+
+def inplace_compat_names(op: Op) -> Iterator[Finding]:
+    """Paddle 3 finds the entry of an op in an older model by the name in brackets."""
+    for entry in op.compat.entries[:1] if not op.entry.is_grad else ():
+        if (
+            entry.name.endswith("_")
+            and op.compat.renames
+            and op.name not in op.compat.types
+        ):
+            message = (
+                f"a saved `{op.name}` is not translated by this entry;"
+                f" write `{entry.name} ({op.name})`"
+            )
+            yield finding("inplace-compat-name", entry.name, message)

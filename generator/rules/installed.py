@@ -1,0 +1,167 @@
+"""Rules that hold an op to the op of its type in an installed Paddle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from generator.evidence.wheel import Attribute, InstalledOp, Slot, Wheel
+from generator.findings import Finding, did_you_mean, finding, nearest
+from generator.findings.spelling import is_one_slip
+from generator.model.ops import Attr, Model, Op, Var
+from generator.reading.source import Text
+
+from .outcome import Outcome
+
+_FLAGS = {
+    "duplicable": "a list",
+    "dispensable": "optional",
+    "intermediate": "intermediate",
+    "extra": "extra",
+}
+
+
+def against_wheel(model: Model, wheel: Wheel) -> Iterator[Outcome]:
+    """Of each program op. A grad op has no proto, so only its type and kernels count."""
+    paddle = f"Paddle {wheel.version}"
+    used = {func.name for op in model.ops for func in op.entry.kernel.func}
+    unused = sorted(wheel.kernels.difference(used))
+    for op in filter(lambda op: op.kernel, model.ops):
+        if op.type not in wheel.types:
+            message = f"{paddle} has no op `{op.type}`, so nothing was compared"
+            if closest := nearest(op.type, wheel.types):
+                message += f"; the nearest is `{closest}`"
+            yield Outcome(op, [finding("not-in-paddle", op.type, message)], False)
+            continue
+        absent = [f.name for f in op.entry.kernel.func if f.name not in wheel.kernels]
+        found = [
+            finding(
+                "unknown-kernel", name, f"{paddle} registers no kernel `{name}`{hint}"
+            )
+            for name in absent
+            if (hint := _kernel_meant(name, wheel.types[op.type], wheel, unused))
+        ]
+        has_kernels = len(found) == len(absent)
+        if op.type in wheel.ops:
+            differences = _differences(op, wheel.ops[op.type])
+            found += _one_for_each_place(differences, f"`{op.type}` of {paddle}")
+        yield Outcome(op, found, has_kernels)
+
+
+def _kernel_meant(name: str, usual: str, wheel: Wheel, unused: list[str]) -> str:
+    """A clause, or nothing where the kernel may be one of a device that it lacks."""
+    if usual in wheel.kernels:
+        return did_you_mean(name, [usual, *unused]) or f"; the op has `{usual}`"
+    return did_you_mean(name, [each for each in unused if is_one_slip(name, each)])
+
+
+_Difference = tuple[Text, str]  # where, and what is true of Paddle's op
+
+
+def _one_for_each_place(differences: Iterator[_Difference], op: str) -> list[Finding]:
+    """A report keeps one finding of a rule for each place, so they are joined."""
+    joined: dict[object, tuple[Text, list[str]]] = {}
+    for at, clause in differences:
+        joined.setdefault(at.location, (at, []))[1].append(clause)
+    return [
+        finding("differs-from-paddle", at, f"{op} {'; it '.join(clauses)}")
+        for at, clauses in joined.values()
+    ]
+
+
+def _differences(op: Op, theirs: InstalledOp) -> Iterator[_Difference]:
+    yield from _slots(op, "input", op.proto_inputs, theirs.inputs)
+    yield from _slots(op, "output", op.outputs, theirs.outputs)
+    yield from _attributes(op, theirs)
+    if theirs.has_grad and not op.entry.backward:
+        yield op.entry.name, "has a grad op, and this entry has no `backward`"
+
+
+def _slots(
+    op: Op, role: str, ours: Sequence[Var], theirs: Mapping[str, Slot]
+) -> Iterator[_Difference]:
+    unmatched = [name for name in theirs if all(name != each.name for each in ours)]
+    for var in ours:
+        if var.name not in theirs:
+            yield _added(role, var, unmatched)
+            continue
+        flags = theirs[var.name].flags
+        for flag, said in _FLAGS.items():
+            if (flag in flags) != (flag in var.flags):
+                negation = "" if flag in flags else "not "
+                clause = f"has the {role} `{var.name}` as {negation}{said}"
+                yield var.declared.name, clause
+    for name in unmatched:
+        yield op.entry.name, f"has the {role} `{name}`, which is missing here"
+
+
+def _added(role: str, ours: Var | Attr, unmatched: list[str]) -> _Difference:
+    closest = nearest(ours.name, unmatched)
+    hint = f", but `{closest}`" if closest else ""
+    return ours.declared.name, f"has no {role} `{ours.name}`{hint}"
+
+
+def _attributes(op: Op, theirs: InstalledOp) -> Iterator[_Difference]:
+    ours = {each.name for each in (*op.attrs, *op.extra_attrs)}
+    unmatched = [name for name in theirs.attrs if name not in ours]
+    for attr in op.attrs:
+        if attr.name in theirs.attrs:
+            yield from _attribute(attr, theirs.attrs[attr.name])
+        elif attr.name in theirs.extra_attrs:
+            yield attr.declared.name, f"has `{attr.name}` as an extra attribute"
+        else:
+            yield _added("attribute", attr, unmatched)
+    for attr in op.extra_attrs:
+        in_proto = theirs.attrs.get(attr.name)
+        if attr.name in theirs.extra_attrs:
+            yield from _default(attr, theirs.extra_attrs[attr.name])
+        elif in_proto and in_proto.is_extra:
+            yield from _attribute(attr, in_proto)
+        elif in_proto:
+            yield attr.declared.name, f"has `{attr.name}` in its proto, not as an extra"
+        else:
+            yield _added("extra attribute", attr, [*theirs.extra_attrs.keys() - ours])
+    for name in unmatched:
+        clause = f"has the attribute `{name}` ({theirs.attrs[name].type})"
+        yield op.entry.name, f"{clause}, which is missing here"
+    for name in sorted(theirs.extra_attrs.keys() - ours - {*unmatched}):
+        yield op.entry.name, f"has the extra attribute `{name}`, which is missing here"
+
+
+def _attribute(attr: Attr, theirs: Attribute) -> Iterator[_Difference]:
+    at = attr.declared.name
+    if attr.stored != theirs.type:
+        yield at, f"stores `{attr.name}` as {theirs.type}, not {attr.stored}"
+    elif theirs.has_default:
+        yield from _default(attr, theirs.default)
+    elif attr.default:
+        yield at, f"has no default for `{attr.name}`"
+    if attr.support_tensor != theirs.support_tensor:
+        verb = "lets" if theirs.support_tensor else "does not let"
+        yield at, f"{verb} `{attr.name}` hold a tensor (`support_tensor`)"
+
+
+def _default(attr: Attr, theirs: object) -> Iterator[_Difference]:
+    ours, default = attr.default, attr.declared.default
+    said = f"defaults `{attr.name}` to {_shown(theirs)}"
+    if ours is None or default is None:
+        yield attr.declared.name, f"{said}, and here it has no default"
+    elif not _same(ours.value, theirs):
+        yield default.text, f"{said}, not {_shown(ours.value)}"
+
+
+def _same(ours: object, theirs: object) -> bool:
+    """None is a value that only C++ knows. Paddle rounds floats to 32 bits."""
+    if isinstance(ours, tuple) and isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(map(_same, ours, theirs))
+    if isinstance(ours, (int, float)) and isinstance(theirs, float):
+        return math.isclose(ours, theirs, rel_tol=1e-6) or repr(ours) == repr(theirs)
+    return ours is None or theirs is None or ours == theirs
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, (list, tuple)):
+        return "{" + ", ".join(map(_shown, value)) + "}"
+    if isinstance(value, str):
+        return f'"{value}"'
+    return f"{value:.7g}" if isinstance(value, float) else str(value).lower()

@@ -1,0 +1,174 @@
+import pytest
+
+from generator.evidence.cpp import index_of
+from generator.findings import for_report
+from generator.pipeline import analyse
+from generator.rules.cpp import against_sources
+from tests.support.cpp import BLEND_CPP, registered
+from tests.support.specs import BLEND, MemoryFolder, config, edited, marked, op, spec
+
+KERNEL, META = "kernel-signature", "infer-meta-signature"
+
+
+def outcomes(files, cpp):
+    models = analyse(config(), MemoryFolder(files)).models
+    return [*against_sources(models, index_of([("blend.h", cpp.encode())]))]
+
+
+def found(files=BLEND, cpp=BLEND_CPP):
+    return for_report(f for each in outcomes(files, cpp) for f in each.findings)
+
+
+def changed(old, new):
+    assert old in BLEND_CPP
+    return BLEND_CPP.replace(old, new, 1)
+
+
+def test_entries_that_fit_are_resolved():
+    assert [each[1:] for each in outcomes(BLEND, BLEND_CPP)] == [([], True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "word", "message"),
+    [
+        ("int axis,", "", KERNEL, "axis", "2 attributes, but the entry gives 3"),
+        ("int axis,", "int axis, bool fast,", KERNEL, "blend", "also has `fast`"),
+        ("int axis", "int64_t axis", KERNEL, "axis", "`axis` is `int`"),
+        ("const Scalar& weight", "float weight", KERNEL, "weight", "is `Scalar`"),
+        ("optional<DenseTensor>", "DenseTensor", KERNEL, "mask", "`mask` is optional"),
+        ("DenseTensor& x", "optional<DenseTensor>& x", KERNEL, "x", "is not optional"),
+        ("DenseTensor& x", "vector<const DenseTensor*>& x", KERNEL, "x", "is no list"),
+        ("DenseTensor* out", "SelectedRows* out", KERNEL, "out", "`out` is `dense`"),
+        (
+            "DenseTensor* out",
+            "DenseTensor* out, DenseTensor* b",
+            KERNEL,
+            "blend",
+            "`b`",
+        ),
+        ("IntArray& dims, Meta", "vector<int>& dims, Meta", META, "dims", "`IntArray`"),
+        ("const IntArray& dims, Meta", "Meta", META, "dims", "it has no `dims`"),
+        (
+            "const MetaTensor& x, const IntArray& dims",
+            "const IntArray& dims, const MetaTensor& x",
+            META,
+            "x",
+            "in the place of `x`",
+        ),
+    ],
+)
+def test_a_declaration_that_differs(old, new, code, word, message):
+    (only,) = found(cpp=changed(old, new))
+    assert (only.code, only.severity) == (code, "error")
+    assert only.location.path == "ops.yaml" and only.location.source[
+        only.location.column - 1 :
+    ].startswith(word)
+    assert message in only.message
+    assert marked(only.other) in ("BlendKernel", "BlendInferMeta")
+
+
+def test_a_kind_that_differs_is_marked_where_it_is_written():
+    kinds = "func : blend {dense, dense -> selected_rows}"
+    (only,) = found(edited("ops", "func : blend", kinds))
+    assert marked(only.location) == "selected_rows"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("dims, MetaTensor* out", "dims, MetaTensor* out, MetaTensor* b = nullptr"),
+        ("void BlendInfer", "void BlendInferMeta(MetaTensor* out);\nvoid BlendInfer"),
+    ],
+)
+def test_defaults_and_overloads_fit(old, new):
+    assert found(cpp=changed(old, new)) == []
+
+
+@pytest.mark.parametrize(("file", "codes"), [("ops", [KERNEL]), ("static_ops", [])])
+def test_only_an_executor_converts_attributes(file, codes):
+    cpp = registered("f", "const DenseTensor& x, const IntArray& a, DenseTensor* out")
+    files = {f"{file}.yaml": op(args="Tensor x, int[] a")}
+    assert [each.code for each in found(files, cpp)] == codes
+
+
+def test_one_back_end_that_differs_is_a_warning():
+    cpp = registered("f", "DenseTensor* out") + registered(
+        "f", "bool a, DenseTensor* out", "XPU"
+    )
+    (only,) = found(spec(op(args="")), cpp)
+    assert only.severity == "warning" and "on XPU" in only.message
+
+
+def test_arguments_of_one_type_in_each_other_s_place():
+    cpp = registered("f", "DenseTensor* dy, DenseTensor* dx")
+    (only,) = found(spec(op("f", "", "Tensor(x_grad), Tensor(y_grad)")), cpp)
+    assert (only.code, marked(only.location)) == ("parameter-order", "x_grad")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "hint"),
+    [
+        ("func : blend", "func : blnd", "unknown-kernel", "did you mean `blend`?"),
+        ("func : blend", "func : other", "unknown-kernel", "did you mean `blend`?"),
+        (
+            "BlendInferMeta",
+            "ns::BlendInfermeta",
+            "unknown-infer-meta",
+            "`BlendInferMeta`?",
+        ),
+    ],
+)
+def test_a_name_that_does_not_exist(old, new, code, hint):
+    (only,) = found(edited("ops", old, new))
+    assert (only.code, only.severity) == (code, "error") and hint in only.message
+
+
+@pytest.mark.parametrize(
+    ("include", "severity"), [("", "error"), ('#include "paddle/a.h"\n', "warning")]
+)
+def test_a_name_may_be_paddle_s_if_the_sources_build_on_it(include, severity):
+    (only,) = found(cpp=include + changed("UnchangedInferMeta", "Z"))
+    assert (only.code, only.severity) == ("unknown-infer-meta", severity)
+
+
+def test_a_partial_tree_gives_no_absent_names():
+    files = spec("".join(op(name) for name in ("f", "aa", "bb", "cc", "dd")))
+    every = outcomes(files, registered("f", "const DenseTensor& x, DenseTensor* out"))
+    assert [each[1:] for each in every] == [([], False)] * 5
+
+
+def test_many_slips_do_not_make_a_tree_partial():
+    names = [f"{word}_norm" for word in ("batch", "layer", "group", "weight", "rms")]
+    cpp = "".join(registered(name, "DenseTensor* out") for name in names)
+    assert len(found(spec("".join(op(name[:-1]) for name in names)), cpp)) == 5
+
+
+@pytest.mark.parametrize(
+    "cpp",
+    [
+        changed("PD_REGISTER_KERNEL(blend,", "PD_REGISTER_UNARY_KERNEL(blend,"),
+        changed("int axis", "Axis axis"),
+    ],
+)
+def test_what_cannot_be_read_is_unresolved(cpp):
+    assert outcomes(BLEND, cpp)[0][1:] == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("registration", "lacks"),
+    [
+        ("CPU, ANY, BlendKernel, double, int", "lacks float64 on CPU"),
+        ("GPU, ANY, BlendKernel, float", "lacks GPU"),
+    ],
+)
+def test_what_the_grad_kernel_lacks(registration, lacks):
+    (only,) = found(cpp=f"{BLEND_CPP}PD_REGISTER_KERNEL(blend, {registration}) {{}}")
+    assert only.severity == "note" and f"`blend_grad` {lacks}, which" in only.message
+
+
+def test_infer_meta_that_copies_a_dtype_that_the_kernel_changes():
+    cpp = registered("f", "const DenseTensor& x, DenseTensor* out").replace(
+        "{}", "{ kernel->OutputAt(0).SetDataType(phi::DataType::BOOL); }"
+    )
+    (only,) = found(spec(op().replace("FInferMeta", "UnchangedInferMeta")), cpp)
+    assert only.code == "output-dtype" and "BOOL" in only.message
