@@ -11,7 +11,7 @@ from generator.errors import UsageError
 from generator.evidence.cpp import Index, files_under, index_of
 from generator.evidence.cpp.history import files_at
 from generator.evidence.wheel import Wheel, installed_for
-from generator.findings import Finding, Location, finding, for_report
+from generator.findings import Finding, Location, fails, finding, for_report
 from generator.findings.formats import count
 from generator.pipeline import Analysis, analyse
 from generator.review.diff.old_and_new import find_sides
@@ -20,9 +20,10 @@ from generator.rules.installed import against_wheel
 from generator.rules.outcome import Outcome
 
 from .baseline import not_among
+from .coverage import coverage
 from .selection import Selection
 
-_MOST_NAMED = 8
+_NOTHING_COMPARED = "nothing-compared"
 
 
 @dataclass(frozen=True)
@@ -77,25 +78,19 @@ def _report(
         compared[count(index.file_count, "C++ file")] = [*outcomes]
     if wheel := evidence.wheel:
         compared[f"Paddle {wheel.version}"] = [*against_wheel(analysis.model, wheel)]
-    summary = []
+    summary: list[str] = []
     for what, every in compared.items():
         chosen = [each for each in every if selection.has_op(each.op)]
         found += (f._replace(op=each.op.name) for each in chosen for f in each.findings)
-        if not any(each.is_resolved or each.has_faults for each in chosen):
-            message = f"no entry could be compared with {what}"
-            found.append(
-                finding("nothing-compared", Location(str(config.spec)), message)
-            )
-        summary.append(_share_resolved(chosen, what))
+        if not any(map(_says_something, chosen)):
+            at, message = Location(str(config.spec)), f"no entry was resolved in {what}"
+            found.append(finding(_NOTHING_COMPARED, at, message))
+        summary += coverage(chosen, what)
     return Report(for_report(found, config.ignore, config.levels), summary)
 
 
-def _share_resolved(outcomes: Sequence[Outcome], what: str) -> str:
-    left = [each.op.api_name for each in outcomes if not each.is_resolved]
-    line = f"{len(outcomes) - len(left)} of {len(outcomes)} entries resolved in {what}"
-    names = [*dict.fromkeys(left)]
-    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-    return line + f"; not resolved: {', '.join(names[:_MOST_NAMED])}{more}" * bool(left)
+def _says_something(outcome: Outcome) -> bool:
+    return outcome.gap is None or fails(outcome.findings, strict=True)
 
 
 def _earlier(
@@ -111,4 +106,5 @@ def _earlier(
     if old.commit and (earlier := files_at(old.commit, config.sources, files)) != files:
         evidence = replace(evidence, index=index_of(earlier.items()))
     analysis = analyse(config, old.folder)
-    return _report(config, analysis, evidence, Selection(analysis, ())).findings
+    report = _report(config, analysis, evidence, Selection(analysis, ()))
+    return [each for each in report.findings if each.code != _NOTHING_COMPARED]

@@ -14,7 +14,11 @@ from .cpp_calls import Call
 from .cpp_names import AbsentNames, unqualified
 from .outcome import Outcome
 
-_Part = list[Finding] | None  # of one function; None if it could not be resolved
+_Part = list[Finding] | str  # the findings on one function, or why there can be none
+_NO_KERNEL = "a kernel is not in the sources"
+_NO_INFER_META = "the infer-meta function is not in the sources"
+_NO_DECLARATION = "a declaration is absent or has an unknown type"
+_NO_CALL = "`param` has a mistake"
 
 
 def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outcome]:
@@ -33,11 +37,11 @@ def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outco
         )
         is_program_only = entry not in eager and entry not in pir
         parts = [*_parts(op, index, absent, is_eager, is_program_only)]
-        found = [each for part in parts for each in part or ()]
+        found = [each for part in parts if isinstance(part, list) for each in part]
         found += cpp_dtypes.outputs_differ(op, index)
         if entry in forward_of:
             found += cpp_dtypes.grad_lacks(forward_of[entry], op, index)
-        yield Outcome(op, found, None not in parts)
+        yield Outcome(op, found, next((p for p in parts if isinstance(p, str)), None))
 
 
 def _parts(
@@ -47,19 +51,20 @@ def _parts(
     is_manual = is_program_only and bool(op.kernel and op.kernel.manual_signature)
     for func in op.entry.kernel.func:
         if func.name not in index.kernels:
-            yield absent.kernel(op, func.name)
+            yield absent.kernel(op, func.name) or _NO_KERNEL
         elif not is_manual:
             registrations = index.kernels[func.name]
             declared = [(r.backend, index.declarations_of(r)) for r in registrations]
             call = cpp_calls.kernel_call(op, func, is_direct=is_eager)
-            yield call and _compared(call, declared)
+            yield _compared(call, declared) if call else _NO_CALL
     if op.infer_meta:
         name = unqualified(op.infer_meta.func)
         if name not in index.infer_metas:
-            yield absent.infer_meta(name)
+            yield absent.infer_meta(name) or _NO_INFER_META
         elif not is_manual:
             call = cpp_calls.infer_meta_call(op, is_direct=not is_program_only)
-            yield call and _compared(call, [(None, index.infer_metas[name])])
+            declared = [(None, [*index.infer_metas[name]])]
+            yield _compared(call, declared) if call else _NO_CALL
 
 
 def _compared(
@@ -86,4 +91,4 @@ def _compared(
             finding("parameter-order", at, f"`{function.name}` {clause}", *cited)
             for at, clause, _ in cpp_calls.swaps(call, function)
         ]
-    return found if tried else None
+    return found if tried else _NO_DECLARATION

@@ -68,9 +68,11 @@ def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
     kinds = {"input": iter(func.input_kinds or ()), "output": iter(func.output_kinds)}
 
     def kind_of(each: Passed) -> Text | None:
-        if each.role in kinds and func.input_kinds is None:
-            return each.name.piece("dense")
-        return next(kinds[each.role], None) if each.role in kinds else None
+        if each.role not in kinds:
+            return None
+        if func.input_kinds is None:  # an executor hands over whatever it is given
+            return each.name.piece("dense") if is_direct else None
+        return next(kinds[each.role], None)
 
     arguments = [each._replace(kind=kind_of(each)) for each in passed]
     return Call(func.name, arguments, True, is_direct)

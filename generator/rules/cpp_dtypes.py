@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from generator.evidence.cpp import EVERY_BACKEND, FLUID, Index, Registration
+from generator.evidence.cpp import Index, Registration
 from generator.findings import Finding, finding
 from generator.model.ops import Op
+from generator.reading.source import Text
 
 from .same_meta import copies_meta
 
-_DIFFERENTIABLE = {
-    "float16",
-    "bfloat16",
-    "float32",
-    "float64",
-    "complex64",
-    "complex128",
-}
+_FLOATING = ("float", "bfloat", "complex")  # how the names of such dtypes start
 # Paddle falls back from these to the plain kernels of the same device.
 _DEVICES = {"GPUDNN": "GPU", "KPS": "GPU", "OneDNN": "CPU", "ONEDNN": "CPU"}
 # Other devices serve inference mostly, and fall back to the CPU for what they lack.
@@ -25,17 +19,25 @@ _TRAINED_ON = ("CPU", "GPU")
 
 
 def grad_lacks(op: Op, grad: Op, index: Index) -> Iterator[Finding]:
+    """Several kernels are paired by place, if both ops have as many."""
     if op.entry.is_grad or not (op.kernel and grad.kernel):
         return
-    func = grad.kernel.variants[0].func
-    forward = index.kernels.get(op.kernel.variants[0].func, ())
+    pairs = [*zip(op.kernel.variants, grad.kernel.variants, strict=False)]
+    are_paired = len(op.kernel.variants) == len(grad.kernel.variants)
+    for forward, backward in pairs if are_paired else pairs[:1]:
+        yield from _lacks(backward.func, index.kernels.get(forward.func, ()), index)
+
+
+def _lacks(
+    func: Text, forward: Sequence[Registration], index: Index
+) -> Iterator[Finding]:
     backward = index.kernels.get(func, ())
     devices = {_device(each) for each in backward}
-    if not devices & {*_TRAINED_ON} or devices & {None, EVERY_BACKEND, FLUID}:
-        return
+    if not devices & {*_TRAINED_ON} or not all(each.dtypes for each in backward):
+        return  # its kernels are elsewhere, of an unknown form, or for every dtype
     lacks, cited = [], []
     for device in _TRAINED_ON:
-        plain = [each for each in forward if each.backend == device and each.dtypes]
+        plain = [each for each in forward if each.backend == device]
         ours = _dtypes(plain)
         theirs = _dtypes([each for each in backward if _device(each) == device])
         # With none in common, the op changes the dtype, and each is keyed by its own.
@@ -53,8 +55,9 @@ def _device(registration: Registration) -> str | None:
 
 
 def _dtypes(registrations: Sequence[Registration]) -> set[str]:
-    listed = (each.dtypes or _DIFFERENTIABLE for each in registrations)
-    return {dtype for each in listed for dtype in each} & _DIFFERENTIABLE
+    """Those that have gradients. The 8-bit floats are only stored and cast."""
+    every = (dtype for each in registrations for dtype in each.dtypes or ())
+    return {d for d in every if d.startswith(_FLOATING) and not d.startswith("float8")}
 
 
 def outputs_differ(op: Op, index: Index) -> Iterator[Finding]:
@@ -62,10 +65,12 @@ def outputs_differ(op: Op, index: Index) -> Iterator[Finding]:
     meta = op.infer_meta
     if op.entry.is_grad or not (op.kernel and meta and copies_meta(meta.func)):
         return
+    if len(op.inputs) != 1:  # the one that it copies may have that very dtype
+        return
     for variant in op.kernel.variants:
         for registration in index.kernels.get(variant.func, ()):
             dtype = dict(registration.output_dtypes).get(0, "UNDEFINED")
-            if "UNDEFINED" in dtype or len(op.inputs) != 1:
+            if "UNDEFINED" in dtype:  # which leaves the dtype to infer-meta
                 continue
             message = (
                 f"`{meta.func}` gives the output its input's dtype,"

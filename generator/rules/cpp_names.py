@@ -18,7 +18,7 @@ _ALIKE = 0.8  # how much a slip is like the name that was meant
 
 
 class AbsentNames:
-    """Each method gives None where the name may stand in sources that were not given."""
+    """Nothing is found where the name may stand in sources that were not given."""
 
     def __init__(self, index: Index, ops: Collection[Op]) -> None:
         """All the spec's `ops` together show how much of it the sources cover."""
@@ -30,20 +30,20 @@ class AbsentNames:
         self._lacks_fluid = self._kernels.is_paddle and not index.has_fluid
         self._index = index
 
-    def kernel(self, op: Op, name: Text) -> list[Finding] | None:
+    def kernel(self, op: Op, name: Text) -> list[Finding]:
         kernels = self._kernels
         if not kernels.lacks(name):
-            return None
+            return []
         meant = op.name if op.name in kernels.unused else kernels.meant_by(name)
         has_others = any(f.name in self._index.kernels for f in op.entry.kernel.func)
         if self._lacks_fluid and not (meant or has_others):
-            return None
+            return []
         return kernels.absence("unknown-kernel", "register no kernel", name, meant)
 
-    def infer_meta(self, name: Text) -> list[Finding] | None:
+    def infer_meta(self, name: Text) -> list[Finding]:
         metas = self._infer_metas
         if not metas.lacks(name):
-            return None
+            return []
         meant = metas.meant_by(name)
         return metas.absence("unknown-infer-meta", "declare no function", name, meant)
 

@@ -13,6 +13,8 @@ from generator.reading.source import Text
 
 from .outcome import Outcome
 
+_NO_OP = "it has no such op"
+_NO_KERNEL = "compared, but for a kernel that may be another device's"
 _FLAGS = {
     "duplicable": "a list",
     "dispensable": "optional",
@@ -31,7 +33,7 @@ def against_wheel(model: Model, wheel: Wheel) -> Iterator[Outcome]:
             message = f"{paddle} has no op `{op.type}`, so nothing was compared"
             if closest := nearest(op.type, wheel.types):
                 message += f"; the nearest is `{closest}`"
-            yield Outcome(op, [finding("not-in-paddle", op.type, message)], False)
+            yield Outcome(op, [finding("not-in-paddle", op.type, message)], _NO_OP)
             continue
         absent = [f.name for f in op.entry.kernel.func if f.name not in wheel.kernels]
         found = [
@@ -41,11 +43,11 @@ def against_wheel(model: Model, wheel: Wheel) -> Iterator[Outcome]:
             for name in absent
             if (hint := _kernel_meant(name, wheel.types[op.type], wheel, unused))
         ]
-        has_kernels = len(found) == len(absent)
+        gap = _NO_KERNEL if len(found) < len(absent) else None
         if op.type in wheel.ops:
             differences = _differences(op, wheel.ops[op.type])
             found += _one_for_each_place(differences, f"`{op.type}` of {paddle}")
-        yield Outcome(op, found, has_kernels)
+        yield Outcome(op, found, gap)
 
 
 def _kernel_meant(name: str, usual: str, wheel: Wheel, unused: list[str]) -> str:

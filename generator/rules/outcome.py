@@ -11,8 +11,4 @@ from generator.model.ops import Op
 class Outcome(NamedTuple):
     op: Op
     findings: list[Finding]
-    is_resolved: bool  # false if the evidence is silent on something that the op names
-
-    @property
-    def has_faults(self) -> bool:
-        return any(each.severity != "note" for each in self.findings)
+    gap: str | None = None  # why the evidence is silent on something that it names

@@ -3,11 +3,9 @@
 from .declarations import Function, Parameter
 from .files import files_under
 from .index import Index, index_of
-from .registrations import EVERY_BACKEND, FLUID, Registration
+from .registrations import Registration
 
 __all__ = [
-    "EVERY_BACKEND",
-    "FLUID",
     "Function",
     "Index",
     "Parameter",

@@ -10,7 +10,6 @@ from generator.findings import Location
 
 from .text import Source, enclosed, split
 
-EVERY_BACKEND = "ALL_BACKEND"
 FLUID = "fluid"  # in place of a back end, for a kernel of the days before phi
 
 _TYPED = ("name", "backend", "layout", "function")  # and then the dtypes
@@ -70,7 +69,7 @@ def registrations_in(source: Source) -> Iterator[Registration]:
         yield Registration(
             name,
             location,
-            given.get("backend", EVERY_BACKEND),
+            given.get("backend", "ALL_BACKEND"),
             function and function.partition("<")[0].replace(" ", ""),
             frozenset(map(_dtype, filter(None, arguments[len(form) :]))) or None,
             tuple((int(index), "".join(text.split())) for index, text in set_dtypes),

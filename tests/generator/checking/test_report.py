@@ -88,9 +88,10 @@ def test_the_summary_stays_out_of_a_machine_s_output(tmp_path, capsys):
 
 
 def test_sources_that_hold_none_of_the_ops_do_not_pass_in_silence(tmp_path):
-    report = load(write(tmp_path, BLEND | {"a.h": ""})).check(sources=[tmp_path])
+    commit(write(tmp_path, BLEND | {"a.h": ""}))
+    report = load(tmp_path).check(sources=[tmp_path], since="HEAD")
     assert [each.code for each in report.findings] == ["nothing-compared"]
-    assert report.summary[0].endswith("not resolved: blend, blend_grad")
+    assert report.summary[1].endswith("is not in the sources): blend, blend_grad")
 
 
 @pytest.mark.parametrize("flag", ["--sources", "--paddle", "--since"])

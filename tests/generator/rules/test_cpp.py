@@ -25,7 +25,7 @@ def changed(old, new):
 
 
 def test_entries_that_fit_are_resolved():
-    assert [each[1:] for each in outcomes(BLEND, BLEND_CPP)] == [([], True)] * 2
+    assert [each[1:] for each in outcomes(BLEND, BLEND_CPP)] == [([], None)] * 2
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,9 @@ def test_a_name_may_be_paddle_s_if_the_sources_build_on_it(include, severity):
 def test_a_partial_tree_gives_no_absent_names():
     files = spec("".join(op(name) for name in ("f", "aa", "bb", "cc", "dd")))
     every = outcomes(files, registered("f", "const DenseTensor& x, DenseTensor* out"))
-    assert [each[1:] for each in every] == [([], False)] * 5
+    assert [(each.findings, "not in the sources" in each.gap) for each in every] == [
+        ([], True)
+    ] * 5
 
 
 def test_many_slips_do_not_make_a_tree_partial():
@@ -151,7 +153,8 @@ def test_many_slips_do_not_make_a_tree_partial():
     ],
 )
 def test_what_cannot_be_read_is_unresolved(cpp):
-    assert outcomes(BLEND, cpp)[0][1:] == ([], False)
+    _, findings, gap = outcomes(BLEND, cpp)[0]
+    assert findings == [] and "declaration is absent" in gap
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def found(files, wheel=WHEEL):
 
 
 def test_an_equal_op_is_resolved():
-    assert [each[1:] for each in against_wheel(model(BLEND), WHEEL)] == [([], True)] * 2
+    assert [each[1:] for each in against_wheel(model(BLEND), WHEEL)] == [([], None)] * 2
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_kernel_that_is_not_registered():
 
 def test_a_wheel_without_the_op_s_device_leaves_it_unresolved():
     every = against_wheel(model(BLEND), replace(WHEEL, kernels=frozenset()))
-    assert [each[1:] for each in every] == [([], False)] * 2
+    assert [(each.findings, "device" in each.gap) for each in every] == [([], True)] * 2
 
 
 def test_an_op_that_paddle_lacks_is_a_note():
