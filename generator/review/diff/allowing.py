@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from generator.model.ops import Chain, Op
+from generator.model.ops import Chain, Model, Op
 from generator.reading.spec import base_name
 from generator.views import PROGRAM, pir
 
 from .change import Change
+from .verdicts import BREAKING
 
 
-def covered_by(
+def with_allowed(
+    changes: Sequence[Change], names: Sequence[str], models: Iterable[Model]
+) -> tuple[list[Change], list[str]]:
+    """The changes, with these ops' breaks allowed; and the names that are no op's."""
+    chains = [chain for model in models for chain in model.chains]
+    covered = {name: _covered_by(name, changes, chains) for name in names}
+    allowed = {
+        c for rows in covered.values() for c in rows or () if c.verdict == BREAKING
+    }
+    marked = [replace(c, allowed=True) if c in allowed else c for c in changes]
+    return marked, [name for name, rows in covered.items() if rows is None]
+
+
+def _covered_by(
     name: str, changes: Sequence[Change], chains: Sequence[Chain]
 ) -> set[Change] | None:
     """An op's name in any view covers it in all, with its grad ops. None if no op's."""

@@ -68,8 +68,8 @@ def chain_differences(
     old: Chain, new: Chain, arguments: Arguments
 ) -> Iterator[tuple[Op, Op, list[Difference]]]:
     """For the forward op, and each grad op that both sides have."""
-    odd = arguments.one_sided
-    old_names, new_names = _Names(arguments.renamed, odd), _Names({}, odd)
+    one_sided = arguments.one_sided
+    old_names, new_names = _Names(arguments.renamed, one_sided), _Names({}, one_sided)
     links = (zip_longest(chain.ops, chain.ops[1:]) for chain in (old, new))
     for (before, old_grad), (after, new_grad) in zip(*links, strict=False):
         if before is old.head or before.name == after.name or before.type == after.type:
@@ -119,9 +119,9 @@ def _facts(op: Op, grad: Op | None, names: _Names) -> Iterator[Fact]:
     yield fact("view-changed", "view", pairs(op.view), "view")
     if op.entry.is_grad:
         optional = ", ".join(
-            sorted(names.shared(v for v in op.inputs if v.dispensable))
+            sorted(names.shared(v for v in (*op.inputs, *op.outputs) if v.dispensable))
         )
-        yield fact("grad-wiring-changed", "the optional inputs", optional, "optional")
+        yield fact("grad-wiring-changed", "the optional tensors", optional, "optional")
     yield from _grad_facts(op, grad, names)
 
 

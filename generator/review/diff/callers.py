@@ -35,15 +35,15 @@ def _about(
     return Difference(code, message, at, arguments.cause(aspect, subject))
 
 
-def _is_required(parameter: Var | Attr) -> bool:
+def _need(parameter: Var | Attr) -> str:
     if isinstance(parameter, Var):
-        return not parameter.dispensable
-    return parameter.default is None
+        return "optional" if parameter.dispensable else "required"
+    return "optional" if parameter.default else "required"
 
 
 def _added(parameter: Var | Attr, op: Op, arguments: Arguments) -> Difference:
-    need = "required" if _is_required(parameter) else "optional"
-    code = "required-parameter-added" if _is_required(parameter) else "parameter-added"
+    need = _need(parameter)
+    code = "required-parameter-added" if need == "required" else "parameter-added"
     message = f"new {need} argument `{parameter.declared}`"
     shifted = [
         after.declared.name
@@ -70,11 +70,9 @@ def _kept(
         code = f"parameter-type-{'widened' if _takes_all(after, before) else 'changed'}"
         message = f"`{name}` was `{before}`, and is `{after}`"
         yield _about(code, message, new, "type", arguments)
-    if _is_required(old) != _is_required(new):
-        now, then = "required", "optional"
-        now, then = (now, then) if _is_required(new) else (then, now)
-        message = f"`{name}` was {then}, and is {now}"
-        yield _about(f"became-{now}", message, new, "default", arguments)
+    if _need(old) != _need(new):
+        message = f"`{name}` was {_need(old)}, and is {_need(new)}"
+        yield _about(f"became-{_need(new)}", message, new, "default", arguments)
     elif message := default_change(old, new):
         yield _about("default-changed", message, new, "default", arguments)
 

@@ -15,15 +15,14 @@ from generator.reading.spec import Spec
 from generator.views import EAGER, PIR, PROGRAM, VIEWS
 
 from . import eager, pir, program, saved_models, unread
-from .allowing import covered_by
+from .allowing import with_allowed
 from .change import Change, Comparison
 from .old_and_new import Side, find_sides, versions_to_compare
-from .verdicts import BREAKING, VERDICTS
+from .verdicts import VERDICTS
 
 _COMPARERS = {PROGRAM: program.compare, EAGER: eager.compare, PIR: pir.compare}
 # Only a mistake that hides an op's meaning matters to a diff.
 _LESSER_RULES = tuple(name for name, rule in RULES.items() if not rule.is_essential)
-_NO_SPEC = Analysis(Spec(), {view: Model() for view in VIEWS}, [])
 
 Pair = tuple[Analysis, Analysis]  # the old and the new
 
@@ -69,27 +68,11 @@ def compare_sides(
     }
     changes, names = _changes(pairs)
     notes = list(_notes(old, new, pairs))
-    chains = [
-        c
-        for pair in pairs.values()
-        for a in pair
-        for m in a.models.values()
-        for c in m.chains
-    ]
-    allowed: set[Change] = set()
-    for name in allow:
-        # No error: a CI job keeps its list after the removed op is gone from both.
-        if (covered := covered_by(name, changes, chains)) is None:
-            notes.append(f"--allow names `{name}`, which is no op of either spec")
-        allowed |= covered or set()
-    changes = [
-        (
-            replace(each, allowed=True)
-            if each in allowed and each.verdict == BREAKING
-            else each
-        )
-        for each in changes
-    ]
+    analyses = [each for pair in pairs.values() for each in pair]
+    every_model = (model for each in analyses for model in each.models.values())
+    changes, unknown = with_allowed(changes, allow, every_model)
+    # No error: a CI job keeps its list after the removed op is gone from both.
+    notes += (f"--allow names `{n}`, which is no op of either spec" for n in unknown)
     notes += (
         f"{m.path} is left out, as its view is {m.view}"
         for m in models
@@ -137,7 +120,7 @@ def _analysed(old: Side, new: Side, version: str | None, views: Sequence[str]) -
 
 def _analysis(side: Side, version: str | None, views: Sequence[str]) -> Analysis:
     if side.is_absent:
-        return replace(_NO_SPEC, models={view: Model() for view in views or VIEWS})
+        return Analysis(Spec(), {view: Model() for view in views or VIEWS}, [])
     versions = side.config.versions
     chosen = (version or versions[-1]) if versions else None
     config = replace(side.config, framework_version=chosen, ignore=_LESSER_RULES)
@@ -175,6 +158,8 @@ def _notes(old: Side, new: Side, pairs: Mapping[str | None, Pair]) -> Iterator[s
     for side, state in ((old, "new"), (new, "deleted")):
         if side.is_absent:
             yield f"the spec is {state}: {side.folder.label()} has none"
+    for name in unread.changed_files(old, new):
+        yield f"`{name}` differs, but belongs to no view, and is not compared"
     for before, after in pairs.values():
         yield from unread.notes("old", before)
         yield from unread.notes("new", after)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import json
 import re
 import textwrap
@@ -122,7 +123,7 @@ def _table_row(op: EditedOp, views: Sequence[str]) -> str:
 
 def _details(op: EditedOp) -> Iterator[str]:
     verdict = _verdict(op.edits[0].shown)
-    yield f"\n<details>\n<summary><code>{op.name}</code>: {verdict}</summary>\n"
+    yield f"\n<details>\n<summary><code>{html.escape(op.name)}</code>: {verdict}</summary>\n"
     if op.aliases:
         yield f"As {', '.join(map(code_span, op.aliases))}.\n"
     for edit in op.edits:

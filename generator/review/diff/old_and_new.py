@@ -28,6 +28,8 @@ class Side(NamedTuple):
 
 def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
     """`A..B` stands for both. `A...B` starts at their merge base, as in git."""
+    if not old:  # as from a variable that is not set
+        raise UsageError("OLD is empty; give a folder or a revision")
     folders = [each for each in (new, old) if each and os.path.isdir(each)]
     if len(folders) == 2 or (old in folders and new is None):
         return _on_disk(old), _on_disk(new)

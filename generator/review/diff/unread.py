@@ -1,16 +1,20 @@
-"""Going on past errors in the old spec, since the new one is often their fix."""
+"""What a diff cannot read. It goes on past errors in the old spec, since the new one
+is often their fix, and says what it left out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from generator.findings import Finding
 from generator.findings.formats import count
 from generator.pipeline import Analysis
+from generator.reading.folder import find_files
 from generator.views import PROGRAM, program
 
 from .change import Change, Difference
+from .old_and_new import Side
 
 
 def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
@@ -75,3 +79,27 @@ def notes(which: str, analysis: Analysis) -> Iterator[str]:
         yield f"the {which} spec {state}; not compared: {', and '.join(parts)}"
     elif errors:
         yield f"the {which} spec {state}"
+
+
+def changed_files(old: Side, new: Side) -> list[str]:
+    """The YAML files of no view that are not the same on both sides."""
+    before, after = _files_of_no_view(old), _files_of_no_view(new)
+    return sorted(
+        name for name in before | after if before.get(name) != after.get(name)
+    )
+
+
+def _files_of_no_view(side: Side) -> dict[str, list[bytes]]:
+    """Each one's lines, since a checkout may have changed their ends."""
+    if side.is_absent:
+        return {}
+    folder = side.folder
+    findings: list[Finding] = []
+    find_files(folder, findings)
+    paths = {each.location.path for each in findings}
+    files = {}
+    for name in folder.names():
+        if folder.label(name) in paths:
+            with suppress(OSError):  # such as a folder or a broken link of that name
+                files[name] = folder.read(name).splitlines()
+    return files

@@ -96,7 +96,12 @@ _PIR = {
         "duplicable-changed",
         "became-required",
     ),
-    REVIEW: ("attribute-removed", "patch-needed", "other-key-changed"),
+    REVIEW: (
+        "attribute-removed",
+        "output-became-required",
+        "patch-needed",
+        "other-key-changed",
+    ),
     COMPATIBLE: (
         "default-changed",
         "input-renamed",

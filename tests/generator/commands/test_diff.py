@@ -117,6 +117,7 @@ def test_an_unknown_revision_is_wrong_usage(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["diff", "mian"]) == 2
     assert "`mian` is neither a folder nor a revision" in capsys.readouterr().err
+    assert main(["diff", ""]) == 2
 
 
 def test_from_the_top_the_spec_is_found_below(tmp_path, monkeypatch, breaking, capsys):

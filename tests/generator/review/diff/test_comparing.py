@@ -93,3 +93,10 @@ def test_an_inherited_error_outside_the_program_view_does_not_stop_the_diff():
     assert "the new spec has 1 error" in comparison.notes
     with pytest.raises(OpgenError, match="1 error"):
         compared(having("int a = 1") | PADDLE_3, having_broken("int a = 1"))
+
+
+def test_a_file_of_no_view_is_named_if_it_differs():
+    old, new = (BLEND | {"strings_ops.yaml": op(name)} for name in "fg")
+    assert compared(old, old).notes == ()
+    (note,) = compared(old, new).notes
+    assert note.startswith("`strings_ops.yaml` differs, but belongs to no view")

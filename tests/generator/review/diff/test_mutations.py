@@ -1,7 +1,6 @@
 """Whenever the files of any target change, diff has a row for that op."""
 
 import copy
-import os
 import random
 import re
 from collections import Counter
@@ -15,7 +14,7 @@ from generator.review.diff import generated_code
 from tests.support.comparing import compared
 from tests.support.specs import ROOT, SHARED, MemoryFolder, config, needs_shared
 
-TRIALS = int(os.environ.get("OPGEN_MUTATIONS", 300))
+TRIALS = 300
 LIKE_WORDS = [
     ["int", "int64_t", "float", "double", "Scalar"],
     ["true", "false"],

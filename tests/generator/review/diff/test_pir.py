@@ -60,6 +60,12 @@ TWO = "Tensor(out), Tensor(b)"
             "became-optional",
             "became-required",
         ),
+        (
+            having(X),
+            having(X, more="intermediate : out"),
+            "became-optional",
+            "output-became-required",
+        ),
         (having(X), having("Tensor y"), "input-renamed", None),
         (having(X), having(X, output="Tensor(b)"), "output-renamed", None),
         (having("int a = 1"), having("int a = 2"), "default-changed", None),
