@@ -14,7 +14,7 @@ from .errors import UsageError
 from .findings import RULES, Severity, did_you_mean
 
 PYPROJECT = "pyproject.toml"
-TARGETS = ("python", "cpp")
+TARGETS = ("python", "cpp", "extension")
 VIEWS = ("program", "eager", "pir")
 
 _LEVELS = ("error", "warning", "note", "off")

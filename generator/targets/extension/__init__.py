@@ -1,0 +1,1 @@
+"""The extension target: custom ops that an installed Paddle builds and loads."""

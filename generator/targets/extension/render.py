@@ -1,0 +1,81 @@
+"""From the model to a package that builds itself as an extension of Paddle."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from generator.config import Config, black_settings
+from generator.model.ops import Model
+from generator.targets import cpp_line_breaks
+from generator.targets.black_style import Wrapped, restyle, wrap
+from generator.targets.files import Output, header
+from generator.targets.templates import environment
+
+from . import cpp_syntax, custom_ops, python_syntax
+from .grad_op import GradOp
+from .limits import unexpressible
+
+__all__ = ["FORMAT_VERSION", "render", "unexpressible"]
+
+FORMAT_VERSION = 1
+
+_SUPPORT = Path(__file__).with_name("support")
+_ENVIRONMENT = environment(
+    __file__, {**cpp_syntax.HELPERS, **python_syntax.HELPERS, "GradOp": GradOp}
+)
+# These files use parts of Paddle that its own annotations leave out or get wrong.
+_UNCHECKED = "# mypy: ignore-errors\n"
+_STRING = re.compile(r'""".*?"""|".*?"', re.DOTALL)
+
+
+def render(model: Model, config: Config) -> Output:
+    prefix = config.extension_name
+    chains = [(each.head, list(custom_ops.of(each, prefix))) for each in model.chains]
+    ops = [each for _, own in chains for each in own]
+    context = {
+        "name": prefix,
+        "chains": chains,
+        "ops": ops,
+        "by_type": {each.op.type: each for each in ops},
+        "refusing_op": custom_ops.type_name(prefix, "RefuseNonzero"),
+        "format_version": FORMAT_VERSION,
+        "sources": [_relative(each, config) for each in config.extension_sources],
+        "root": _relative(config.spec, config),
+    }
+
+    def printed(template: str, **more: object) -> str:
+        return _ENVIRONMENT.get_template(f"{template}.j2").render(context | more)
+
+    body = printed("ops.py")
+    used = set(re.findall(r"\w+", _STRING.sub("", body)))
+    python = {name: Wrapped(text, fits=True) for name, text in _support(".py").items()}
+    python |= {
+        "_library.py": wrap(printed("library.py")),
+        "_ops.py": wrap(printed("imports.py", used=used) + body),
+        "__main__.py": wrap(printed("main.py")),
+        "__init__.py": wrap(printed("index.py")),
+    }
+    cpp = _support(".h") | {
+        name: cpp_line_breaks.wrap(printed(name)) for name in ("ops.h", "ops.cc")
+    }
+    styled = restyle(python, black_settings(config.output, config.spec))
+    files = {name: f"{header(name, '//')}\n{text}" for name, text in cpp.items()}
+    for name, text in styled.items():
+        files[name] = (
+            header(name, "#") + _UNCHECKED * name.startswith("_support") + text
+        )
+    return Output(files, (".py", ".h", ".cc"))
+
+
+@cache
+def _support(suffix: str) -> dict[str, str]:
+    """The files that every package has."""
+    paths = sorted(_SUPPORT.glob(f"*{suffix}"))
+    return {f"_support/{path.name}": path.read_text("utf-8") for path in paths}
+
+
+def _relative(path: Path, config: Config) -> str:
+    return Path(os.path.relpath(path, config.output)).as_posix()

@@ -1,0 +1,114 @@
+// The functions that PD_BUILD_OP is given. Only ops.cc may include this.
+
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "call.h"
+
+namespace opgen {
+
+// One wrapper serves as an op's kernel, its InferShape and its InferDtype.
+using Wrapper = void(Call&);
+
+template <Wrapper wrapper>
+void Run(paddle::CustomOpKernelContext* context) {
+  Call call(context);
+  wrapper(call);
+  call.WriteBack();
+}
+
+// Paddle aborts if an exception leaves InferShape while a program is built. So
+// it waits here, for library.py to take.
+static thread_local std::string infer_error;
+
+// The metas of the `count` outputs that are not written into an input.
+static std::vector<phi::DenseTensorMeta> Trace(
+    Wrapper wrapper, size_t count, const std::vector<paddle::any>& attrs) {
+  // Each output needs a type. custom_op.py knows this one as "absent".
+  const phi::DenseTensorMeta absent(phi::DataType::BOOL,
+                                    common::make_ddim({0, 0, 0, 0, 0, 0, 0}));
+  std::vector<phi::DenseTensorMeta> metas;
+  try {
+    Call call(attrs);
+    wrapper(call);
+    for (const auto& [index, tensor] : call.traced_outputs()) {
+      bool has_dims = tensor.dims().size() >= 0;
+      bool has_dtype = tensor.dtype() != phi::DataType::UNDEFINED;
+      if (call.requires_data(&tensor) && !(has_dims && has_dtype)) {
+        PADDLE_THROW(common::errors::PreconditionNotMet(
+            "Infer-meta must set the dims and the dtype of output %d.", index));
+      }
+      metas.push_back(has_dims ? tensor.meta() : absent);
+      if (!has_dtype) metas.back().dtype = absent.dtype;
+    }
+  } catch (const std::exception& error) {
+    infer_error = error.what();
+    metas.assign(count, absent);
+  }
+  return metas;
+}
+
+template <Wrapper wrapper, size_t count>
+std::vector<std::vector<int64_t>> InferShape(
+    const std::vector<std::vector<int64_t>>&,
+    const std::vector<std::vector<std::vector<int64_t>>>&,
+    const std::vector<paddle::any>& attrs) {
+  std::vector<std::vector<int64_t>> shapes;
+  for (const auto& meta : Trace(wrapper, count, attrs)) {
+    shapes.push_back(common::vectorize(meta.dims));
+  }
+  return shapes;
+}
+
+template <Wrapper wrapper, size_t count>
+std::vector<phi::DataType> InferDtype(
+    const std::vector<phi::DataType>&,
+    const std::vector<std::vector<phi::DataType>>&,
+    const std::vector<paddle::any>& attrs) {
+  std::vector<phi::DataType> dtypes;
+  for (const auto& meta : Trace(wrapper, count, attrs)) {
+    dtypes.push_back(meta.dtype);
+  }
+  return dtypes;
+}
+
+extern "C" const char* OpgenTakeInferError() {
+  static thread_local std::string taken;
+  taken = std::exchange(infer_error, "");
+  return taken.c_str();
+}
+
+inline void RefuseGradient(const char* op, const char* output) {
+  PADDLE_THROW(common::errors::Unimplemented(
+      "The YAML gives `%s` no gradient through `%s`. Declare a grad op that "
+      "takes it, or detach() it.", op, output));
+}
+
+// The kernel of a grad op that only tells Paddle that there is a gradient.
+// eager.py and programs.py take it, by the op's rule.
+inline void LeftToPython(paddle::CustomOpKernelContext*) {
+  PADDLE_THROW(common::errors::Unimplemented(
+      "This op has a gradient only when called through its Python package."));
+}
+
+// Gives a zero if a gradient is all zeros, and fails otherwise. A program
+// differentiates all its outputs, and feeds zeros to those that no loss uses.
+inline void RefuseNonzero(paddle::CustomOpKernelContext* context) {
+  namespace api = paddle::experimental;
+  const paddle::Tensor& gradient = context->InputAt(0);
+  if (gradient.numel() > 0) {
+    auto is_nonzero = api::any(api::cast(gradient, phi::DataType::BOOL));
+    if (*is_nonzero.copy_to(phi::CPUPlace(), true).data<bool>()) {
+      PADDLE_THROW(common::errors::Unimplemented("%s", context->AttrAt<std::string>(0)));
+    }
+  }
+  paddle::AssignTensorImpl(api::full({}, 0, gradient.dtype(), gradient.place()),
+                           context->MutableOutputAt(0));
+}
+
+inline std::vector<std::vector<int64_t>> NoDims() { return {{}}; }
+
+}  // namespace opgen

@@ -1,0 +1,301 @@
+// Finding and calling infer-meta functions and kernels: the project's own if it
+// has one of that name, or else Paddle's.
+
+#pragma once
+
+#include <dlfcn.h>
+
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "call.h"
+#include "paddle/phi/api/include/context_pool.h"
+#include "paddle/phi/common/type_traits.h"
+#include "paddle/phi/core/kernel_registry.h"
+#include "paddle/phi/core/meta_tensor.h"
+
+namespace opgen {
+
+// An argument of an infer-meta function, as the type of its parameter.
+template <typename Parameter>
+struct MetaArgument {
+  Parameter value;
+  Parameter get() { return value; }
+};
+
+template <>
+struct MetaArgument<const phi::MetaTensor&> {
+  explicit MetaArgument(const Input& input)
+      : meta(input.empty() ? nullptr : input[0]) {}
+  const phi::MetaTensor& get() { return meta; }
+  phi::MetaTensor meta;
+};
+
+template <>
+struct MetaArgument<phi::MetaTensor*> {
+  explicit MetaArgument(const Output& output)
+      : meta(output.empty() ? nullptr : output[0]) {}
+  phi::MetaTensor* get() { return meta ? &meta : nullptr; }
+  phi::MetaTensor meta;
+};
+
+template <typename Pointer, typename Tensors>
+struct MetaList {
+  explicit MetaList(const Tensors& tensors)
+      : metas(tensors.begin(), tensors.end()) {}
+  std::vector<Pointer> get() {
+    std::vector<Pointer> pointers;
+    for (phi::MetaTensor& meta : metas) pointers.push_back(&meta);
+    return pointers;
+  }
+  std::vector<phi::MetaTensor> metas;
+};
+
+using MetaInputs = std::vector<const phi::MetaTensor*>;
+
+template <>
+struct MetaArgument<const MetaInputs&> : MetaList<const phi::MetaTensor*, Input> {
+  using MetaList::MetaList;
+};
+
+template <>
+struct MetaArgument<const paddle::optional<MetaInputs>&>
+    : MetaList<const phi::MetaTensor*, Input> {
+  using MetaList::MetaList;
+  paddle::optional<MetaInputs> get() {
+    return paddle::make_optional(!metas.empty(), MetaList::get());
+  }
+};
+
+template <>
+struct MetaArgument<std::vector<phi::MetaTensor*>> : MetaList<phi::MetaTensor*, Output> {
+  using MetaList::MetaList;
+};
+
+// In phi, an infer-meta function may or may not end in a MetaConfig, and the
+// YAML does not say. Both forms are declared weak, so that a form which nothing
+// defines is null.
+#define OPGEN_DECLARE_INFER_META(name, ...)                 \
+  namespace phi {                                           \
+  __attribute__((weak)) void name(__VA_ARGS__);             \
+  __attribute__((weak)) void name(__VA_ARGS__, MetaConfig); \
+  }
+
+#define OPGEN_INFER_META(name, ...) \
+  opgen::InferMeta<__VA_ARGS__>(#name, phi::name, phi::name)
+
+template <typename... Parameters>
+class InferMeta {
+ public:
+  using Plain = void(Parameters...);
+  using Configured = void(Parameters..., phi::MetaConfig);
+
+  InferMeta(const char* name, Plain* plain, Configured* configured)
+      : name_(name),
+        plain_(IsBeside(configured) ? nullptr : plain),
+        configured_(configured) {}
+
+  template <typename... Arguments>
+  void operator()(const Call& call, const Arguments&... arguments) const {
+    if (plain_) return plain_(MetaArgument<Parameters>{arguments}.get()...);
+    configured_(MetaArgument<Parameters>{arguments}.get()...,
+                phi::MetaConfig(call.is_runtime(), false));
+  }
+
+  std::string Mismatch() const {
+    if (plain_ || configured_) return "";
+    return "neither the sources nor Paddle define phi::" + name_ +
+           " with the parameters that ops.h declares\n";
+  }
+
+ private:
+  // Whether a function is in the same library as this object.
+  bool IsBeside(Configured* function) const {
+    Dl_info its, ours;
+    return dladdr(reinterpret_cast<void*>(function), &its) &&
+           dladdr(this, &ours) && its.dli_fbase == ours.dli_fbase;
+  }
+
+  std::string name_;
+  Plain* plain_;
+  Configured* configured_;
+};
+
+// The candidates for a kernel's dtype and place. The first that has one counts.
+
+inline phi::DataType DtypeOf(phi::DataType dtype) { return dtype; }
+
+inline phi::DataType DtypeOf(int code) { return phi::TransToPhiDataType(code); }
+
+inline phi::DataType DtypeOf(const Input& input) {
+  return input.empty() ? phi::DataType::UNDEFINED : input[0]->dtype();
+}
+
+template <typename First, typename... Rest>
+phi::DataType DtypeOf(const First& first, const Rest&... rest) {
+  phi::DataType dtype = DtypeOf(first);
+  return dtype == phi::DataType::UNDEFINED ? DtypeOf(rest...) : dtype;
+}
+
+// That of two inputs, of which one may be complex and the other real.
+inline phi::DataType Promoted(const Input& x, const Input& y) {
+  phi::DataType first = DtypeOf(x, y), second = DtypeOf(y, x);
+  if (!phi::IsComplexType(first) && !phi::IsComplexType(second)) return first;
+  return std::max(phi::dtype::ToComplex(first), phi::dtype::ToComplex(second));
+}
+
+inline phi::Place PlaceOf() { return phi::CPUPlace(); }
+
+template <typename... Rest>
+phi::Place PlaceOf(const Input& first, const Rest&... rest);
+
+template <typename... Rest>
+phi::Place PlaceOf(const phi::Place& first, const Rest&... rest) {
+  bool is_defined = first.GetType() != phi::AllocationType::UNDEFINED;
+  return is_defined ? first : PlaceOf(rest...);
+}
+
+template <typename... Rest>
+phi::Place PlaceOf(const Input& first, const Rest&... rest) {
+  bool has_data = !first.empty() && first[0]->has_allocation();
+  return has_data ? first[0]->place() : PlaceOf(rest...);
+}
+
+#define OPGEN_QUOTE(text) #text
+#define OPGEN_KERNEL(name)                                  \
+  opgen::Kernel(                                            \
+      #name, OPGEN_APPLY(OPGEN_QUOTE, OPGEN_KERNEL_NAME(name)), \
+      phi::KernelArgsParseFunctor<opgen::declared::name##_kernel*>::Parse)
+
+class Kernel {
+ public:
+  // `parse` describes the parameters that the YAML gives it.
+  Kernel(const char* name, const char* own_name, phi::KernelArgsParseFn parse)
+      : name_(name), own_name_(own_name), parse_(parse) {}
+
+  template <typename... Arguments>
+  void operator()(const Call& call, const phi::Place& place,
+                  phi::DataType dtype, const Arguments&... arguments) const {
+    if (!call.is_runtime()) return;
+    const phi::Kernel& kernel = Select(place, dtype);
+    phi::DeviceContext* device =
+        paddle::experimental::DeviceContextPool::Instance().GetMutable(place);
+    phi::KernelContext context(device);
+    (Add(&context, arguments), ...);
+    kernel(&context);
+    (CheckAllocated(call, device, arguments), ...);
+  }
+
+  std::string Mismatch() const {
+    const phi::KernelKeyMap* kernels = Registered();
+    if (!kernels) {
+      return "neither the sources nor Paddle register a kernel `" + name_ + "`\n";
+    }
+    for (const auto& [key, kernel] : *kernels) {
+      phi::KernelArgsDef declared;
+      parse_(key, &declared);
+      if (key.backend() == phi::Backend::CPU &&
+          Describe(declared) != Describe(kernel.args_def())) {
+        return "the kernel `" + name_ + "` takes (" + Describe(kernel.args_def()) +
+               "), but the YAML gives it (" + Describe(declared) + ")\n";
+      }
+    }
+    return "";
+  }
+
+ private:
+  const phi::KernelKeyMap* Registered() const {
+    const phi::KernelNameMap& all = phi::KernelFactory::Instance().kernels();
+    auto found = all.find(own_name_);
+    if (found == all.end()) found = all.find(name_);
+    return found == all.end() ? nullptr : &found->second;
+  }
+
+  const phi::Kernel& Select(const phi::Place& place, phi::DataType dtype) const {
+    const phi::KernelKeyMap& kernels = *Registered();
+    phi::KernelKey wanted(place, phi::DataLayout::ALL_LAYOUT, dtype);
+    if (auto found = kernels.find(wanted); found != kernels.end()) {
+      return found->second;
+    }
+    std::set<std::string> others;
+    for (const auto& [key, kernel] : kernels) {
+      if (key.backend() != wanted.backend()) continue;
+      if (key.dtype() == dtype && key.layout() == phi::DataLayout::NCHW) return kernel;
+      others.insert(phi::DataTypeToString(key.dtype()));
+    }
+    PADDLE_THROW(common::errors::NotFound(
+        "The kernel `%s` is not registered for %s on %s. There it has: %s.",
+        name_, phi::DataTypeToString(dtype), place,
+        others.empty() ? "nothing" : Join(others)));
+  }
+
+  static void Add(phi::KernelContext* context, const Input& input) {
+    if (input.size() > 1) return context->EmplaceBackInputs({input.begin(), input.end()});
+    context->EmplaceBackInput(input.empty() ? nullptr : input[0]);
+  }
+
+  static void Add(phi::KernelContext* context, const Output& output) {
+    if (output.size() > 1) return context->EmplaceBackOutputs({output.begin(), output.end()});
+    context->EmplaceBackOutput(output.empty() ? nullptr : output[0]);
+  }
+
+  template <typename Attribute>
+  static void Add(phi::KernelContext* context, const Attribute& attribute) {
+    context->EmplaceBackAttr(attribute);
+  }
+
+  // Whatever reads an output that has no memory would crash.
+  void CheckAllocated(const Call& call, phi::DeviceContext* device,
+                      const Output& output) const {
+    for (phi::DenseTensor* tensor : output) {
+      if (tensor->has_allocation()) continue;
+      if (tensor->dims().size() > 0 && tensor->numel() == 0 &&
+          tensor->dtype() != phi::DataType::UNDEFINED) {
+        device->Alloc(tensor, tensor->dtype());
+      } else if (call.requires_data(tensor)) {
+        PADDLE_THROW(common::errors::PreconditionNotMet(
+            "The kernel `%s` did not allocate one of its outputs.", name_));
+      }
+    }
+  }
+
+  template <typename Other>
+  void CheckAllocated(const Call&, phi::DeviceContext*, const Other&) const {}
+
+  static std::string Describe(const phi::KernelArgsDef& arguments) {
+    std::vector<std::string> parts;
+    for (const auto& input : arguments.input_defs()) parts.push_back(Kind(input));
+    for (const auto& attribute : arguments.attribute_defs()) {
+      std::ostringstream type;
+      type << attribute.type_index;
+      parts.push_back(type.str());
+    }
+    for (const auto& output : arguments.output_defs()) {
+      parts.push_back("output " + Kind(output));
+    }
+    return Join(parts);
+  }
+
+  static std::string Kind(const phi::TensorArgDef& tensor) {
+    std::string type = tensor.type_index.name();
+    auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+    return std::string(has("optional") ? "optional " : "") +
+           (has("DenseTensor") || has("TensorBase") ? "Tensor" : type) +
+           (has("vector") ? "[]" : "");
+  }
+
+  template <typename Texts>
+  static std::string Join(const Texts& texts) {
+    std::string joined;
+    for (const std::string& text : texts) joined += (joined.empty() ? "" : ", ") + text;
+    return joined;
+  }
+
+  std::string name_;
+  std::string own_name_;
+  phi::KernelArgsParseFn parse_;
+};
+
+}  // namespace opgen

@@ -1,0 +1,34 @@
+import importlib.util
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from generator.project import load
+from tests.support.extensions import own_entries
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extension") / "project"
+    shutil.copytree(Path(__file__).with_name("project"), folder)
+    for file in ("ops.yaml", "op_compat.yaml"):
+        with (folder / file).open("a") as spec:
+            spec.write("\n" + own_entries(file, "tile", "concat"))
+    load(folder).generate().write()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ops(project):
+    """The project's package, built once and loaded into this process."""
+    index = project / "generated" / "__init__.py"
+    spec = importlib.util.spec_from_file_location("tried", index)
+    package = sys.modules["tried"] = importlib.util.module_from_spec(spec)
+    with pytest.MonkeyPatch.context() as patch:
+        if "PADDLE_EXTENSION_DIR" not in os.environ:
+            patch.setenv("PADDLE_EXTENSION_DIR", str(project.parent / "built"))
+        spec.loader.exec_module(package)
+    return package

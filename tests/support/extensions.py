@@ -1,0 +1,93 @@
+"""Projects of the extension target, and running them in Paddle."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.support.specs import ROOT
+
+# Eagerly, under to_static in its two forms, and in a paddle.static program.
+MODES = ["eager", "sot", "ast", "program"]
+
+needs_paddle = pytest.mark.skipif(
+    not (importlib.util.find_spec("paddle") and shutil.which("g++")),
+    reason="it needs paddlepaddle and g++",
+)
+
+
+def own_entries(file, *names):
+    """The entries of these ops, and of their grad ops, in one of the project's files."""
+    entries = re.split(r"(?m)^(?=- )", (ROOT / file).read_text())
+    wanted = rf"- \w+ : ({'|'.join(names)})(_grad|_double_grad)?\n"
+    return "".join(each for each in entries if re.match(wanted, each))
+
+
+def start_python(folder, *arguments, **environment):
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def run_python(folder, *arguments, **environment):
+    """Its exit status, its output and its errors."""
+    process = start_python(folder, *arguments, **environment)
+    output, errors = process.communicate()
+    return process.returncode, output, errors
+
+
+def tensor(array, learns=False):
+    import paddle
+
+    return paddle.to_tensor(array, stop_gradient=not learns)
+
+
+def converted(mode, function):
+    import paddle
+
+    def named(inputs):  # to_static takes no lambda, and no *args
+        return function(*inputs)
+
+    if mode == "eager":
+        return function
+    static = paddle.jit.to_static(named, full_graph=mode == "ast")
+    return lambda *inputs: static(inputs)
+
+
+def run(mode, function, *arrays, learns=False):
+    """The results of a function of Paddle tensors, as a list of arrays."""
+    import paddle
+
+    if mode != "program":
+        results = converted(mode, function)(*(tensor(each, learns) for each in arrays))
+        return [each.numpy() for each in _listed(results)]
+    program, feed = paddle.static.Program(), {f"x{i}": a for i, a in enumerate(arrays)}
+    paddle.enable_static()
+    try:
+        with paddle.static.program_guard(program):
+            inputs = [paddle.static.data(n, a.shape, a.dtype) for n, a in feed.items()]
+            for each in inputs:
+                each.stop_gradient = not learns
+            results = _listed(function(*inputs))
+        return paddle.static.Executor().run(program, feed, results)
+    finally:
+        paddle.disable_static()
+
+
+def assert_close(found, expected):
+    for one, other in zip(found, expected, strict=True):
+        np.testing.assert_allclose(np.array(one), np.array(other), 1e-12, strict=True)
+
+
+def _listed(values):
+    return list(values) if isinstance(values, (list, tuple)) else [values]
