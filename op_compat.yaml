@@ -104,3 +104,78 @@
   backward : to_padded_tensor_grad
   inputs : {x : X}
   outputs : {out : Out}
+
+- op : subtract
+  backward : subtract_grad
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : divide
+  backward : divide_grad
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : pow
+  backward : pow_grad
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : matmul
+  backward : matmul_grad
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : abs
+  backward : abs_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : exp
+  backward : exp_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : log
+  backward : log_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : not_equal
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : less_than
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : less_equal
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : greater_than
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : greater_equal
+  inputs : {x : X, y : Y}
+  outputs : {out : Out}
+
+- op : transpose
+  backward : transpose_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : get_item
+  backward : get_item_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : conj
+  backward : conj_grad
+  inputs : {x : X}
+  outputs : {out : Out}
+
+- op : reduce_as
+  backward : reduce_as_grad
+  inputs : {x : X, target : Target}
+  outputs : {out : Out}

@@ -2,7 +2,9 @@
 # they compute. Run `opgen generate` after any change here.
 #
 # A linear op's second grad op invokes the op itself, which closes the chain and gives
-# derivatives of every order.
+# derivatives of every order. No invoke can do that for an op that is not linear, as each
+# of its grad ops has more inputs than the last. There the last grad op has a composite
+# in phi_sim/ops/, which says it in forward ops.
 
 - op : tile
   doc : >-
@@ -65,8 +67,6 @@
   output : Tensor(grad_out_grad)
   invoke : add(grad_x_grad, grad_y_grad)
 
-# multiply is not linear: each of its grad ops has more inputs than the last, so no
-# invoke can close the chain. It ends at the third order, as Paddle's does.
 - op : multiply
   doc : x * y, broadcast and promoted as in NumPy.
   args : (Tensor x, Tensor y)
@@ -414,3 +414,310 @@
   args : (Tensor grad_x_grad, IntArray output_size = {})
   output : Tensor(grad_out_grad)
   invoke : to_padded_tensor(grad_x_grad, 0, output_size)
+
+- op : subtract
+  doc : x - y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : SubtractInferMeta
+  kernel :
+    func : subtract
+  backward : subtract_grad
+
+- backward_op : subtract_grad
+  forward : subtract (Tensor x, Tensor y) -> Tensor(out)
+  args : (Tensor x, Tensor y, Tensor out_grad)
+  output : Tensor(x_grad), Tensor(y_grad)
+  infer_meta :
+    func : GeneralBinaryGradInferMeta
+    param : [x, y]
+  kernel :
+    func : subtract_grad
+    data_type : out_grad
+  no_need_buffer : x, y
+  backward : subtract_double_grad
+
+- backward_op : subtract_double_grad
+  forward : subtract_grad (Tensor x, Tensor y, Tensor grad_out) -> Tensor(grad_x), Tensor(grad_y)
+  args : (Tensor grad_x_grad, Tensor grad_y_grad)
+  output : Tensor(grad_out_grad)
+  invoke : subtract(grad_x_grad, grad_y_grad)
+
+- op : divide
+  doc : x / y, broadcast and promoted as in NumPy. Two integers give float32.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : DivideInferMeta
+  kernel :
+    func : divide
+  backward : divide_grad
+
+- backward_op : divide_grad
+  forward : divide (Tensor x, Tensor y) -> Tensor(out)
+  args : (Tensor x, Tensor y, Tensor out_grad)
+  output : Tensor(x_grad), Tensor(y_grad)
+  infer_meta :
+    func : GeneralBinaryGradInferMeta
+    param : [x, y]
+  kernel :
+    func : divide_grad
+    data_type : out_grad
+
+- op : pow
+  doc : x to the power y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : PowInferMeta
+  kernel :
+    func : pow
+  backward : pow_grad
+
+- backward_op : pow_grad
+  forward : pow (Tensor x, Tensor y) -> Tensor(out)
+  args : (Tensor x, Tensor y, Tensor out_grad)
+  output : Tensor(x_grad), Tensor(y_grad)
+  infer_meta :
+    func : GeneralBinaryGradInferMeta
+    param : [x, y]
+  kernel :
+    func : pow_grad
+    data_type : out_grad
+
+- op : matmul
+  doc : >-
+    The matrix product over the last two axes, of x and y or of their transposes. The
+    other axes broadcast.
+  args : (Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false)
+  output : Tensor(out)
+  infer_meta :
+    func : MatmulInferMeta
+  kernel :
+    func : matmul
+  backward : matmul_grad
+
+- backward_op : matmul_grad
+  forward : matmul (Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false) -> Tensor(out)
+  args : (Tensor x, Tensor y, Tensor out_grad, bool transpose_x = false, bool transpose_y = false)
+  output : Tensor(x_grad), Tensor(y_grad)
+  infer_meta :
+    func : GeneralBinaryGradInferMeta
+    param : [x, y]
+  kernel :
+    func : matmul_grad
+    data_type : out_grad
+
+- op : abs
+  doc : The magnitude of each element, which is real for a complex x.
+  args : (Tensor x)
+  output : Tensor(out)
+  infer_meta :
+    func : AbsInferMeta
+  kernel :
+    func : abs
+  backward : abs_grad
+
+- backward_op : abs_grad
+  forward : abs (Tensor x) -> Tensor(out)
+  args : (Tensor x, Tensor out_grad)
+  output : Tensor(x_grad)
+  infer_meta :
+    func : UnchangedInferMeta
+    param : [x]
+  kernel :
+    func : abs_grad
+    data_type : x
+
+- op : exp
+  doc : e to the power x. Integers give float32.
+  args : (Tensor x)
+  output : Tensor(out)
+  infer_meta :
+    func : InexactInferMeta
+  kernel :
+    func : exp
+  backward : exp_grad
+
+- backward_op : exp_grad
+  forward : exp (Tensor x) -> Tensor(out)
+  args : (Tensor out, Tensor out_grad)
+  output : Tensor(x_grad)
+  infer_meta :
+    func : UnchangedInferMeta
+    param : [out]
+  kernel :
+    func : exp_grad
+    data_type : out
+
+- op : log
+  doc : The natural logarithm. Integers give float32.
+  args : (Tensor x)
+  output : Tensor(out)
+  infer_meta :
+    func : InexactInferMeta
+  kernel :
+    func : log
+  backward : log_grad
+
+- backward_op : log_grad
+  forward : log (Tensor x) -> Tensor(out)
+  args : (Tensor x, Tensor out_grad)
+  output : Tensor(x_grad)
+  infer_meta :
+    func : UnchangedInferMeta
+    param : [x]
+  kernel :
+    func : log_grad
+    data_type : x
+
+- op : not_equal
+  doc : x != y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : CompareInferMeta
+  kernel :
+    func : not_equal
+
+- op : less_than
+  doc : x < y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : OrderInferMeta
+  kernel :
+    func : less_than
+
+- op : less_equal
+  doc : x <= y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : OrderInferMeta
+  kernel :
+    func : less_equal
+
+- op : greater_than
+  doc : x > y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : OrderInferMeta
+  kernel :
+    func : greater_than
+
+- op : greater_equal
+  doc : x >= y, broadcast and promoted as in NumPy.
+  args : (Tensor x, Tensor y)
+  output : Tensor(out)
+  infer_meta :
+    func : OrderInferMeta
+  kernel :
+    func : greater_equal
+
+- op : transpose
+  doc : A copy of x, whose axis i is axis perm[i] of x.
+  args : (Tensor x, int[] perm)
+  output : Tensor(out)
+  infer_meta :
+    func : TransposeInferMeta
+  kernel :
+    func : transpose
+  backward : transpose_grad
+
+- backward_op : transpose_grad
+  forward : transpose (Tensor x, int[] perm) -> Tensor(out)
+  args : (Tensor out_grad, int[] perm)
+  output : Tensor(x_grad)
+  infer_meta :
+    func : TransposeGradInferMeta
+  kernel :
+    func : transpose_grad
+  backward : transpose_double_grad
+
+- backward_op : transpose_double_grad
+  forward : transpose_grad (Tensor grad_out, int[] perm) -> Tensor(grad_x)
+  args : (Tensor grad_x_grad, int[] perm)
+  output : Tensor(grad_out_grad)
+  invoke : transpose(grad_x_grad, perm)
+
+# The last three ops serve indexing and the composites, and phi_sim does not export them.
+- op : get_item
+  doc : >-
+    A copy of the slices starts:ends:steps of the axes of x. Each of decrease_axes gives
+    only its element at starts, and goes. none_axes are new axes of the result.
+  args : (Tensor x, int64_t[] starts, int64_t[] ends, int64_t[] steps, int[] decrease_axes = {}, int[] none_axes = {})
+  output : Tensor(out)
+  infer_meta :
+    func : GetItemInferMeta
+  kernel :
+    func : get_item
+  backward : get_item_grad
+
+- backward_op : get_item_grad
+  forward : get_item (Tensor x, int64_t[] starts, int64_t[] ends, int64_t[] steps, int[] decrease_axes = {}, int[] none_axes = {}) -> Tensor(out)
+  args : (Tensor x, Tensor out_grad, int64_t[] starts, int64_t[] ends, int64_t[] steps, int[] decrease_axes = {}, int[] none_axes = {})
+  output : Tensor(x_grad)
+  infer_meta :
+    func : UnchangedInferMeta
+    param : [x]
+  kernel :
+    func : get_item_grad
+    data_type : out_grad
+  no_need_buffer : x
+  backward : get_item_double_grad
+
+- backward_op : get_item_double_grad
+  forward : get_item_grad (Tensor x, Tensor grad_out, int64_t[] starts, int64_t[] ends, int64_t[] steps, int[] decrease_axes = {}, int[] none_axes = {}) -> Tensor(grad_x)
+  args : (Tensor grad_x_grad, int64_t[] starts, int64_t[] ends, int64_t[] steps, int[] decrease_axes = {}, int[] none_axes = {})
+  output : Tensor(grad_out_grad)
+  invoke : get_item(grad_x_grad, starts, ends, steps, decrease_axes, none_axes)
+
+- op : conj
+  doc : The complex conjugate.
+  args : (Tensor x)
+  output : Tensor(out)
+  infer_meta :
+    func : UnchangedInferMeta
+  kernel :
+    func : conj
+  backward : conj_grad
+
+- backward_op : conj_grad
+  forward : conj (Tensor x) -> Tensor(out)
+  args : (Tensor out_grad)
+  output : Tensor(x_grad)
+  invoke : conj(out_grad)
+
+- op : reduce_as
+  doc : x, summed over the axes on which target broadcasts to it, in the dtype of target.
+  args : (Tensor x, Tensor target)
+  output : Tensor(out)
+  infer_meta :
+    func : ReduceAsInferMeta
+  kernel :
+    func : reduce_as
+    data_type : x
+  no_need_buffer : target
+  backward : reduce_as_grad
+
+- backward_op : reduce_as_grad
+  forward : reduce_as (Tensor x, Tensor target) -> Tensor(out)
+  args : (Tensor x, Tensor out_grad)
+  output : Tensor(x_grad)
+  infer_meta :
+    func : UnchangedInferMeta
+    param : [x]
+  kernel :
+    func : reduce_as_grad
+    data_type : out_grad
+  no_need_buffer : x
+  backward : reduce_as_double_grad
+
+- backward_op : reduce_as_double_grad
+  forward : reduce_as_grad (Tensor x, Tensor grad_out) -> Tensor(grad_x)
+  args : (Tensor grad_out, Tensor grad_x_grad)
+  output : Tensor(grad_out_grad)
+  invoke : reduce_as(grad_x_grad, grad_out)

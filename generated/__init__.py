@@ -2,41 +2,73 @@
 # File: __init__.py
 """The generated ops, each in a module with its grad ops."""
 
+from .abs_op import abs
 from .add_op import add, add_
 from .cast_op import cast
 from .circular_pad_op import circular_pad
 from .concat_op import concat
+from .conj_op import conj
+from .divide_op import divide
 from .equal_op import equal, equal_
+from .exp_op import exp
 from .full_op import full
+from .get_item_op import get_item
+from .greater_equal_op import greater_equal
+from .greater_than_op import greater_than
+from .less_equal_op import less_equal
+from .less_than_op import less_than
+from .log_op import log
+from .matmul_op import matmul
 from .multiply_op import multiply, multiply_
+from .not_equal_op import not_equal
 from .pad_v2_op import pad_v2
+from .pow_op import pow
+from .reduce_as_op import reduce_as
 from .reshape_op import reshape, reshape_
 from .scale_op import scale, scale_
 from .split_op import split
 from .split_with_num_op import split_with_num
+from .subtract_op import subtract
 from .sum_op import sum
 from .tile_op import tile
 from .to_padded_tensor_op import to_padded_tensor
+from .transpose_op import transpose
 
 __all__ = [
+    "abs",
     "add",
     "add_",
     "cast",
     "circular_pad",
     "concat",
+    "conj",
+    "divide",
     "equal",
     "equal_",
+    "exp",
     "full",
+    "get_item",
+    "greater_equal",
+    "greater_than",
+    "less_equal",
+    "less_than",
+    "log",
+    "matmul",
     "multiply",
     "multiply_",
+    "not_equal",
     "pad_v2",
+    "pow",
+    "reduce_as",
     "reshape",
     "reshape_",
     "scale",
     "scale_",
     "split",
     "split_with_num",
+    "subtract",
     "sum",
     "tile",
     "to_padded_tensor",
+    "transpose",
 ]

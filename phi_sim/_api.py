@@ -14,7 +14,7 @@ import numpy as np
 
 from . import _generated as ops
 from .built_in import built_in_registry
-from .eager.tensor import Tensor
+from .eager.tensor import Tensor, borrow
 from .framework import (
     DTypeLike,
     IntArrayLike,
@@ -22,7 +22,8 @@ from .framework import (
     TensorLike,
 )
 from .running.binding import require_constant
-from .values.convert import is_literal, read_array, show
+from .values.convert import as_array, is_literal, read_array, show
+from .values.dtypes import category
 from .values.operand import TYPED, Operand
 
 __all__ = [
@@ -30,22 +31,34 @@ __all__ = [
     "add_",
     "cast",
     "circular_pad_grad",
+    "divide",
     "full",
+    "matmul",
     "multiply",
     "multiply_",
     "pad_v2",
+    "pow",
     "scale",
     "scale_",
     "split",
+    "subtract",
     "sum",
     "to_padded_tensor",
 ]
 
 
+# They serve indexing and composites.
+_NOT_EXPORTED = {"conj", "get_item", "reduce_as"}
+
+
 def functions() -> dict[str, Callable[..., Any]]:
     """The function of each built-in op: the one here, else the generated one."""
     package = built_in_registry().package
-    found = {name: _taking_name(getattr(package, name)) for name in package.__all__}
+    found = {
+        name: _taking_name(getattr(package, name))
+        for name in package.__all__
+        if name not in _NOT_EXPORTED
+    }
     for name in __all__:
         function = globals()[name]
         function.__doc__ = function.__doc__ or found[name].__doc__
@@ -59,8 +72,13 @@ def _taking_name(function: Callable[..., Any]) -> Callable[..., Any]:
     count = len(signature.parameters)
 
     @functools.wraps(function)
-    def call(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
-        return function(*(args[:-1] if len(args) == count + 1 else args), **kwargs)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == count + 1:
+            args = args[:-1]
+        elif not kwargs:
+            return function(*args)
+        kwargs.pop("name", None)
+        return function(*args, **kwargs)
 
     last = inspect.Parameter(
         "name", inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None
@@ -71,7 +89,7 @@ def _taking_name(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def require_in_bounds(op: str, x: Any, y: Any) -> None:
+def _require_in_bounds(op: str, x: Any, y: Any) -> None:
     """Refuse, as NumPy does, a Python int that the other side's dtype cannot hold."""
     number, other = (x, y) if type(x) is int else (y, x)
     if type(number) is int and isinstance(other, TYPED) and other.dtype.kind in "iu":
@@ -91,7 +109,7 @@ class _Binary(Protocol):
 
 def _within_bounds(function: Callable[..., Tensor]) -> _Binary:
     def call(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-        require_in_bounds(function.__name__, x, y)
+        _require_in_bounds(function.__name__, x, y)
         return function(x, y)
 
     call.__name__ = call.__qualname__ = function.__name__
@@ -100,6 +118,60 @@ def _within_bounds(function: Callable[..., Tensor]) -> _Binary:
 
 add, add_ = _within_bounds(ops.add), _within_bounds(ops.add_)
 multiply, multiply_ = _within_bounds(ops.multiply), _within_bounds(ops.multiply_)
+
+
+subtract = _within_bounds(ops.subtract)
+
+
+def divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    return ops.divide(*_in_float32(x, y, (int, float)))
+
+
+def pow(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    _require_in_bounds("pow", x, y)
+    return ops.pow(*_in_float32(x, y, (float,)))
+
+
+def _in_float32(x: Any, y: Any, numbers: tuple[type, ...]) -> tuple[Any, Any]:
+    """An integer tensor beside one of these Python numbers is float32, as in Paddle."""
+
+    def beside(tensor: Any, other: Any) -> Any:
+        is_whole = isinstance(tensor, TYPED) and category(tensor.dtype) < 2
+        return (
+            cast(tensor, "float32") if is_whole and type(other) in numbers else tensor
+        )
+
+    return beside(x, y), beside(y, x)
+
+
+def matmul(
+    x: TensorLike,
+    y: TensorLike,
+    transpose_x: bool = False,
+    transpose_y: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """`x @ y`, of x and y or of their transposes. A vector is a row or a column."""
+    x, y = as_operand(x, "matmul: x", y), as_operand(y, "matmul: y", x)
+    is_row, is_column = x.ndim == 1, y.ndim == 1
+    out = ops.matmul(
+        x[None] if is_row else x,
+        y[:, None] if is_column else y,
+        transpose_x and not is_row,
+        transpose_y and not is_column,
+    )
+    kept = [0 if is_vector else slice(None) for is_vector in (is_row, is_column)]
+    return out[(..., *kept)] if is_row or is_column else out
+
+
+def as_operand(x: Any, what: str, beside: Any = None) -> Operand:
+    """`x` as an op would take it, beside another of its inputs."""
+    if isinstance(x, Operand):
+        return x
+    require_constant(x, what)
+    return borrow(
+        as_array(x, what, beside.dtype if isinstance(beside, TYPED) else None)
+    )
 
 
 def scale(
@@ -251,5 +323,7 @@ def _ops_of_one_tensor() -> list[str]:
     return [
         info.name
         for info in built_in_registry().values()
-        if len(info.proto.inputs) == 1 and not (info.proto.attrs or info.is_grad_op)
+        if len(info.proto.inputs) == 1
+        and not (info.proto.attrs or info.is_grad_op)
+        and info.name not in _NOT_EXPORTED
     ]

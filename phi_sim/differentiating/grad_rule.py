@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from phi_sim.registry.functions import find_composite
 from phi_sim.registry.ops import RegisteredOp
+from phi_sim.registry.tables import Function
 from phi_sim.running.inference import InferredOp
 from phi_sim.schema.attributes import from_stored, to_stored
 from phi_sim.schema.desc import GRAD, DTypeOf, OpDesc
@@ -34,7 +36,6 @@ class GradRule:
     reads: tuple[GradInput, ...]
     attrs: dict[str, Any]
     writes: dict[str, list[int]]  # the forward inputs whose gradients an output holds
-    saved: tuple[int, ...]  # the forward values whose data the grad op reads
 
 
 class Gradient(NamedTuple):
@@ -43,7 +44,10 @@ class Gradient(NamedTuple):
     rule: GradRule | None = None
     # The places of the inputs that they must reach, even if no rule takes them there.
     inputs: frozenset[int] = frozenset()
-    saved_outputs: tuple[int, ...] = ()  # the outputs whose data the grad op reads
+    # The inputs and the outputs whose data is needed for that.
+    saved_inputs: tuple[int, ...] = ()
+    saved_outputs: tuple[int, ...] = ()
+    composite: Function | None = None  # which stands in for a rule
 
 
 _gradients: WeakKeyDictionary[InferredOp, Gradient] = WeakKeyDictionary()
@@ -63,14 +67,15 @@ def _gradient(op: InferredOp) -> Gradient:
         return Gradient()
     if rule := grad_rule(op):
         inputs = frozenset(p for places in rule.writes.values() for p in places)
-        return Gradient(
-            rule, inputs, tuple(p - count for p in rule.saved if p >= count)
-        )
+        saved = {r.place for r in rule.reads if r.needs_data and not r.is_grad}
+        outputs = tuple(place - count for place in saved if place >= count)
+        return Gradient(rule, inputs, tuple(p for p in saved if p < count), outputs)
     if not info.is_grad_op:  # an op without `backward` is a constant, as in Paddle
         return Gradient()
     constant = {*info.carriers, *info.no_need_buffer}
-    places = (place for place, slot in enumerate(op.slots) if slot not in constant)
-    return Gradient(None, frozenset(places))
+    places = tuple(place for place, slot in enumerate(op.slots) if slot not in constant)
+    composite = find_composite(info.name, info.registry.scope)
+    return Gradient(None, frozenset(places), places if composite else (), (), composite)
 
 
 def grad_rule(op: InferredOp) -> GradRule | None:
@@ -101,7 +106,6 @@ def grad_rule(op: InferredOp) -> GradRule | None:
         reads,
         _attrs(grad_info, grad_op, op),
         {slot: list(map(_place, names)) for slot, names in grad_op.outputs.items()},
-        tuple({r.place for r in reads if r.needs_data and not r.is_grad}),
     )
 
 

@@ -8,11 +8,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from phi_sim.running.front_end import FrontEnd
-from phi_sim.running.inference import InferredOp
 from phi_sim.values.errors import GradientError
 from phi_sim.values.meta import TensorMeta
 
-from .grad_rule import Gradient, gradient_of
 from .private_ops import nest, unbind
 
 Edge: TypeAlias = tuple["Node", int]  # one output of a node
@@ -34,6 +32,10 @@ class Node:
         self.metas = metas
         self.serial = next(_serials)  # later than all that it depends on
 
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
     def backward(
         self, front: FrontEnd, grads: list[Any], needed: list[bool]
     ) -> list[tuple[int, Any]]:
@@ -42,63 +44,6 @@ class Node:
 
     def release(self) -> None:
         """Drop what `backward` needs."""
-
-
-class OpNode(Node):
-    """An op in the graph. A front end says where its values are."""
-
-    __slots__ = ("gradient", "op")
-
-    def __init__(self, op: InferredOp, edges: Sequence[Edge | None]) -> None:
-        self.op = op
-        self.gradient = gradient_of(op) if any(edges) else Gradient()
-        reached = self.gradient.inputs
-        if len(reached) < len(edges):
-            edges = [e if place in reached else None for place, e in enumerate(edges)]
-        Node.__init__(self, edges, op.output_metas)
-
-    def value(self, place: int, needs_data: bool) -> Any:
-        """An input or, after those, an output, as it was when the op ran."""
-        raise NotImplementedError
-
-    def zeros(self, output: int) -> Any:
-        raise NotImplementedError
-
-    def backward(
-        self, front: FrontEnd, grads: list[Any], needed: list[bool]
-    ) -> list[tuple[int, Any]]:
-        rule = self.gradient.rule
-        if rule is None:
-            name = self.op.info.name
-            raise GradientError(
-                f"{name}: the YAML declares no gradient of this order. It needs a"
-                f" `backward` entry for {name}"
-            )
-        slots, operands = [], []
-        for slot, place, is_grad, needs_data, may_be_absent in rule.reads:
-            if not is_grad:
-                operand = self.value(place, needs_data)
-            elif (operand := grads[place - len(needed)]) is None:
-                if may_be_absent:
-                    continue
-                operand = self.zeros(place - len(needed))
-            slots.append(slot)
-            operands.append(operand)
-        wanted = []
-        for slot, places in rule.writes.items():
-            for place in places:
-                if needed[place]:
-                    wanted.append(slot)
-                    break
-        outputs = front.apply(rule.info, slots, operands, rule.attrs, wanted)
-        found = []
-        for slot in wanted:
-            if slot in outputs.slots:
-                first = outputs.slots.index(slot)
-                for index, place in enumerate(rule.writes[slot], first):
-                    if needed[place]:
-                        found.append((place, outputs.values[index]))
-        return found
 
 
 def ancestors(roots: Iterable[Edge]) -> list[Node]:
@@ -173,9 +118,9 @@ def _accumulate(
 ) -> None:
     meta, given = edge[0].metas[edge[1]], grad.meta
     fits = given.shape == meta.shape or meta.admits(given.shape)
-    if not fits and isinstance(source, OpNode):
+    if not fits and source is not None:
         raise GradientError(
-            f"{source.op.info.name}: its grad op gave a gradient of {given} for an"
+            f"{source.name}: its grad op gave a gradient of {given} for an"
             f" input of {meta}"
         )
     if given.dtype != meta.dtype:

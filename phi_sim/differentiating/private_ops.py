@@ -137,7 +137,7 @@ _WEIGHT = _declare(
     meta_inputs=["Target"],
     view={"X": "Out"},
 )
-_FILL_LIKE = _declare(
+FILL_LIKE = _declare(
     "fill_like", lambda x, value: x, filled, int_attrs=["value"], no_need_buffer=["X"]
 )
 
@@ -155,7 +155,7 @@ def copy(front: FrontEnd, x: Any) -> Any:
 
 
 def fill_like(front: FrontEnd, x: Any, value: int) -> Any:
-    return front.apply(_FILL_LIKE, ["X"], [x], {"value": value}).tensor("Out")
+    return front.apply(FILL_LIKE, ["X"], [x], {"value": value}).tensor("Out")
 
 
 def checked_weight(front: FrontEnd, weight: Any, target: Any) -> Any:

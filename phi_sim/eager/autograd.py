@@ -23,7 +23,7 @@ from phi_sim.values.errors import GradientError
 from phi_sim.values.meta import filled
 
 from .front_end import EAGER
-from .tape import Leaf, edge_of
+from .tape import edge_of, grad_holders
 from .tensor import Tensor, borrow, wrap
 
 T = TypeVar("T")
@@ -108,17 +108,15 @@ def backward(self: Tensor, grad_tensor: Any = None, retain_graph: bool = False) 
         )
     seeds = [(edge, _seed(self, grad_tensor, "backward: grad_tensor"))]
     nodes = ancestors([edge])
-    leaves: dict[Edge, Tensor | None] = {
-        (node, 0): node.tensor() for node in nodes if isinstance(node, Leaf)
-    }
-    route = find_route(nodes, leaves)
-    grads = _eagerly(False, _gradients, seeds, route, leaves, retain_graph)
+    holders = grad_holders(nodes)
+    route = find_route(nodes, holders)
+    grads = _eagerly(False, _gradients, seeds, route, holders, retain_graph)
     with _accumulating:  # other threads may be adding to the same leaves
         for end, total in grads.items():
-            if (leaf := leaves[end]) is not None and not leaf._stop_gradient:
-                if (earlier := leaf._grad) is not None:
+            if (holder := holders[end]) is not None and not holder._stop_gradient:
+                if (earlier := holder._grad) is not None:
                     total = _eagerly(False, add_gradients, EAGER, earlier, total)
-                leaf._grad = total
+                holder._grad = total
 
 
 def _eagerly(record: bool, function: Callable[..., T], *arguments: Any) -> T:

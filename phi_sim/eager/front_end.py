@@ -99,14 +99,12 @@ def _record(
     node = Recorded(op, list(map(edge_of, operands)))
     if not any(node.edges):
         return None
-    rule = node.gradient.rule
-    for place in rule.saved if rule else ():
-        if place < len(operands):
-            tensor = operands[place]
-            copy = op.slots[place] in op.info.carriers
-            for target in overwritten:
-                copy = copy or target._version is tensor._version
-            node.save(place, tensor, copy=copy)
+    for place in node.gradient.saved_inputs:
+        tensor = operands[place]
+        copy = op.slots[place] in op.info.carriers
+        for target in overwritten:
+            copy = copy or target._version is tensor._version
+        node.save(place, tensor, copy=copy)
     return node
 
 

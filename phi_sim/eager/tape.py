@@ -7,7 +7,8 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from phi_sim.differentiating.graph import Edge, Node, OpNode
+from phi_sim.differentiating.graph import Edge, Node
+from phi_sim.differentiating.op_node import OpNode
 from phi_sim.running.front_end import FrontEnd
 from phi_sim.running.inference import InferredOp
 from phi_sim.values.dtypes import DIFFERENTIABLE
@@ -54,11 +55,12 @@ class Saved(NamedTuple):
 class Recorded(OpNode):
     """An op that has run. It holds no tensor, so a graph has no cycles to collect."""
 
-    __slots__ = ("saved",)
+    __slots__ = ("retained", "saved")
 
     def __init__(self, op: InferredOp, edges: Sequence[Edge | None]) -> None:
         OpNode.__init__(self, op, edges)
         self.saved: dict[int, Saved] | None = {}
+        self.retained: tuple[weakref.ref[Tensor], ...] = ()  # see `retain_grads`
 
     def save(self, place: int, tensor: Tensor, *, copy: bool = False) -> None:
         assert self.saved is not None
@@ -112,6 +114,28 @@ def attach(tensor: Tensor, edge: Edge | None) -> None:
     """Make `edge` the place where the gradient of `tensor` goes."""
     tensor._edge = edge if tensor._data.dtype in DIFFERENTIABLE else None
     tensor._stop_gradient = tensor._edge is None
+    if tensor._retains_grads:
+        retain_grads(tensor)
+
+
+def retain_grads(self: Tensor) -> None:
+    """Have `backward` fill the `grad` of this tensor, though an op has made it."""
+    self._retains_grads = True
+    if self._edge is not None and isinstance(node := self._edge[0], Recorded):
+        node.retained += (weakref.ref(self),)
+
+
+def grad_holders(nodes: list[Node]) -> dict[Edge, Tensor | None]:
+    """The tensors that get a `grad`: leaves, None if they are gone, and the retained."""
+    holders: dict[Edge, Tensor | None] = {}
+    for node in nodes:
+        if isinstance(node, Leaf):
+            holders[node, 0] = node.tensor()
+        for reference in node.retained if isinstance(node, Recorded) else ():
+            tensor = reference()
+            if tensor is not None and tensor._edge and tensor._edge[0] is node:
+                holders[tensor._edge] = tensor
+    return holders
 
 
 def edge_of(tensor: Tensor) -> Edge | None:

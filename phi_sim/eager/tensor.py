@@ -52,6 +52,7 @@ class Tensor(Operand):
     # Most tensors never change these, so they cost nothing to make.
     _stop_gradient = True
     _grad: Tensor | None = None
+    _retains_grads = False
     _edge: Edge | None = None  # where its gradient goes
     _views: Views | None = None
     _seen_write: Sequence[Edge | None] = ()  # the `Views.last_write` that it knows of
@@ -87,7 +88,7 @@ class Tensor(Operand):
 
     @property
     def grad(self) -> Tensor | None:
-        """The sum of the gradients that `backward` has brought to this leaf."""
+        """The sum of the gradients that `backward` has brought here, if it is a leaf."""
         return self._grad
 
     @grad.setter
@@ -99,7 +100,9 @@ class Tensor(Operand):
 
     clear_gradient = clear_grad
 
-    if TYPE_CHECKING:  # `phi_sim.methods` attaches `autograd.backward`
+    if TYPE_CHECKING:  # `phi_sim.methods` attaches these
+
+        def retain_grads(self) -> None: ...
 
         def backward(
             self, grad_tensor: Any = None, retain_graph: bool = False
@@ -173,11 +176,6 @@ class Tensor(Operand):
 
     def __complex__(self) -> complex:
         return complex(self.item())
-
-    def __len__(self) -> int:
-        if not self._data.shape:
-            raise TypeError("a 0-d tensor has no len()")
-        return int(self._data.shape[0])
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else repr(self)

@@ -10,13 +10,18 @@ from . import (  # noqa: F401
     cast,
     comparison,
     creation,
+    indexing,
     joining,
     like_inputs,
+    matmul,
     nested,
     padding,
+    quotients,
     reduction,
     reshape,
     tile,
+    transpose,
+    unary,
 )
 from .tuned.threads import get_num_threads, set_num_threads
 

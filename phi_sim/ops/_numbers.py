@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import Array, DType, Number, category
 
 
@@ -27,3 +28,13 @@ def accumulator(dtype: DType) -> DType:
     """The dtype in which numbers of `dtype` are added up."""
     is_half = dtype.itemsize == 2 and category(dtype) == 2
     return np.dtype("float32") if is_half else dtype
+
+
+def inexact(dtype: DType) -> DType:
+    """The dtype of a result that is seldom whole: for integers float32, as in Paddle."""
+    return dtype if category(dtype) > 1 else np.dtype("float32")
+
+
+def widened(array: Array, dtype: DType) -> Array:
+    """`array`, ready for arithmetic whose result is rounded once, to `dtype`."""
+    return convert(array, accumulator(dtype))

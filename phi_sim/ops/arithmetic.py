@@ -1,4 +1,4 @@
-"""add, multiply and scale, with their gradients.
+"""add, subtract, multiply and scale, with their gradients.
 
 A complex gradient takes the conjugate of each factor, as in Paddle and PyTorch, and
 a real input gets the real part.
@@ -7,8 +7,8 @@ a real input gets the real part.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
-from typing import TypeAlias
+from functools import partial, reduce
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,18 +22,17 @@ from phi_sim.core import (
     register_infer_meta,
     register_kernel,
 )
+from phi_sim.registry.functions import register_composite
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import Number, category
 
 from ._broadcasting import sum_to
+from ._gradients import Gradients, Optional, Wanted, conj, conjugated
 from ._numbers import accumulator, constant
 from ._sampling import broadcast_pairs, uniform
 from ._shapes import broadcast_shape
 
-Optional: TypeAlias = Array | None
-Gradients: TypeAlias = tuple[Optional, ...]
-Wanted: TypeAlias = tuple[bool, ...]
 _Sum: TypeAlias = Sequence[tuple[Optional, Optional]]  # of products; None is zero
 
 
@@ -56,6 +55,18 @@ def add(x: Array, y: Array) -> Array:
     return _promoted(np.add, x, y)
 
 
+@register_infer_meta("SubtractInferMeta")
+def subtract_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
+    if x.dtype.kind == y.dtype.kind == "b":
+        raise TypeError("bool tensors cannot be negated or subtracted")
+    return elementwise_meta(x, y)
+
+
+@register_kernel("subtract", ALL_DTYPES)
+def subtract(x: Array, y: Array) -> Array:
+    return _promoted(np.subtract, x, y)
+
+
 @register_kernel("multiply", ALL_DTYPES)
 def multiply(x: Array, y: Array) -> Array:
     return _promoted(np.multiply, x, y)
@@ -71,12 +82,20 @@ def add_grad(
     )
 
 
+@register_kernel("subtract_grad", INEXACT_DTYPES)
+def subtract_grad(
+    x: TensorMeta, y: TensorMeta, out_grad: Array, *, wanted: Wanted = (True, True)
+) -> Gradients:
+    x_grad, y_grad = add_grad(x, y, out_grad, wanted=wanted)
+    return x_grad, None if y_grad is None else scale(y_grad, -1, 0, True)
+
+
 @register_kernel("multiply_grad", INEXACT_DTYPES)
 def multiply_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
     return _gradients(
-        out_grad, wanted, (x, [(out_grad, _conj(y))]), (y, [(out_grad, _conj(x))])
+        out_grad, wanted, (x, [(out_grad, conj(y))]), (y, [(out_grad, conj(x))])
     )
 
 
@@ -93,8 +112,8 @@ def multiply_double_grad(
     return _gradients(
         dout,
         wanted,
-        (x, [(dout, _conj(ddy))]),
-        (y, [(dout, _conj(ddx))]),
+        (x, [(dout, conj(ddy))]),
+        (y, [(dout, conj(ddx))]),
         (dout, [(ddx, y), (ddy, x)]),
     )
 
@@ -115,16 +134,39 @@ def multiply_triple_grad(
     return _gradients(
         dout,
         wanted,
-        (x, [(ddout_grad, _conj(ddy))]),
-        (y, [(ddout_grad, _conj(ddx))]),
+        (x, [(ddout_grad, conj(ddy))]),
+        (y, [(ddout_grad, conj(ddx))]),
         (dout, [(dx_grad, ddy), (dy_grad, ddx)]),
-        (ddx, [(dout, _conj(dy_grad)), (ddout_grad, _conj(y))]),
-        (ddy, [(dout, _conj(dx_grad)), (ddout_grad, _conj(x))]),
+        (ddx, [(dout, conj(dy_grad)), (ddout_grad, conj(y))]),
+        (ddy, [(dout, conj(dx_grad)), (ddout_grad, conj(x))]),
     )
 
 
-def _conj(array: Optional) -> Optional:
-    return array.conj() if array is not None and array.dtype.kind == "c" else array
+@register_composite("multiply_triple_grad")
+def multiply_triple_grad_composite(
+    ops: Any,
+    x: Any,
+    y: Any,
+    dout: Any,
+    ddx: Any,
+    ddy: Any,
+    dx_grad: Any,
+    dy_grad: Any,
+    ddout_grad: Any,
+) -> tuple[Any, ...]:
+    def total(like: Any, *products: tuple[Any, Any]) -> Any:
+        terms = [a * b for a, b in products if a is not None and b is not None]
+        is_zero = like is None or not terms
+        return None if is_zero else ops.reduce_as(reduce(ops.add, terms), like)
+
+    bar = partial(conjugated, ops)
+    return (
+        total(x, (ddout_grad, bar(ddy))),
+        total(y, (ddout_grad, bar(ddx))),
+        total(dout, (dx_grad, ddy), (dy_grad, ddx)),
+        total(ddx, (dout, bar(dy_grad)), (ddout_grad, bar(y))),
+        total(ddy, (dout, bar(dx_grad)), (ddout_grad, bar(x))),
+    )
 
 
 def _gradients(out: Array, wanted: Wanted, *inputs: tuple[Optional, _Sum]) -> Gradients:
@@ -150,6 +192,11 @@ def add_reference(x: Array, y: Array) -> Array:
     return np.asarray(x + y)
 
 
+@register_reference("subtract")
+def subtract_reference(x: Array, y: Array) -> Array:
+    return np.asarray(x - y)
+
+
 @register_reference("multiply")
 def multiply_reference(x: Array, y: Array) -> Array:
     return np.asarray(x * y)
@@ -157,6 +204,12 @@ def multiply_reference(x: Array, y: Array) -> Array:
 
 register_samples("add")(broadcast_pairs)
 register_samples("multiply")(broadcast_pairs)
+
+
+@register_samples("subtract")
+def subtract_samples() -> Samples:
+    yield from broadcast_pairs()
+    yield {"x": uniform(2), "y": np.array([True, False])}
 
 
 @register_infer_meta("ScaleInferMeta")

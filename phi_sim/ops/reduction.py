@@ -1,4 +1,4 @@
-"""sum and its gradient."""
+"""sum and reduce_as, with their gradients."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import numpy as np
 from phi_sim.core import (
     ALL_DTYPES,
     INEXACT_DTYPES,
+    NUMBER_DTYPES,
     UNKNOWN,
     Array,
     DType,
@@ -18,12 +19,13 @@ from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.meta import Shape
 
-from ._broadcasting import broadcast_copy
+from ._broadcasting import broadcast_copy, sum_to
 from ._checks import (
     normalize_axis,
 )
 from ._numbers import accumulator
 from ._sampling import uniform
+from ._shapes import broadcast_shape
 
 _WIDEST = {"b": np.dtype("int64"), "i": np.dtype("int64"), "u": np.dtype("uint64")}
 
@@ -96,3 +98,34 @@ def sum_samples() -> Samples:
     yield {"x": uniform(2, 3)}
     yield {"x": uniform(2, 1, 3), "axis": [0, -1], "keepdim": True}
     yield {"x": uniform(2, 3), "axis": [1], "dtype": "float32"}
+
+
+@register_infer_meta("ReduceAsInferMeta")
+def reduce_as_meta(x: TensorMeta, target: TensorMeta) -> TensorMeta:
+    if not x.admits(broadcast_shape(x.shape, target.shape)):
+        raise ValueError(f"target must broadcast to x; got {target} and {x}")
+    return target
+
+
+@register_kernel("reduce_as", NUMBER_DTYPES)
+def reduce_as(x: Array, target: TensorMeta) -> Array:
+    return convert(sum_to(x, target.shape), target.dtype)
+
+
+@register_kernel("reduce_as_grad", INEXACT_DTYPES)
+def reduce_as_grad(x: TensorMeta, out_grad: Array) -> Array:
+    return broadcast_copy(convert(out_grad, x.dtype), x.shape)
+
+
+@register_reference("reduce_as")
+def reduce_as_reference(x: Array, target: Array) -> Array:
+    out = np.zeros(target.size, x.dtype)
+    cells = np.arange(target.size).reshape(target.shape)
+    np.add.at(out, np.broadcast_to(cells, x.shape).ravel(), x.ravel())
+    return out.reshape(target.shape).astype(target.dtype)
+
+
+@register_samples("reduce_as")
+def reduce_as_samples() -> Samples:
+    yield {"x": uniform(2, 2, 3), "target": uniform(2, 1)}
+    yield {"x": uniform(3), "target": uniform()}

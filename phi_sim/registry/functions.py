@@ -17,6 +17,7 @@ from .tables import Entry, F, Function, Table
 kernels = Table("kernel")
 infer_metas = Table("infer-meta function")
 signatures = Table("the signature of")
+composites = Table("the composite of")
 
 # While a back end's kernel runs, the scope of its op, in which it delegates.
 served_scope: ContextVar[Scope | None] = ContextVar("served_scope", default=None)
@@ -48,6 +49,20 @@ def register_signature(op_type: str) -> Callable[[F], F]:
     """Register the signature function of an op under `manual_signature`."""
     _require_name("register_signature", op_type)
     return signatures.register(op_type)
+
+
+def register_composite(grad_op: str) -> Callable[[F], F]:
+    """Register what a grad op without `backward` computes, in terms of other ops.
+
+    The function takes the op's generated package, then the kernel's parameters as
+    operands. It serves only to differentiate the grad op, and only its own package.
+    """
+    return composites.register(grad_op)
+
+
+def find_composite(grad_op: str, scope: Scope) -> Function | None:
+    own, _, _ = composites.ranks(grad_op, scope)
+    return composites.by_key(grad_op, own).get(None)
 
 
 def get_kernel(

@@ -9,11 +9,11 @@ from typing import Any
 from phi_sim.differentiating.graph import (
     Edge,
     Node,
-    OpNode,
     ancestors,
     find_route,
     propagate,
 )
+from phi_sim.differentiating.op_node import OpNode
 from phi_sim.differentiating.private_ops import COPY, checked_weight, fill_like
 from phi_sim.eager.tensor import borrow
 from phi_sim.running.front_end import grad_enabled

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from .dtypes import DType
 from .meta import TensorMeta
 
-T = TypeVar("T", bound="Operand")
+Self = TypeVar("Self", bound="Operand")
 
 
 class Size(list[int]):
@@ -64,18 +64,32 @@ class Operand:
     def is_nested(self) -> bool:
         return self.meta.kind == "nested"
 
+    def __len__(self) -> int:
+        if not self.meta.shape:
+            raise TypeError("a 0-d tensor has no len()")
+        if self.meta.shape[0] == -1:
+            raise TypeError(f"the len() of {self.meta} is known only at run time")
+        return self.meta.shape[0]
+
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Callable[..., Any]: ...
-        def astype(self: T, dtype: Any) -> T: ...
-        def unbind(self: T) -> list[T]: ...
-        def __pos__(self: T) -> T: ...
-        def __neg__(self: T) -> T: ...
-        def __add__(self: T, other: Any) -> T: ...
-        def __eq__(self: T, other: Any) -> T: ...  # type: ignore[override]
-        def __ne__(self: T, other: Any) -> T: ...  # type: ignore[override]
+        def astype(self: Self, dtype: Any) -> Self: ...
+        def unbind(self: Self) -> list[Self]: ...
+        def __pos__(self: Self) -> Self: ...
+        def __neg__(self: Self) -> Self: ...
+        @property
+        def T(self: Self) -> Self: ...
+        def __iter__(self: Self) -> Iterator[Self]: ...
+        def __abs__(self: Self) -> Self: ...
+        def __add__(self: Self, other: Any) -> Self: ...
+        def __eq__(self: Self, other: Any) -> Self: ...  # type: ignore[override]
+        def __ne__(self: Self, other: Any) -> Self: ...  # type: ignore[override]
 
         __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __add__
+        __truediv__ = __rtruediv__ = __pow__ = __rpow__ = __add__
+        __matmul__ = __rmatmul__ = __getitem__ = __add__
+        __lt__ = __le__ = __gt__ = __ge__ = __add__
 
     __hash__ = object.__hash__
 

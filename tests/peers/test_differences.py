@@ -12,6 +12,11 @@ def ones(module, shape=(1,), dtype="float32"):
     return module.to_tensor(np.ones(shape, dtype))
 
 
+def after_a_write(x, through):
+    through(x).scale_(2)
+    return x.item()
+
+
 def reflect_beyond_the_axis(module):
     x = module.to_tensor([[[1.0, 2.0]]])
     if module is phi_sim:
@@ -70,6 +75,8 @@ DIFFERENCES = {
         [0, 0, 2, 4],
         REFUSED,
     ),
+    "a row": (lambda m: after_a_write(ones(m, (1, 1)), lambda x: x[0]), 1, 2),
+    "x.T": (lambda m: after_a_write(ones(m, (1, 1)), lambda x: x.T), 1, 2),
 }
 
 

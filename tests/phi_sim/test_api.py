@@ -10,8 +10,9 @@ from tests.support.projects import python
 X = np.arange(6).reshape(2, 3)
 
 
-def test_every_generated_function_is_exported():
-    assert set(phi_sim._generated.__all__) < set(phi_sim.__all__)
+def test_generated_functions_are_exported_but_for_the_helpers():
+    hidden = set(phi_sim._generated.__all__) - set(phi_sim.__all__)
+    assert hidden == {"conj", "get_item", "reduce_as"}
     assert all(hasattr(phi_sim, name) for name in phi_sim.__all__)
 
 

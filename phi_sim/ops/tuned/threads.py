@@ -6,12 +6,14 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import lru_cache
 from numbers import Integral
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 T = TypeVar("T")
 
@@ -62,6 +64,8 @@ def _drain(take: Callable[[], tuple[Callable[[T], object], T]]) -> None:
 
 @lru_cache(maxsize=1)
 def _pool(threads: int) -> ThreadPoolExecutor:
+    from concurrent.futures import ThreadPoolExecutor  # only large kernels pay for it
+
     return ThreadPoolExecutor(threads - 1, "phi_sim")
 
 

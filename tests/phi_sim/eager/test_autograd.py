@@ -8,7 +8,7 @@ import pytest
 
 import phi_sim
 from phi_sim import GradientError, grad, to_tensor
-from tests.support.projects import edit, generate, load
+from tests.support.projects import ROOT, edit, generate, load
 
 
 def leaf(data=(1.0, 2.0), dtype="float64"):
@@ -52,8 +52,9 @@ def test_a_closed_chain_has_every_order():
 
 
 def test_an_order_that_the_yaml_lacks_is_an_error():
+    multiply = phi_sim.load_ops(ROOT / "generated").package.multiply  # no composites
     x = leaf()
-    y = x * x * x * x
+    y = multiply(multiply(x, x), multiply(x, x))
     for _ in range(3):
         (y,) = grad(y, x, create_graph=True)
     with pytest.raises(GradientError, match=r"multiply_triple_grad: .* no gradient"):

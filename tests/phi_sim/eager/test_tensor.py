@@ -124,7 +124,7 @@ def test_operators_agree_with_numpy(formula, dtype):
         ("multiply", lambda x, n: n * x),
         ("multiply", lambda x, n: phi_sim.multiply(x, n)),
         ("multiply_", lambda x, n: x.multiply_(n)),
-        ("subtraction", lambda x, n: x - n),
+        ("subtract", lambda x, n: x - n),
     ],
 )
 @pytest.mark.parametrize(
@@ -150,12 +150,10 @@ def test_lists_of_ints_stay_exact():
     assert to_tensor([2**70, -1], "float64").tolist() == [2.0**70, -1]
 
 
-@pytest.mark.parametrize("other", [2, np.float32(2), np.ones(1), to_tensor(2.0)])
-def test_there_is_no_division(other):
-    x = to_tensor([1.0])
-    for first, second in (x, other), (other, x):
-        with pytest.raises(TypeError, match="no built-in op divides"):
-            first / second
+@pytest.mark.parametrize("other", [2, np.float32(2), np.full(1, 2.0), to_tensor(2.0)])
+def test_a_quotient_keeps_its_gradient_on_either_side(other):
+    x = to_tensor([1.0], stop_gradient=False)
+    assert [phi_sim.grad(y, x)[0].item() for y in (x / other, other / x)] == [0.5, -2]
 
 
 @pytest.mark.parametrize(

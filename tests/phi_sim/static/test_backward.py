@@ -4,6 +4,7 @@ import pytest
 import phi_sim
 from phi_sim import static
 from phi_sim.static import append_backward, data, gradients
+from tests.support.projects import ROOT
 
 FEED = {"x": [1.0, 2.0], "w": [3.0, 4.0]}
 
@@ -77,8 +78,9 @@ def test_gradients_use_the_values_from_before_an_in_place_op(xw):
 
 
 def test_an_undeclared_order_leaves_the_program_as_it_was(program, xw):
+    multiply = phi_sim.load_ops(ROOT / "generated").package.multiply  # no composites
     x = xw[0]
-    y = x * x * x * x
+    y = multiply(multiply(x, x), multiply(x, x))
     for _ in range(3):
         (y,) = gradients(y, x)
     before = str(program)

@@ -15,4 +15,5 @@ def test_each_call_shows_its_signature_shapes_and_kernel(tmp_path):
         "  axis 1: size 3, multiplier 2, result 6",
         "tile: TileInferMeta gives Out int64[2, 6]",
         "tile: kernel tile (cpu, any, int64)",
+        "  strategy: gather",
     ]
