@@ -1,33 +1,74 @@
-"""What an op's author provides for its tests: sample inputs and a reference.
+"""What an op's author provides for its tests: samples, a reference and tolerances.
 
-`phi_sim.testing` exports the decorators. They live here so that the built-in ops can
-use them without importing the checker.
+`phi_sim.testing` exports the `register_` functions. They live here so that the built-in
+ops can use them without importing the checker.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
 
 from phi_sim.framework import OpInfo
 from phi_sim.registry.functions import kernels, kernels_in
-from phi_sim.registry.scopes import BUILT_IN
+from phi_sim.registry.scopes import BUILT_IN, Scope
 from phi_sim.registry.tables import F, Function, Table
+from phi_sim.values.dtypes import DType, as_dtype
 
 Sample: TypeAlias = Mapping[str, Any]
 Samples: TypeAlias = Iterator[Sample]
 
 _samples = Table("the samples of")
 _references = Table("the reference of")
+_tolerances = Table("the tolerance of")
 _dtype_dependent = Table("the samples of")
+_not_derived_from = Table("the samples of")
 
 
-def register_samples(op: str, *, compare_dtypes: bool = True) -> Callable[[F], F]:
+class Tolerance(NamedTuple):
+    """An element may be off by `atol + rtol * |expected|`. None keeps the default."""
+
+    rtol: float | None = None
+    atol: float | None = None
+
+    @property
+    def is_set(self) -> bool:
+        return self != (None, None)
+
+
+class Tolerances(NamedTuple):
+    values: Tolerance = Tolerance()
+    gradients: Tolerance = Tolerance()
+
+
+@dataclass(frozen=True)
+class Provided:
+    """All that is registered for the tests of one op."""
+
+    samples: Callable[[], Iterable[Sample]] = tuple
+    reference: Function | None = None
+    # None stands for each dtype that has no entry.
+    tolerances: Mapping[DType | None, Tolerances] = field(default_factory=dict)
+    compare_dtypes: bool = True
+    derive: bool = True
+
+    def tolerance(self, dtype: DType) -> Tolerances:
+        return self.tolerances.get(dtype) or self.tolerances.get(None) or Tolerances()
+
+
+def register_samples(
+    op: str, *, compare_dtypes: bool = True, derive: bool = True
+) -> Callable[[F], F]:
     """Register a function that yields dicts of the op's arguments, by YAML name.
 
     `compare_dtypes=False` is for an op whose values are meant to depend on the dtype.
+    `derive=False` keeps the checker from trying other signs, sizes and attributes.
     """
-    tables = [_samples] if compare_dtypes else [_samples, _dtype_dependent]
+    tables = [_samples]
+    tables += [] if compare_dtypes else [_dtype_dependent]
+    tables += [] if derive else [_not_derived_from]
     return _register("samples", op, *tables)
 
 
@@ -40,17 +81,59 @@ def register_reference(op: str) -> Callable[[F], F]:
     return _register("reference", op, _references)
 
 
+def register_tolerance(
+    op: str,
+    dtypes: Any = None,
+    *,
+    rtol: float | None = None,
+    atol: float | None = None,
+    grad_rtol: float | None = None,
+    grad_atol: float | None = None,
+) -> None:
+    """Let the op's values be off by `atol + rtol * |expected|`, in these dtypes or all.
+
+    Its gradients may be off by as much, unless `grad_rtol` or `grad_atol` is given.
+    """
+    values, gradients = Tolerance(rtol, atol), Tolerance(grad_rtol, grad_atol)
+    given = [each for each in (*values, *gradients) if each is not None]
+    if not given or not all(isinstance(n, Real) and n >= 0 for n in given):
+        raise ValueError(
+            "register_tolerance: give rtol, atol, grad_rtol or grad_atol as a number"
+            f" that is not negative; got {', '.join(map(repr, given)) or 'none'}"
+        )
+    is_one = isinstance(dtypes, str) or not isinstance(dtypes, Iterable)
+    keys = [
+        None if d is None else as_dtype(d) for d in ([dtypes] if is_one else dtypes)
+    ]
+    tolerances = Tolerances(values, gradients if gradients.is_set else values)
+    _tolerances.register(op, keys)(lambda: tolerances)
+
+
+def provided_of(info: OpInfo) -> Provided:
+    """The author's parts, else the built-in ones if the op's kernel is built in."""
+    ops = [op for op in info.registry.values() if op is not info]
+    is_shared = any(distinct_name(op) == info.name for op in ops)
+    names = [info.type] if is_shared else [info.name, info.type]
+    return _provided(names, info.registry.scope, or_built_in=_has_built_in_kernel(info))
+
+
+def distinct_name(info: OpInfo) -> str:
+    """The op's name in the YAML, unless it is a sparse op, which may share that."""
+    return info.type if info.type == f"sparse_{info.name}" else info.name
+
+
+def provided_for(name: str, scope: Scope) -> Provided:
+    """As `provided_of`, for an op that runs elsewhere than in phi_sim."""
+    has_own = bool(_find(_samples, [name], scope, or_built_in=False))
+    return _provided([name], scope, or_built_in=not has_own)
+
+
 def samples_of(info: OpInfo) -> list[Sample]:
-    function = _find(_samples, info)
-    return list(function()) if function else []
+    return list(provided_of(info).samples())
 
 
 def reference_of(info: OpInfo) -> Function | None:
-    return _find(_references, info)
-
-
-def compares_dtypes(info: OpInfo) -> bool:
-    return _find(_dtype_dependent, info) is None
+    return provided_of(info).reference
 
 
 def _register(what: str, op: str, *tables: Table) -> Callable[[F], F]:
@@ -66,16 +149,29 @@ def _register(what: str, op: str, *tables: Table) -> Callable[[F], F]:
     return enter
 
 
-def _find(table: Table, info: OpInfo) -> Function | None:
-    """The author's function, else the built-in one if the op's kernel is built in."""
-    built_in = None
-    for name in info.name, info.type:
-        for rank in filter(None, table.ranks(name, info.registry.scope)):
-            function = table.by_key(name, rank)[None]
+def _provided(names: Sequence[str], scope: Scope, *, or_built_in: bool) -> Provided:
+    def find(table: Table) -> dict[Any, Function]:
+        return _find(table, names, scope, or_built_in=or_built_in)
+
+    return Provided(
+        samples=find(_samples).get(None, tuple),
+        reference=find(_references).get(None),
+        tolerances={dtype: get() for dtype, get in find(_tolerances).items()},
+        compare_dtypes=not find(_dtype_dependent),
+        derive=not find(_not_derived_from),
+    )
+
+
+def _find(
+    table: Table, names: Sequence[str], scope: Scope, *, or_built_in: bool
+) -> dict[Any, Function]:
+    built_in: dict[Any, Function] = {}
+    for name in names:
+        for rank in filter(None, table.ranks(name, scope)):
             if BUILT_IN not in rank[0].owners:
-                return function
-            built_in = built_in or function
-    return built_in if _has_built_in_kernel(info) else None
+                return table.by_key(name, rank)
+            built_in = built_in or table.by_key(name, rank)
+    return built_in if or_built_in else {}
 
 
 def _has_built_in_kernel(info: OpInfo) -> bool:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.errors import OpgenError, UsageError
 from generator.findings.formats import count
+from generator.model.ops import Model, Op
+from generator.model.testable import named_ops, op_with_kernel
 from generator.project import Project
 
 from .shared import add_spec, generate_command, project_of
 
 if TYPE_CHECKING:
-    from generator.model.ops import Model
     from phi_sim.framework import OpRegistry
+    from phi_sim.testing import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +26,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--op", action="append", default=[], metavar="NAME", help="just this op"
     )
+    parser.add_argument(
+        "--seed",
+        type=_seed,
+        default=0,
+        metavar="N",
+        help="of the random gradients and derived samples (default: 0)",
+    )
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be 0 or a positive integer; got {text}")
+    return int(text)
 
 
 def add_package(parser: argparse.ArgumentParser) -> None:
@@ -39,57 +55,59 @@ def add_package(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from phi_sim.built_in import built_in_registry
     from phi_sim.testing import check_ops
+    from phi_sim.testing.backends import load_failures, ported_ops, unused_kernels
 
+    registry, errors = built_in_registry(), load_failures()
     if in_project(args):
+        built_in = [info.name for info in registry.values()]
         model, registry = load_package(args)
-        names, notes = _through_invokes(model, args.op)
+        chosen, notes = _chosen(model, args.op, built_in)
+        names = [each.type if isinstance(each, Op) else each for each in chosen]
     else:
-        registry = built_in_registry()
-        names, notes = args.op or _ported_ops(registry), []
-    try:
-        reports = check_ops(registry, names)
-    except LookupError as error:
-        raise UsageError(str(error)) from None
-    verdicts = []
-    for report in reports:
-        print(report, flush=True)
-        verdicts.append(report.passed)
-    for note in notes:
-        print(note)
-    print(f"{sum(verdicts)} of {count(len(verdicts), 'op')} passed")
-    return 0 if verdicts and all(verdicts) else 1
-
-
-def _through_invokes(model: Model, asked: list[str]) -> tuple[list[str], list[str]]:
-    """The ops to check in place of those asked for, and a line for each stand-in."""
-    invoked, notes = {}, []
-    for op in model.ops:
-        if op.kernel or op.entry.is_grad or (asked and op.name not in asked):
-            continue
-        target = op
-        while target.delegation and not target.kernel:
-            target = target.delegation.target
-        if target.kernel:
-            invoked[op.name] = target.name
-            notes.append(
-                f"via    {op.name}: tested through {target.name}, which it invokes"
-            )
-        else:
-            notes.append(f"skip   {op.name}: it has no kernel to test")
-    return [invoked.get(name, name) for name in asked], notes
-
-
-def _ported_ops(registry: OpRegistry) -> list[str]:
-    """The built-in ops that an installed back end has kernels for."""
-    from phi_sim.testing.checker import other_backends
-
-    ops = [op for op in registry.values() if not op.is_grad_op and other_backends(op)]
-    if not ops:
+        names, notes = args.op or [op.type for op in ported_ops(registry)], []
+    notes += [f"warn   {kernel}" for kernel in unused_kernels(registry)]
+    if not (names or errors or in_project(args)):
         raise UsageError(
             "there is nothing to test: this folder has no ops.yaml, and no installed"
             " back end has a kernel for a built-in op. `opgen init` writes a project"
         )
-    return [op.type for op in ops]
+    tests_all = in_project(args) and not args.op
+    try:
+        reports = (
+            check_ops(registry, names, seed=args.seed) if names or tests_all else ()
+        )
+    except LookupError as error:
+        raise UsageError(str(error)) from None
+    return _print(reports, notes, errors)
+
+
+def _chosen(
+    model: Model, asked: Sequence[str], built_in: Sequence[str] = ()
+) -> tuple[list[Op | str], list[str]]:
+    """The ops to check for those asked for, and a line for each that has no kernel."""
+    named = list(named_ops(model, asked, built_in))
+    notes = []
+    for op in named or [chain.head for chain in model.chains]:
+        if isinstance(op, Op) and not op.kernel and not op.entry.is_grad:
+            target = op_with_kernel(op)
+            notes.append(
+                f"via    {op.name}: tested through {target.name}, which it invokes"
+                if target
+                else f"skip   {op.name}: it has no kernel to test"
+            )
+    chosen = [op_with_kernel(op) if isinstance(op, Op) else op for op in named]
+    return [each for each in chosen if each], notes
+
+
+def _print(reports: Iterable[Report], notes: list[str], errors: list[str]) -> int:
+    verdicts = []
+    for report in reports:
+        print(report, flush=True)
+        verdicts.append(report.passed)
+    for line in *notes, *(f"FAILED {error}" for error in errors):
+        print(line)
+    print(f"{sum(verdicts)} of {count(len(verdicts), 'op')} passed")
+    return 0 if verdicts and all(verdicts) and not errors else 1
 
 
 def in_project(args: argparse.Namespace) -> bool:

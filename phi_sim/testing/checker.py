@@ -1,11 +1,11 @@
-"""Running all checks on an op."""
+"""Running all checks on an op of a generated package."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextvars import Context
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,27 @@ from phi_sim.built_in import built_in_registry
 from phi_sim.framework import OpInfo, OpRegistry
 from phi_sim.registry.devices import device_guard, kernel_keys_in
 from phi_sim.registry.ops import find_op
-from phi_sim.samples import Sample, samples_of
+from phi_sim.samples import Sample, distinct_name, provided_of
+from phi_sim.values.dtypes import DType
 from phi_sim.values.errors import hint
-from phi_sim.values.kernel_key import ANY, CPU
+from phi_sim.values.kernel_key import ANY, CPU, KernelKey
 
-from . import agreement, derivatives, kernel_checks, precision
-from .case import Case, declared_order, grad_chain, read_sample
+from . import agreement, kernel_checks
+from .any_runtime import check_numbers, check_subject, read_samples, report_of
+from .backends import kernel_names, kernels_not_run, unused_kernels
+from .case import Case, variant, variants
+from .deriving import SIZES
+from .drivers import EagerSubject
+from .examination import Examination
 from .implementation import implementation_faults
-from .ladder import Ladder
-from .report import FAULTS, Failure, Mismatch, Report, error_text
+from .kernel_checks import runs_of
+from .op_call import OpCall, family, grad_chain
+from .orders import Orders
+from .report import Failure, Report, error_text
+from .subject import Refused
+from .values import is_half
+
+__all__ = ["CHECKS", "assert_op", "check_op", "check_ops", "check_subject"]
 
 _OF_KERNELS = {
     "runs": kernel_checks.check_runs,
@@ -31,130 +43,192 @@ _OF_KERNELS = {
     "aliasing": kernel_checks.check_aliasing,
     "strides": kernel_checks.check_strides,
 }
-_OF_SAMPLES: dict[str, Callable[[Ladder], None]] = {
+_OF_FRONT_ENDS = {
     "front-ends": agreement.check_front_ends,
     "forms": agreement.check_forms,
-    "gradients": derivatives.check_gradients,
     "subsets": agreement.check_subsets,
-    "dtypes": lambda ladder: precision.check_dtypes(ladder.case),
 }
-CHECKS = ("implementation", "samples", *_OF_KERNELS, "backends", *_OF_SAMPLES)
+CHECKS = (
+    *("implementation", "samples", *_OF_KERNELS, "backends", *_OF_FRONT_ENDS),
+    *("reference", "gradients", "dtypes"),
+)
 
 
-def check_op(op: str | OpInfo, samples: Iterable[Sample] | None = None) -> Report:
+def check_op(
+    op: str | OpInfo, samples: Iterable[Sample] | None = None, *, seed: int = 0
+) -> Report:
     """Check a forward op and its grad ops, on `samples` or on the registered ones."""
     info = op if isinstance(op, OpInfo) else find_op(op)
-    # A fresh context, so that the caller's no_grad or program_guard has no say.
-    return Context().run(_check, info, samples)
+    return _in_new_context(info, info.registry, samples, seed)
 
 
-def assert_op(op: str | OpInfo, samples: Iterable[Sample] | None = None) -> None:
+def assert_op(
+    op: str | OpInfo, samples: Iterable[Sample] | None = None, *, seed: int = 0
+) -> None:
     """As `check_op`, but raise AssertionError unless the op passes."""
     __tracebackhide__ = True
-    report = check_op(op, samples)
+    report = check_op(op, samples, seed=seed)
     if not report.passed:
         raise AssertionError(str(report))
 
 
-def check_ops(registry: OpRegistry, names: Collection[str] = ()) -> Iterator[Report]:
+def check_ops(
+    registry: OpRegistry, names: Collection[str] = (), *, seed: int = 0
+) -> Iterator[Report]:
     """Check each forward op of a generated package, or those with these names.
 
     A grad op's name stands for its forward op. A name that the package lacks may be a
     built-in op's.
     """
-    own, built_in = _families(registry), _families(built_in_registry())
-    known = built_in | own
+    forward = [info for info in registry.values() if not info.is_grad_op]
+    # A sparse op goes by its bare name only where no dense op has that.
+    known = {info.name: info for info in forward}
+    known |= _by_name(built_in_registry()) | _by_name(registry)
     for name in set(names).difference(known):
         raise LookupError(f"there is no op {name!r} with a kernel{hint(name, known)}")
-    return map(check_op, dict.fromkeys(known[name] for name in names or own))
+    chosen = dict.fromkeys(known[name] for name in names) or forward
+    return (_in_new_context(info, registry, None, seed) for info in chosen)
 
 
-def other_backends(info: OpInfo) -> tuple[str, ...]:
-    """The back ends besides the CPU with a kernel for the op or for its grad ops."""
-    keys = kernel_keys_in(info.registry.scope)
-    ops = (info, *_own_grad_ops(info))
-    funcs = [func for op in ops if op.kernel for func in op.kernel.funcs]
-    found = {key.backend for func in funcs for key in keys.get(func, ())}
-    return tuple(sorted(found - {CPU, ANY}))
-
-
-def _families(registry: OpRegistry) -> dict[str, OpInfo]:
+def _by_name(registry: OpRegistry) -> dict[str, OpInfo]:
     """The forward op that each name of an op, or of a grad op, stands for."""
     return {
         name: info
         for info in registry.values()
         if not info.is_grad_op
-        for op in (info, *_own_grad_ops(info))
-        for name in (op.name, op.type)
+        for op in family(info)
+        for name in (op.type, distinct_name(op))
     }
 
 
-def _own_grad_ops(info: OpInfo) -> Iterator[OpInfo]:
-    for op in grad_chain(info):
-        if not op.is_grad_op:
-            return
-        yield op
+def _in_new_context(
+    info: OpInfo, package: OpRegistry, samples: Iterable[Sample] | None, seed: int
+) -> Report:
+    """So that the caller's no_grad, program_guard or device has no say."""
 
-
-def _check(info: OpInfo, given: Iterable[Sample] | None) -> Report:
-    info.registry.import_modules()
-    backends = other_backends(info)  # which loads those that are installed
-    failures = [
-        Failure(op.name, "implementation", "any", fault)
-        for op in dict.fromkeys([info, *grad_chain(info)])
-        for fault in implementation_faults(op)
-    ]
-    try:
-        samples = samples_of(info) if given is None else list(given)
-    except FAULTS as error:
-        failures.append(Failure(info.name, "samples", "any", error_text(error)))
-        return Report(info.name, 1, 0, tuple(failures))
-    order = 0
-    if not failures:
+    def check() -> Report:
         with device_guard(CPU, strict=False), np.errstate(all="ignore"):
-            order = _check_samples(info, samples, failures)
-    return Report(info.name, len(samples), order, tuple(failures), backends)
+            return _Checker(info, package, samples, seed).check()
+
+    return Context().run(check)
 
 
-def _check_samples(info: OpInfo, samples: list[Sample], failures: list[Failure]) -> int:
-    """Add the first failure of each check, and return the order that was reached."""
+class _Checker:
+    """`package` is the one under test, which for a built-in op may be a project's."""
 
-    def attempt(check: str, given: Any, action: Callable[[], Any]) -> Any:
-        if any(failure.check == check for failure in failures):
-            return None
-        try:
-            return action()
-        except Mismatch as found:
-            op, where = found.op or info.name, found.input or str(given)
-            failures.append(Failure(op, check, where, str(found)))
-        except FAULTS as error:
-            failures.append(Failure(info.name, check, str(given), error_text(error)))
-        return None
+    def __init__(
+        self,
+        info: OpInfo,
+        package: OpRegistry,
+        samples: Iterable[Sample] | None,
+        seed: int,
+    ) -> None:
+        info.registry.import_modules()
+        self._info, self._package = info, package
+        self._keys = kernel_keys_in(info.registry.scope)  # loads installed back ends
+        provided = provided_of(info)
+        if samples is not None:
+            provided = replace(provided, samples=partial(list, samples))
+        subject = EagerSubject(info)
+        self._exam = Examination(subject, provided, seed, subject.elsewhere)
+        self._ran: dict[tuple[str, KernelKey], None] = {}
 
-    cases = [attempt("samples", s, partial(_accepted, info, s)) for s in samples]
-    if failures or not cases:
-        return 0
-    runs = attempt("runs", "any", partial(kernel_checks.collect_runs, cases)) or []
-    for run in runs:
-        for name, of_kernel in _OF_KERNELS.items():
-            attempt(name, run.case, partial(of_kernel, run))
-        attempt("backends", run.case, partial(kernel_checks.check_backend, run, runs))
-    if not runs or any(run.error and run.backend == CPU for run in runs):
-        return 0  # the other checks would only repeat that error
-    order = declared_order(info)
-    ladders = [attempt("runs", c, partial(Ladder, c, order)) for c in cases]
-    for ladder in filter(None, ladders):
-        for name, of_sample in _OF_SAMPLES.items():
-            attempt(name, ladder.case, partial(of_sample, ladder))
-    reached = max((ladder.order for ladder in filter(None, ladders)), default=0)
-    if order and not reached and not failures:
-        why = "the op has a grad op, and no sample has floats to differentiate"
-        failures.append(Failure(info.name, "gradients", str(cases[0]), why))
-    return reached
+    def check(self) -> Report:
+        exam = self._exam
+        if self._check_implementation():
+            count, cases = read_samples(exam)
+            if cases and self._check_kernels(cases):
+                self._check_front_ends(cases)
+                for case in check_numbers(exam, cases):
+                    self._check_derived_kernels(case)
+                exam.notes |= {n: n for n in kernels_not_run(self._info, self._ran)}
+        else:  # without which no sample can be read
+            count, _ = read_samples(replace(exam, failures=[]))
+        kernels: dict[str, dict[str, None]] = {}
+        for name, key in self._ran:
+            kernels.setdefault(CPU if key.backend == ANY else key.backend, {})[
+                name
+            ] = None
+        return replace(
+            report_of(exam, count),
+            backends=tuple(sorted(kernels.keys() - {CPU})),
+            kernels={backend: tuple(names) for backend, names in kernels.items()},
+        )
 
+    def _check_implementation(self) -> bool:
+        info, failures = self._info, self._exam.failures
+        for op in dict.fromkeys([info, *grad_chain(info)]):
+            for fault in implementation_faults(op):
+                failures.append(Failure(op.name, "implementation", "any", fault))
+        own = kernel_names(family(info))
+        for unused in () if failures else unused_kernels(self._package):
+            if unused.is_misspelled and unused.nearest in own:
+                self._exam.fail("implementation", str(unused))
+        return not failures
 
-def _accepted(info: OpInfo, sample: Sample) -> Case:
-    case = read_sample(info, sample)
-    if error := case.refusal():
-        raise error
-    return case
+    def _check_kernels(self, cases: list[Case]) -> bool:
+        """Run each sample in each dtype. False if later checks would only repeat an error."""
+        exam, subject = self._exam, self._exam.subject
+        refusals: dict[DType, tuple[Case, Refused]] = {}
+        accepted: set[DType] = set()
+        do_run = True
+        for case in cases:
+            kernel = OpCall.of(self._info, case.arguments).inferred.signature.kernel
+            registered = [key.dtype for key in self._keys.get(kernel, ())]
+            for dtype in dict.fromkeys([case.dtype, *registered]):
+                try:
+                    converted = variant(subject, case, dtype)
+                except Refused as refusal:
+                    refusals[dtype] = case, refusal
+                else:
+                    accepted.add(dtype)
+                    do_run &= self._check_runs(converted)
+        for dtype, (case, error) in refusals.items():
+            if dtype not in accepted and not exam.has_failed("runs"):
+                why = f"infer-meta accepts no sample in {dtype}, which has a kernel"
+                exam.fail("runs", f"{why}: {error_text(error)}", str(case))
+        return do_run
+
+    def _check_derived_kernels(self, case: Case) -> None:
+        """In the case's own dtype, and in each that another back end has."""
+        keys = [
+            k
+            for name in kernel_names(family(self._info))
+            for k in self._keys.get(name, ())
+        ]
+        ported = [key.dtype for key in keys if key.backend not in (CPU, ANY)]
+        if case.size >= SIZES[0]:  # 16 bits are too few for a long sum
+            ported = [dtype for dtype in ported if not is_half(dtype)] or ported
+        own = [case.dtype] if case.size < SIZES[-1] else []
+        dtypes = [d for d in self._exam.subject.dtypes if d in (*own, *ported)]
+        for converted in variants(self._exam.subject, case, dtypes):
+            self._check_runs(converted)
+
+    def _check_runs(self, case: Case) -> bool:
+        """Check the op's and its grad ops' kernels. False if one raised on the CPU."""
+        exam, do_run = self._exam, True
+        first = OpCall.of(self._info, case.arguments)
+        chain = exam.attempt("runs", case, lambda: list(runs_of(first, exam.seed)))
+        for runs in chain or ():
+            tolerances = exam.provided.tolerance(case.dtype)
+            is_grad = runs[0].call is not first
+            tolerance = tolerances.gradients if is_grad else tolerances.values
+            for run in runs:
+                for name, check in _OF_KERNELS.items():
+                    exam.attempt(name, case, partial(check, run))
+                if runs[0].backend == CPU != run.backend:
+                    against_cpu = partial(
+                        kernel_checks.check_backend, run, runs[0], tolerance, exam.seed
+                    )
+                    exam.attempt("backends", case, against_cpu)
+                if run.key:
+                    self._ran[run.call.inferred.signature.kernel, run.key] = None
+                do_run &= not (run.error and run.backend == CPU)
+        return do_run and chain is not None
+
+    def _check_front_ends(self, cases: list[Case]) -> None:
+        exam, subject = self._exam, self._exam.subject
+        for case in cases:
+            orders = Orders(subject, case, exam.seed, subject.order)
+            for name, check in _OF_FRONT_ENDS.items():
+                exam.attempt(name, case, partial(check, self._info, orders))

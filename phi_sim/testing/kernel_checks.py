@@ -3,100 +3,97 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from phi_sim.registry.devices import device_guard, kernel_keys_in
+from phi_sim.framework import OpInfo
+from phi_sim.registry.devices import device_guard
+from phi_sim.registry.functions import kernels_in
 from phi_sim.running.inference import infer
-from phi_sim.values.dtypes import Array, DType
+from phi_sim.samples import Tolerance
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array
 from phi_sim.values.errors import ImplementationError
-from phi_sim.values.kernel_key import ANY, CPU
+from phi_sim.values.kernel_key import ANY, CPU, KernelKey
 from phi_sim.values.meta import Buffer, TensorMeta, arrays_of, meta_of
 
-from .case import Case
+from .comparing import Comparison, Computation, rerun_difference
+from .op_call import OpCall
 from .report import FAULTS, Mismatch, error_text
-from .values import difference, map_arrays, rounding
+from .values import map_arrays
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A case on one back end, with its results or the error that it raised."""
+    """A call on one back end, with its results or the error that it raised."""
 
-    case: Case
+    call: OpCall
     backend: str
     results: list[Buffer]
     error: BaseException | None = None
     reads_freed_data: bool = False
+    key: KernelKey | None = None  # of the kernel, if it has run to its end
 
     def mismatch(self, message: str) -> Mismatch:
         where = "" if self.backend == CPU else f"on {self.backend}: "
-        return Mismatch(where + message, self.case.info.name, str(self.case))
+        return Mismatch(where + message, self.call.info.name, str(self.call))
 
     def output_names(self) -> list[str]:
-        outputs = self.case.info.proto.outputs
-        return [outputs[slot].arg for slot in self.case.use.output_slots]
+        outputs = self.call.info.proto.outputs
+        return [outputs[slot].arg for slot in self.call.inferred.output_slots]
 
 
-def collect_runs(cases: list[Case]) -> list[Run]:
-    """Run the samples, and then their grad ops, under every registered key."""
-    keys: dict[str, dict[DType, list[str]]] = {}
-    for kernel, registered in kernel_keys_in(cases[0].info.registry.scope).items():
-        for key in sorted(registered, key=lambda key: key.backend not in (CPU, ANY)):
-            backends = keys.setdefault(kernel, {}).setdefault(key.dtype, [])
-            backends.append(CPU if key.backend == ANY else key.backend)
-    runs: list[Run] = []
-    refused: dict[DType, Run] = {}
-    covered = set()
-    for case in cases:
-        own = case.dtype
-        for dtype in dict.fromkeys([own, *keys[case.use.signature.kernel]]):
-            variant = case.in_dtype(dtype)
-            if error := variant.refusal():  # such as 0.5 times an integer
-                why = f"infer-meta accepts no sample in {dtype}, which has a kernel"
-                refused[dtype] = Run(variant, CPU, [], ValueError(f"{why}: {error}"))
-                continue
-            covered.add(dtype)
-            runs += _with_grad_ops(variant, keys, must_run=dtype == own)
-    return runs + [run for dtype, run in refused.items() if dtype not in covered]
+def runs_of(first: OpCall, seed: int) -> Iterator[list[Run]]:
+    """The runs of the op, then of each grad op, on each back end that has its kernel.
 
-
-def _with_grad_ops(
-    first: Case, keys: dict[str, dict[DType, list[str]]], must_run: bool
-) -> Iterator[Run]:
-    case: Case | None = first
-    seen = set()
-    while case and case.info not in seen and (case is first or case.info.is_grad_op):
-        seen.add(case.info)
+    The CPU's run is the first of each list.
+    """
+    call: OpCall | None = first
+    seen: set[OpInfo] = set()
+    # Integers take no gradients, so a grad op need not have their kernels.
+    has_floats = any(each.dtype in DIFFERENTIABLE for each in first.data)
+    while call and call.info not in seen:
         try:
-            backends = keys[case.use.signature.kernel].get(case.dtype, [])
+            backends = _backends_for(call)
         except FAULTS as error:
-            yield Run(case, CPU, [], error)
+            if call is first or call.info.is_grad_op:
+                yield [Run(call, CPU, [], error)]
             return
-        if not backends and must_run and case is first:
-            backends = [CPU]
-        runs = [_run(case, backend) for backend in dict.fromkeys(backends)]
-        yield from runs
-        if not runs or runs[0].error:
+        if not backends and (call is first or has_floats):
+            backends = [CPU]  # whose error names the missing kernel
+        elif call is not first and not call.info.is_grad_op:
+            return  # an invoked op, which has samples of its own
+        if not backends:
             return
-        case = case.grad_case(runs[0].results)
+        runs = [_run(call, backend) for backend in backends]
+        yield runs
+        has_floats &= any(each.dtype in DIFFERENTIABLE for each in runs[0].results)
+        seen.add(call.info)
+        call = None if runs[0].error else call.grad_call(runs[0].results, seed)
 
 
-def _run(case: Case, backend: str) -> Run:
+def _backends_for(call: OpCall) -> list[str]:
+    keys = kernels_in(call.inferred.signature.kernel, call.info.registry.scope)
+    dtype = call.dtype
+    found = {CPU if k.backend == ANY else k.backend for k in keys if k.dtype == dtype}
+    return sorted(found, key=lambda backend: (backend != CPU, backend))
+
+
+def _run(call: OpCall, backend: str) -> Run:
     with device_guard(backend, strict=True):
         try:
-            return Run(case, backend, case.run())
+            return Run(call, backend, call.run(), key=call.prepared().key)
         except FAULTS as error:
-            return Run(case, backend, [], error, _runs_with_all_data(case))
+            return Run(call, backend, [], error, _runs_with_all_data(call))
 
 
-def _runs_with_all_data(case: Case) -> bool:
-    if not case.info.no_need_buffer:
+def _runs_with_all_data(call: OpCall) -> bool:
+    if not call.info.no_need_buffer:
         return False
     try:
-        replace(case, info=replace(case.info, no_need_buffer=())).run()
+        replace(call, info=replace(call.info, no_need_buffer=())).run()
     except FAULTS:
         return False
     return True
@@ -112,7 +109,7 @@ def check_runs(run: Run) -> None:
 def check_no_need_buffer(run: Run) -> None:
     """Such inputs arrive as metas, so a kernel that reads one can only fail."""
     if run.error and run.reads_freed_data:
-        info = run.case.info
+        info = run.call.info
         names = " or ".join(info.proto.inputs[s].arg for s in info.no_need_buffer)
         raise run.mismatch(
             f"the kernel reads the data of {names}, which no_need_buffer frees:"
@@ -125,15 +122,15 @@ def check_infer_meta(run: Run) -> None:
         raise run.mismatch(str(run.error))
     if run.error or run.backend != CPU:
         return
-    case, actual = run.case, [meta_of(result) for result in run.results]
-    for metas in _with_unknown_sizes([meta_of(each) for each in case.data]):
-        given = ", ".join(f"{case.input_name(i)} {m}" for i, m in enumerate(metas))
+    call, actual = run.call, [meta_of(result) for result in run.results]
+    for metas in _with_unknown_sizes([meta_of(each) for each in call.data]):
+        given = ", ".join(f"{call.input_name(i)} {m}" for i, m in enumerate(metas))
         try:
-            use = infer(case.info, case.slots, metas, case.attrs, is_runtime=False)
+            op = infer(call.info, call.slots, metas, call.attrs, is_runtime=False)
         except FAULTS as error:
             message = f"given {given}, infer-meta fails with {error_text(error)}"
             raise run.mismatch(message) from error
-        inferred = use.output_metas
+        inferred = op.output_metas
         if len(inferred) != len(actual) or not all(
             map(TensorMeta.describes, inferred, actual)
         ):
@@ -157,28 +154,30 @@ def check_inputs_unchanged(run: Run) -> None:
     if run.error:
         return
     data, _ = _run_again(run)
-    for place, (after, before) in enumerate(zip(data, run.case.data, strict=True)):
-        if found := difference(after, before, 0):
-            name = run.case.input_name(place)
+    for place, (after, before) in enumerate(zip(data, run.call.data, strict=True)):
+        if found := rerun_difference(after, before, exact=True):
+            name = run.call.input_name(place)
             raise run.mismatch(f"the kernel changed {name}, which now has {found}")
 
 
 def check_aliasing(run: Run) -> None:
     if run.error:
         return
-    case = run.case
+    call = run.call
     data, results = _run_again(run)
-    outputs = list(zip(run.output_names(), case.use.output_slots, results, strict=True))
+    outputs = list(
+        zip(run.output_names(), call.inferred.output_slots, results, strict=True)
+    )
     for (name, slot, result), earlier in zip(outputs, run.results, strict=True):
         for place, given in enumerate(data):
-            if case.info.view.get(case.slots[place]) != slot and _shared(result, given):
+            if call.info.view.get(call.slots[place]) != slot and _shared(result, given):
                 raise run.mismatch(
-                    f"{name} shares memory with {case.input_name(place)}, and the YAML"
+                    f"{name} shares memory with {call.input_name(place)}, and the YAML"
                     " declares no such view"
                 )
         if _shared(result, earlier):
             raise run.mismatch(f"{name} shares memory with that of an earlier call")
-    views = case.info.view.values()
+    views = call.info.view.values()
     for first, second in itertools.combinations(outputs, 2):
         if _shared(first[2], second[2]) and not {first[1], second[1]} <= set(views):
             raise run.mismatch(f"outputs {first[0]} and {second[0]} share memory")
@@ -211,12 +210,22 @@ _LAYOUTS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def check_backend(run: Run, runs: list[Run]) -> None:
-    on_cpu = next((r for r in runs if r.case is run.case and r.backend == CPU), run)
-    if on_cpu is run or run.error or on_cpu.error:
+def check_backend(run: Run, on_cpu: Run, tolerance: Tolerance, seed: int) -> None:
+    if run.error or on_cpu.error:
         return
-    if found := _against(on_cpu, run.results):
-        raise run.mismatch(f"against the CPU kernel, {found}")
+
+    def on(backend: str) -> Computation:
+        def compute(data: Sequence[Buffer]) -> list[Buffer]:
+            with device_guard(backend, strict=True):
+                return run.call.run([each.copy() for each in data])
+
+        return Computation(compute, run.call.data)
+
+    rng = np.random.default_rng(seed)
+    comparison = Comparison(on(run.backend), on(CPU), tolerance, rng, is_exact=True)
+    for index, name in enumerate(run.output_names()):
+        if found := comparison.difference(index):
+            raise run.mismatch(f"against the CPU kernel, {name} has {found}")
 
 
 def _against(run: Run, results: list[Buffer]) -> str | None:
@@ -224,7 +233,7 @@ def _against(run: Run, results: list[Buffer]) -> str | None:
     for name, ours, theirs in zip(
         run.output_names(), results, run.results, strict=True
     ):
-        if found := difference(ours, theirs, rounding(theirs.dtype)):
+        if found := rerun_difference(ours, theirs):
             return f"{name} has {found}"
     return None
 
@@ -232,9 +241,9 @@ def _against(run: Run, results: list[Buffer]) -> str | None:
 def _run_again(
     run: Run, copy: Callable[[Array], Array] = np.ndarray.copy
 ) -> tuple[list[Buffer], list[Any]]:
-    data = [map_arrays(copy, each) for each in run.case.data]
+    data = [map_arrays(copy, each) for each in run.call.data]
     with device_guard(run.backend, strict=True):
-        return data, run.case.run(data)
+        return data, run.call.run(data)
 
 
 def _shared(first: Buffer, second: Buffer) -> bool:

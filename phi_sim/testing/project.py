@@ -10,7 +10,7 @@ from pathlib import Path
 from phi_sim.framework import OpRegistry, load_ops
 from phi_sim.registry.importing import import_from_project
 
-from .report import FAULTS, error_text
+from .report import FAULTS
 
 
 def load_project(
@@ -26,7 +26,7 @@ def load_project(
         for module in samples:
             import_from_project(module, Path(folder).resolve())
     except FAULTS as error:
-        raise ImportError(_place(error) + error_text(error)) from error
+        raise ImportError(f"{_place(error)}{type(error).__name__}: {error}") from error
     return registry
 
 

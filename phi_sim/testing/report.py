@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import sysconfig
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from textwrap import indent
+
+import numpy as np
+
+from .subject import Refused
 
 # What hand-written code may raise. An exit is a fault too, and must not end the run.
 FAULTS = (Exception, SystemExit)
+
+_PHI_SIM = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -15,13 +25,23 @@ class Failure:
     check: str
     input: str
     difference: str
+    sample: str = ""  # which one gave `input`, and how
+    seed: int | None = None  # None where no sample was run
 
     def __str__(self) -> str:
-        difference = indent(self.difference, " " * 14).lstrip()
-        return (
-            f"FAILED {self.op}: {self.check}\n"
-            f"  input:      {self.input}\n"
-            f"  difference: {difference}"
+        return f"FAILED {self.op}: {self.check}\n{self.details}"
+
+    @property
+    def details(self) -> str:
+        rows = {
+            "input": self.input,
+            "from": self.sample and f"{self.sample}; seed {self.seed}",
+            "difference": self.difference,
+        }
+        return "\n".join(
+            f"  {title + ':':12}{indent(text, ' ' * 14).lstrip()}"
+            for title, text in rows.items()
+            if text
         )
 
 
@@ -34,6 +54,12 @@ class Report:
     order: int = 0  # to which the gradients were checked
     failures: tuple[Failure, ...] = ()
     backends: tuple[str, ...] = ()  # those besides the CPU whose kernels ran
+    # For each back end, the kernels that ran on it.
+    kernels: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    has_reference: bool = False
+    notes: tuple[str, ...] = ()  # what could not be compared or decided
+    # Differences on derived arguments that the op may never be meant to take.
+    warnings: tuple[Failure, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -41,10 +67,10 @@ class Report:
 
     def __str__(self) -> str:
         if self.passed:
-            samples = f"{self.samples} sample{'s' * (self.samples > 1)}"
-            order = f"gradients to order {self.order}" if self.order else "no gradients"
-            also = f", also on {', '.join(self.backends)}" if self.backends else ""
-            return f"ok     {self.op}: {samples}, {order}{also}"
+            lines = [f"ok     {self.op}: {', '.join(self._summary())}"]
+            lines += [f"note   {self.op}: {note}" for note in self.notes]
+            lines += [f"warn   {w.op}: {w.check}\n{w.details}" for w in self.warnings]
+            return "\n".join(lines)
         lines = list(map(str, self.failures))
         if not self.samples:
             lines.append(
@@ -53,6 +79,14 @@ class Report:
                 " lists"
             )
         return "\n".join(lines)
+
+    def _summary(self) -> list[str]:
+        return [
+            f"{self.samples} sample{'s' * (self.samples > 1)}",
+            f"gradients to order {self.order}" if self.order else "no gradients",
+            *([] if self.has_reference else ["no reference to check the values"]),
+            *(f"also on {b} ({', '.join(self.kernels[b])})" for b in self.backends),
+        ]
 
 
 class Mismatch(Exception):
@@ -65,4 +99,24 @@ class Mismatch(Exception):
 
 
 def error_text(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    """The error, and on further lines where in the author's code it was raised."""
+    if isinstance(error, Refused):
+        error = error.__cause__ or error
+    text = f"{type(error).__name__}: {error}"
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if _is_authors(Path(frame.filename)):
+            place = f"at {frame.filename}:{frame.lineno}, in {frame.name}"
+            return f"{text}\n{place}: {frame.line}".removesuffix(": ")
+    return text
+
+
+def _is_authors(file: Path) -> bool:
+    """Whether the file is neither NumPy's, Python's, nor one that runs the ops."""
+    if not file.is_file():  # such as NumPy's compiled sources
+        return False
+    folders = file.resolve().parents
+    if _PHI_SIM in folders:
+        return _PHI_SIM / "ops" in folders
+    standard = Path(sysconfig.get_path("stdlib")).resolve()
+    is_standard = standard in folders and "site-packages" not in file.parts
+    return not is_standard and Path(np.__file__).resolve().parent not in folders

@@ -1,14 +1,16 @@
-"""Making and comparing the values of the checks: arrays and nested arrays alike."""
+"""Making, converting and printing the checks' data: arrays and nested arrays alike."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from phi_sim.values.convert import convert
-from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType, as_dtype, bfloat16
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType
 from phi_sim.values.meta import (
     Buffer,
     NestedArray,
@@ -18,9 +20,30 @@ from phi_sim.values.meta import (
     meta_of,
 )
 
-# From the most precise.
-REAL = [as_dtype(name) for name in ("float64", "float32", "float16", "bfloat16")]
-COMPLEX = [as_dtype(name) for name in ("complex128", "complex64")]
+_finfo: Callable[[DType], Any] = ml_dtypes.finfo  # which has no annotations
+
+
+@cache
+def limits(dtype: DType) -> tuple[float, float]:
+    """The smallest normal number of a float or complex dtype, and the largest."""
+    info = _finfo(dtype)
+    return float(info.smallest_normal), float(info.max)
+
+
+@cache
+def epsilon(dtype: DType) -> float:
+    return float(_finfo(dtype).eps) if dtype in DIFFERENTIABLE else 0.0
+
+
+def coarsest_epsilon(data: Iterable[Buffer]) -> float:
+    return max((epsilon(each.dtype) for each in data), default=0.0)
+
+
+SINGLE_EPSILON = epsilon(np.dtype("float32"))
+
+
+def is_half(dtype: DType) -> bool:
+    return epsilon(dtype) > SINGLE_EPSILON
 
 
 def map_arrays(function: Callable[[Array], Any], data: Buffer) -> Buffer:
@@ -28,66 +51,59 @@ def map_arrays(function: Callable[[Array], Any], data: Buffer) -> Buffer:
     return NestedArray(arrays) if isinstance(data, NestedArray) else arrays[0]
 
 
-def in_dtype(data: Buffer, dtype: DType) -> Buffer:
-    """`data` in `dtype`. Real data that becomes complex gains an imaginary part."""
-    if dtype.kind == "c" and data.dtype.kind != "c":
-        data = map_arrays(lambda a: a + 0.25j * np.roll(a, 1), data)
+def converted(data: Buffer, dtype: DType) -> Buffer:
     return map_arrays(lambda array: convert(array, dtype), data)
 
 
+def in_dtype(data: Buffer, dtype: DType) -> Buffer:
+    """`data` as a sample for `dtype`: with imaginary parts, or with both truth values."""
+    if dtype.kind == "c" and data.dtype.kind != "c":
+        data = map_arrays(lambda a: a + 0.25j * np.roll(a, 1), data)
+    elif dtype.kind == "b" and (numbers := flat(data).real).size:
+        data = map_arrays(lambda a: a.real >= np.median(numbers), data)
+    return converted(data, dtype)
+
+
+def widest(dtype: DType) -> DType:
+    """float64 or complex128 for a float or complex dtype; any other stays."""
+    if dtype not in DIFFERENTIABLE:
+        return dtype
+    return np.dtype("complex128" if dtype.kind == "c" else "float64")
+
+
 def random_like(meta: TensorMeta, rng: np.random.Generator) -> Buffer:
-    low, high = (0.5, 1.5) if meta.dtype in DIFFERENTIABLE else (1, 4)
-    values = map_arrays(lambda a: rng.uniform(low, high, a.shape), filled(meta, 0))
-    return in_dtype(values, meta.dtype)
+    """Gradients to send into an op: no zeros, and in floats half of them negative."""
+
+    def draw(array: Array) -> Array:
+        if meta.dtype not in DIFFERENTIABLE:
+            return rng.uniform(1, 4, array.shape)
+        signs = rng.permutation(array.size).reshape(array.shape) % 2 * 2 - 1
+        return np.asarray(signs * rng.uniform(0.5, 1.5, array.shape))
+
+    return in_dtype(map_arrays(draw, filled(meta, 0)), meta.dtype)
 
 
 def flat(data: Buffer) -> Array:
-    """All elements in one new vector; inexact ones as complex128."""
-    vector = np.concatenate([array.ravel() for array in arrays_of(data)])
-    return vector.astype(np.complex128) if data.dtype in DIFFERENTIABLE else vector
+    """All elements in one new vector, with floats in their widest dtype."""
+    parts = [array.ravel() for array in arrays_of(data)]
+    return np.concatenate(parts).astype(widest(data.dtype), copy=False)
 
 
 def from_flat(vector: Array, like: Buffer) -> Buffer:
-    sizes = [array.size for array in arrays_of(like)]
+    if not isinstance(like, NestedArray):
+        return convert(vector, like.dtype).reshape(like.shape)
+    sizes = [array.size for array in like.members]
     parts = iter(np.split(convert(vector, like.dtype), np.cumsum(sizes)))
     return map_arrays(lambda array: next(parts).reshape(array.shape), like)
 
 
-def epsilon(dtype: DType) -> float:
-    if dtype == bfloat16:
-        return 2.0**-7
-    return float(np.finfo(dtype).eps) if dtype in DIFFERENTIABLE else 0.0
+def all_finite(data: Iterable[Buffer]) -> bool:
+    return all(np.isfinite(flat(each)).all() for each in data)
 
 
-def rounding(dtype: DType) -> float:
-    """The relative difference that another order of operations may explain."""
-    return min(256 * epsilon(dtype), 0.03)
-
-
-def difference(actual: Buffer, expected: Buffer, tolerance: float) -> str | None:
-    """How `actual` differs, or None. `tolerance` is relative to the largest element."""
-    if meta_of(actual) != meta_of(expected):
-        return f"{meta_of(actual)}, where {meta_of(expected)} is expected"
-    ours, theirs = flat(actual), flat(expected)
-    if expected.dtype in DIFFERENTIABLE:
-        largest = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
-        same = np.isclose(ours, theirs, 0, tolerance * largest, equal_nan=True)
-    else:
-        same = ours == theirs
-    return first_difference(actual, expected, same)
-
-
-def first_difference(actual: Buffer, expected: Buffer, same: Array) -> str | None:
-    """The first element for which `same` is False, in words."""
-    if same.all():
-        return None
-    ours, theirs = flat(actual), flat(expected)
-    first = int(np.argmin(same))
-    return (
-        f"{number(ours[first])} at {position(expected, first)}, where"
-        f" {number(theirs[first])} is expected ({np.count_nonzero(~same)} of"
-        f" {same.size} elements differ)"
-    )
+def largest(vector: Array) -> float:
+    """The largest magnitude that is finite."""
+    return float(np.abs(vector).max(initial=0, where=np.isfinite(vector)))
 
 
 def position(data: Buffer, index: int) -> list[int]:

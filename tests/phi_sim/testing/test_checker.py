@@ -250,7 +250,7 @@ def test_a_planted_fault_is_caught(registry, check, op, faults, message):
 
 
 def test_every_check_has_a_planted_fault():
-    assert {fault[0] for fault in FAULTS} | {"backends"} == set(CHECKS)
+    assert {fault[0] for fault in FAULTS} | {"backends", "reference"} == set(CHECKS)
 
 
 def test_paddles_bias_tensor_fault_is_caught(tmp_path):

@@ -1,0 +1,245 @@
+"""The check of each order of gradient.
+
+In the widest dtype it is held to finite differences of the order below. Narrower
+dtypes are too coarse for good differences, so they are held to the widest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from phi_sim.values.dtypes import Array, DType, category
+from phi_sim.values.meta import Buffer
+
+from .case import Case, by_width, differentiable, name_in, variants
+from .comparing import Comparison, Computation, worst_difference
+from .differences import Claim, Refutation, Verdict, WeightedSum
+from .examination import Examination
+from .orders import Orders
+from .reference import expected_outputs, widened
+from .report import FAULTS, Mismatch
+from .values import (
+    SINGLE_EPSILON,
+    all_finite,
+    coarsest_epsilon,
+    converted,
+    epsilon,
+    flat,
+    from_flat,
+    is_half,
+    largest,
+    limits,
+    number,
+    position,
+    widest,
+)
+
+# Into how many groups the elements of an input are split, each of which is moved as
+# one: by whether the order is the first, and whether the sample is the author's own.
+_GROUPS = {(True, True): 32, (True, False): 3, (False, True): 4, (False, False): 1}
+
+
+def check_gradients(
+    exam: Examination, case: Case, dtypes: Collection[DType], top: int
+) -> None:
+    """Check the orders up to `top`, in the real and the complex among `dtypes`."""
+    subject = exam.subject
+    floats = differentiable(case.tensors, subject.grad_inputs)
+    if floats and all(case.tensors[label].dtype != case.dtype for label in floats):
+        families = [[case]]  # the kernel key is that of another input, such as indices
+    else:
+        families = [
+            list(
+                variants(subject, case, by_width(d for d in dtypes if category(d) == c))
+            )
+            for c in (2, 3)
+        ]
+    for family in families:
+        found = [Orders(subject, each, exam.seed, top) for each in family]
+        if not found or not found[0].top:
+            continue
+        wide, *narrower = found
+        _against_differences(exam, wide)
+        for narrow in narrower:
+            if exam.provided.compare_dtypes:
+                _against_wider(exam, narrow, wide)
+            else:
+                _against_differences(exam, narrow)
+        for each in () if case.derivation else (wide, *narrower):
+            _check_proportional(each)
+
+
+def _against_differences(exam: Examination, orders: Orders) -> None:
+    case, values = orders.case, orders.compute()
+    for order in range(1, orders.top + 1):
+        for index, gradient in enumerate(values[order]):
+            summed = orders.summed(order, values[order - 1])
+            if order > 1 and not all_finite(summed):
+                return
+            verdict = _judge(exam, orders, order, index, summed, gradient)
+            if verdict.refuted:
+                text = _refutation_text(orders, order, index, verdict.refuted)
+                raise Mismatch(text, input=str(case))
+            exam.confirmed[order, name_in(orders.names[index])] += verdict.confirmed
+            if verdict.undecided and not case.derivation:
+                where = _position(orders.points[index], min(verdict.undecided))
+                more = len(verdict.undecided) - 1
+                exam.notes.setdefault(
+                    ("undecided", case.source),
+                    f"in {case.source} ({case.dtype}), finite differences cannot decide"
+                    f" {orders.label(order, index)} at {where}"
+                    f"{f' and {more} more' if more else ''}: the op has a kink, a jump"
+                    " or an edge there, or the dtype too few digits",
+                )
+
+
+def _judge(
+    exam: Examination,
+    orders: Orders,
+    order: int,
+    index: int,
+    summed: list[Buffer],
+    gradient: Buffer,
+) -> Verdict:
+    def below(points: Sequence[Buffer]) -> list[Buffer]:
+        return orders.summed(order, orders.compute(order - 1, points)[-1])
+
+    weights = orders.points[orders.weights(order)]
+    function = _weighted_sum(below, orders.points, index, summed, weights)
+    tolerance, eps = (
+        exam.provided.tolerance(orders.case.dtype).gradients,
+        function.epsilon,
+    )
+    default = 8 * eps if eps > SINGLE_EPSILON else max(2e-5, 4096 * eps)
+    rtol = default if tolerance.rtol is None else tolerance.rtol
+    claim = Claim(function, _reals([gradient]), rtol, tolerance, exam.rng())
+    groups = _GROUPS[order == 1, not orders.case.derivation]
+    verdict = claim.judge(groups)
+    reference = exam.provided.reference
+    if verdict.refuted or not verdict.undecided or order > 1 or reference is None:
+        return verdict
+
+    # The reference has all the digits of float64, which the kernel may lack. It can
+    # only confirm: a refutation might be of the rounding in a sound narrow kernel.
+    case, labels = widened(orders.case), list(orders.case.run(exam.subject))
+
+    def precisely(points: Sequence[Buffer]) -> list[Buffer]:
+        moved = case.arguments_with(dict(zip(orders.inputs, points, strict=True)))
+        outputs = expected_outputs(reference, replace(case, arguments=moved), labels)
+        return orders.summed(1, outputs)
+
+    points = [case.tensors[label] for label in orders.inputs]
+    try:
+        function = _weighted_sum(precisely, points, index, precisely(points), weights)
+    except FAULTS:  # which the check `reference` reports
+        return verdict
+    second = replace(claim, function=function).judge(groups)
+    second.undecided += [each.place for each in second.refuted]
+    is_better = second.confirmed > verdict.confirmed
+    return replace(second, refuted=[]) if is_better else verdict
+
+
+def _weighted_sum(
+    compute: Callable[[Sequence[Buffer]], list[Buffer]],
+    points: Sequence[Buffer],
+    index: int,
+    values: list[Buffer],
+    weights: list[Buffer],
+) -> WeightedSum:
+    """The sum of `values`, which `compute` gives, as a function of one of the points."""
+    point = points[index]
+
+    def evaluate(reals: Array) -> Array | None:
+        moved = from_flat(reals.view(widest(point.dtype)), point)
+        try:
+            return _reals(compute([*points[:index], moved, *points[index + 1 :]]))
+        except FAULTS:
+            return None
+
+    dtype = np.empty(0, point.dtype).real.dtype
+    eps = coarsest_epsilon([*points, *values])
+    return WeightedSum(
+        evaluate, _reals([point]), _reals(values), _reals(weights), dtype, eps
+    )
+
+
+def _reals(data: Sequence[Buffer]) -> Array:
+    """All elements in one vector, a complex one as its two parts."""
+    return np.concatenate([flat(each).view(np.float64) for each in data])
+
+
+def _position(point: Buffer, place: int) -> str:
+    """Where an element of `_reals([point])` is."""
+    if point.dtype.kind != "c":
+        return str(position(point, place))
+    return f"{position(point, place // 2)} ({('real', 'imaginary')[place % 2]} part)"
+
+
+def _refutation_text(
+    orders: Orders, order: int, index: int, refuted: list[Refutation]
+) -> str:
+    worst = refuted[int(np.argmax([abs(r.claimed - r.measured) for r in refuted]))]
+    point = orders.points[index]
+    shows = worst.error > 1e-8 * max(abs(worst.measured), abs(worst.claimed))
+    error = f" (to within {worst.error:.0e})" if shows else ""
+    return (
+        f"{orders.label(order, index)} is {number(worst.claimed)} at"
+        f" {_position(point, worst.place)}, where {orders.names[index]} is"
+        f" {number(_reals([point])[worst.place])}, and finite differences give"
+        f" {number(worst.measured)}{error}"
+    )
+
+
+def _against_wider(exam: Examination, narrow: Orders, wide: Orders) -> None:
+    if narrow.names != wide.names:
+        return
+    # Above the first order, 16 bits are too few to tell a fault from rounding.
+    top = 1 if is_half(narrow.case.dtype) else narrow.top
+    count = narrow.counts[top + 1]
+    pairs = zip(narrow.case.tensors.values(), wide.case.tensors.values(), strict=True)
+    same = wide.case.with_data(converted(own, like.dtype) for own, like in pairs)
+    wide = Orders(exam.subject, same, exam.seed, top)
+    points = zip(narrow.points[:count], wide.points, strict=True)
+    rounded = [converted(own, like.dtype) for own, like in points]
+
+    def gradients(orders: Orders, points: Sequence[Buffer]) -> list[Buffer]:
+        return [each for values in orders.compute(top, points)[1:] for each in values]
+
+    comparison = Comparison(
+        Computation(partial(gradients, narrow), narrow.points[:count]),
+        Computation(partial(gradients, wide), rounded),
+        exam.provided.tolerance(narrow.case.dtype).gradients,
+        exam.rng(),
+    )
+    places = [(k, i) for k in range(1, top + 1) for i in range(narrow.counts[k])]
+    labels = {index: narrow.label(*place) for index, place in enumerate(places)}
+    exam.require_agreement(comparison, labels, narrow.case, str(wide.case.dtype))
+
+
+def _check_proportional(orders: Orders) -> None:
+    """A gradient is proportional to the gradients that come in, of any sign and size."""
+    values = orders.compute()
+    has_half = coarsest_epsilon(orders.points) > SINGLE_EPSILON
+    for order in range(1, orders.top + 1):
+        weights = orders.weights(order)
+        for factor in [-1.0] if has_half else [-(2.0**10), 2.0**-20]:  # all exact
+            points = list(orders.points)
+            points[weights] = [from_flat(factor * flat(w), w) for w in points[weights]]
+            for index, actual in enumerate(orders.compute(order, points)[order]):
+                own = values[order][index]
+                expected = factor * flat(own)
+                allowed = epsilon(own.dtype) ** 0.5 * largest(expected)
+                allowed += limits(own.dtype)[0] ** 0.5
+                wrong = (np.abs(flat(actual) - expected) > allowed) & np.isfinite(
+                    flat(actual) - expected
+                )
+                if found := worst_difference(actual, from_flat(expected, own), wrong):
+                    raise Mismatch(
+                        f"with {', '.join(orders.names[weights])} times {factor:.4g},"
+                        f" {orders.label(order, index)} has {found}",
+                        input=str(orders.case),
+                    )
