@@ -47,5 +47,6 @@ else:
             return import_module(f"{__name__}.testing")
         raise AttributeError(
             f"module {__name__!r} has no attribute {name!r}. It has only a few of"
-            " Paddle's functions: `phi_sim.__all__` and opgen's docs/operators.md list them"
+            " Paddle's functions, which phi_sim.__all__ and opgen's docs/operators.md"
+            " list"
         )

@@ -1,13 +1,12 @@
 """What Paddle's Python functions do that the YAML cannot say.
 
-`name` is accepted, as in Paddle, and has no effect.
+`name` is accepted, as in Paddle, and has no effect. A function without a docstring
+takes that of the generated one.
 """
 
 from __future__ import annotations
 
-import functools
-import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +19,7 @@ from .framework import (
     IntArrayLike,
     ScalarLike,
     TensorLike,
+    TensorListLike,
 )
 from .running.binding import require_constant
 from .values.convert import as_array, is_literal, read_array, show
@@ -27,23 +27,38 @@ from .values.dtypes import category
 from .values.operand import TYPED, Operand
 
 __all__ = [
+    "abs",
     "add",
     "add_",
     "cast",
     "circular_pad_grad",
+    "concat",
     "divide",
+    "equal",
+    "equal_",
+    "exp",
     "full",
+    "greater_equal",
+    "greater_than",
+    "less_equal",
+    "less_than",
+    "log",
     "matmul",
     "multiply",
     "multiply_",
+    "not_equal",
     "pad_v2",
     "pow",
+    "reshape",
+    "reshape_",
     "scale",
     "scale_",
     "split",
     "subtract",
     "sum",
+    "tile",
     "to_padded_tensor",
+    "transpose",
 ]
 
 
@@ -55,7 +70,7 @@ def functions() -> dict[str, Callable[..., Any]]:
     """The function of each built-in op: the one here, else the generated one."""
     package = built_in_registry().package
     found = {
-        name: _taking_name(getattr(package, name))
+        name: getattr(package, name)
         for name in package.__all__
         if name not in _NOT_EXPORTED
     }
@@ -64,29 +79,6 @@ def functions() -> dict[str, Callable[..., Any]]:
         function.__doc__ = function.__doc__ or found[name].__doc__
         found[name] = function
     return found
-
-
-def _taking_name(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function` with a last parameter `name`."""
-    signature = inspect.signature(function)
-    count = len(signature.parameters)
-
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == count + 1:
-            args = args[:-1]
-        elif not kwargs:
-            return function(*args)
-        kwargs.pop("name", None)
-        return function(*args, **kwargs)
-
-    last = inspect.Parameter(
-        "name", inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None
-    )
-    parameters = [*signature.parameters.values(), last]
-    vars(call)["__signature__"] = signature.replace(parameters=parameters)
-    call.__module__ = __package__  # where pickle finds it
-    return call
 
 
 def _require_in_bounds(op: str, x: Any, y: Any) -> None:
@@ -107,20 +99,58 @@ class _Binary(Protocol):
     ) -> Tensor: ...
 
 
-def _within_bounds(function: Callable[..., Tensor]) -> _Binary:
+def _binary(function: Callable[..., Tensor], *, checks_bounds: bool = False) -> _Binary:
     def call(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-        _require_in_bounds(function.__name__, x, y)
+        if checks_bounds and (type(x) is int or type(y) is int):
+            _require_in_bounds(function.__name__, x, y)
         return function(x, y)
 
     call.__name__ = call.__qualname__ = function.__name__
     return call
 
 
-add, add_ = _within_bounds(ops.add), _within_bounds(ops.add_)
-multiply, multiply_ = _within_bounds(ops.multiply), _within_bounds(ops.multiply_)
+add = _binary(ops.add, checks_bounds=True)
+add_ = _binary(ops.add_, checks_bounds=True)
+subtract = _binary(ops.subtract, checks_bounds=True)
+multiply = _binary(ops.multiply, checks_bounds=True)
+multiply_ = _binary(ops.multiply_, checks_bounds=True)
+equal, equal_, not_equal = map(_binary, (ops.equal, ops.equal_, ops.not_equal))
+less_than, less_equal = map(_binary, (ops.less_than, ops.less_equal))
+greater_than, greater_equal = map(_binary, (ops.greater_than, ops.greater_equal))
 
 
-subtract = _within_bounds(ops.subtract)
+def tile(
+    x: TensorLike, repeat_times: IntArrayLike = (), name: str | None = None
+) -> Tensor:
+    return ops.tile(x, repeat_times)
+
+
+def reshape(x: TensorLike, shape: IntArrayLike, name: str | None = None) -> Tensor:
+    return ops.reshape(x, shape)
+
+
+def reshape_(x: Tensor, shape: IntArrayLike, name: str | None = None) -> Tensor:
+    return ops.reshape_(x, shape)
+
+
+def concat(x: TensorListLike, axis: ScalarLike = 0, name: str | None = None) -> Tensor:
+    return ops.concat(x, axis)
+
+
+def transpose(x: TensorLike, perm: Sequence[int], name: str | None = None) -> Tensor:
+    return ops.transpose(x, perm)
+
+
+def abs(x: TensorLike, name: str | None = None) -> Tensor:
+    return ops.abs(x)
+
+
+def exp(x: TensorLike, name: str | None = None) -> Tensor:
+    return ops.exp(x)
+
+
+def log(x: TensorLike, name: str | None = None) -> Tensor:
+    return ops.log(x)
 
 
 def divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:

@@ -1,4 +1,3 @@
-import inspect
 
 import numpy as np
 import pytest
@@ -22,11 +21,8 @@ def test_the_runtime_imports_nothing_of_the_generator(tmp_path):
     assert not loaded & {"yaml", "jinja2", "black", "generator", "generated"}
 
 
-def test_every_function_takes_a_name_last_and_nothing_after_it():
-    assert phi_sim.tile(X, [1], "n").shape == phi_sim.tile(X, name="n").shape == [2, 3]
-    assert list(inspect.signature(phi_sim.tile).parameters)[-1] == "name"
-    with pytest.raises(TypeError, match=r"tile\(\) takes"):
-        phi_sim.tile(X, [1], "n", 0)
+def test_a_wrapper_has_the_docstring_of_the_yaml():
+    assert phi_sim.tile.__doc__ == phi_sim._generated.tile.__doc__ != ""
 
 
 def test_paddles_keywords():

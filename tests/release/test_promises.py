@@ -1,6 +1,7 @@
 """What the last release offered, and what users stored with it, keeps working."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -67,6 +68,12 @@ def test_a_package_of_format_1_runs_as_it_was_written(tmp_path):
         "[9.0]",
         "[6.0, 5.0, 6.0, 5.0] [5.0, 6.0]",
     ]
+
+
+def test_tensors_that_the_release_pickled_load():
+    dense, nested = pickle.loads((HERE / "tensors-0.1.0.pickle").read_bytes())
+    assert (dense.tolist(), dense.stop_gradient) == ([1.5], False)
+    assert nested.tolist() == [[1], [2, 3]]
 
 
 def test_the_generator_and_the_runtime_spell_their_codes_alike():

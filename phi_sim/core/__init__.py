@@ -1,15 +1,15 @@
 """What hand-written kernels and infer-meta functions import."""
 
-from .eager.tensor import Tensor, to_tensor
-from .registry.devices import device_guard, get_device, kernel_keys, set_device
-from .registry.functions import (
+from phi_sim.eager.tensor import Tensor, to_tensor
+from phi_sim.registry.devices import device_guard, get_device, kernel_keys, set_device
+from phi_sim.registry.functions import (
     get_infer_meta,
     get_kernel,
     register_infer_meta,
     register_kernel,
 )
-from .registry.tables import temporary_registrations
-from .values.dtypes import (
+from phi_sim.registry.tables import temporary_registrations
+from phi_sim.values.dtypes import (
     ALL_DTYPES,
     COMPLEX_DTYPES,
     FLOAT_DTYPES,
@@ -21,16 +21,16 @@ from .values.dtypes import (
     bfloat16,
     promote_types,
 )
-from .values.errors import (
+from phi_sim.values.errors import (
     GradientError,
     ImplementationError,
     MissingImplementationError,
     OutputTooLargeError,
     UnsupportedDTypeError,
 )
-from .values.kernel_key import KernelKey
-from .values.meta import UNKNOWN, NestedArray, TensorMeta
-from .values.trace import trace
+from phi_sim.values.kernel_key import KernelKey
+from phi_sim.values.meta import UNKNOWN, NestedArray, TensorMeta
+from phi_sim.values.trace import trace
 
 __all__ = [
     "ALL_DTYPES",
