@@ -3,6 +3,7 @@
 The other modules of `generator` are private, and may change in any release.
 """
 
+from .checking import Report
 from .errors import OpgenError, SpecError, UsageError
 from .findings import Finding, Location
 from .model.ops import Model, Op
@@ -20,6 +21,7 @@ __all__ = [
     "Op",
     "OpgenError",
     "Project",
+    "Report",
     "SpecError",
     "UsageError",
     "diff",

@@ -58,7 +58,7 @@ def analyse(
     seen = {entry for each in resolved.values() for entry in each.scope.declared}
     placed = _with_ops(found, spec, set(spec.ops) - seen if views else ())
     models = {name: each.model for name, each in resolved.items()}
-    return Analysis(spec, models, for_report(placed, config.ignore))
+    return Analysis(spec, models, for_report(placed, config.ignore, config.levels))
 
 
 def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:

@@ -17,7 +17,11 @@ def kernel_of(
     keys = entry.kernel
     if not (funcs := keys.func):
         return None
-    inputs, attrs = _parameters(entry, args)
+    params: tuple[Operand, ...] = (*args.inputs, *args.attrs)
+    inputs, attrs = args.inputs, args.attrs
+    if keys.has("param"):
+        params = args.operands(keys.param)
+        inputs, attrs = _in_signature_order(params, args)
     variants = tuple(
         Variant(name, tuple(zip(inputs, kinds or (), strict=False)), output_kinds)
         for name, kinds, output_kinds in funcs
@@ -32,6 +36,7 @@ def kernel_of(
         tests_kinds=bool(variants[0].kinds) and (len(variants) > 1 or is_special),
         inputs=inputs,
         attrs=attrs,
+        params=params,
         data_type=_first_given(
             args.operands(keys.data_type.terms) or _last_input_first(entry, args)
         ),
@@ -49,13 +54,11 @@ def kernel_of(
     )
 
 
-def _parameters(
-    entry: OpEntry, args: Arguments
+def _in_signature_order(
+    params: tuple[Operand, ...], args: Arguments
 ) -> tuple[tuple[Var, ...], tuple[Attr, ...]]:
     """Arguments keep the order of `args`; an extra attribute stands where it is named."""
-    if not entry.kernel.has("param"):
-        return args.inputs, args.attrs
-    named = {id(each): each for each in args.operands(entry.kernel.param)}
+    named = {id(each): each for each in params}
     attrs = [each for each in args.attrs if id(each) in named]
     if args.extra_attrs:
         extras = set(map(id, args.extra_attrs))

@@ -96,6 +96,7 @@ class Kernel(NamedTuple):
     tests_kinds: bool  # whether a variant runs only on inputs of its kinds
     inputs: tuple[Var, ...]
     attrs: tuple[Attr, ...]  # extra attributes too, where `param` names them
+    params: tuple[Operand, ...]  # in the order of `param`, as eager and PIR pass them
     # Each of the three holds candidates, of which the first that is given counts.
     data_type: tuple[Operand, ...] = ()
     backend: tuple[Operand, ...] = ()

@@ -54,14 +54,14 @@ def test_a_kernel_and_infer_meta_may_take_extra_attributes():
         args="Tensor x, float p, str mode",
         kernel="func : f\nparam : [x, p, seed, mode]",
     )
-    ops = ops.replace("FInferMeta", "FInferMeta, param : [x, seed]")
+    ops = ops.replace("FInferMeta", "FInferMeta, param : [x, p, seed]")
     files = spec(
         ops, "- op : f\n  extra : {attrs : [int seed = 0, bool unused = true]}"
     )
     assert findings(files) == []
     head = model(files).chains[0].head
     assert names(head.kernel.attrs) == ["p", "seed", "mode"]
-    assert names(head.infer_meta.params) == ["x", "seed"]
+    assert names(head.infer_meta.params) == ["x", "p", "seed"]
     assert names(head.attrs) == ["p", "mode"]
 
 

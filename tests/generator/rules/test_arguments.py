@@ -65,7 +65,7 @@ def test_an_unknown_name_in_a_size_is_a_warning():
 
 
 def test_params_are_compared_after_renaming():
-    assert findings(edited("ops", "data_type : x", "param : [X, dim]")) == []
+    assert findings(edited("ops", "data_type : x", "param : [X, dims, dim]")) == []
 
 
 def test_a_kernel_that_an_earlier_one_shadows_is_a_warning():
