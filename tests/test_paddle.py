@@ -47,7 +47,8 @@ def test_the_breaks_between_the_releases(capsys):
     folders = [str(PADDLE / release) for release in ("2.6.2", "3.0-dev")]
     assert main(["diff", *folders, "--format", "json"]) == 1
     changes = json.loads(capsys.readouterr().out)
-    assert {each["op"] for each in changes if each["verdict"] == "breaking"} == {
+    breaks = [each for each in changes if each["verdict"] == "breaking"]
+    assert {each["op"] for each in breaks if each["view"] == "program"} == {
         *("assign_value", "fc", "flatten_contiguous_range", "fusion_gru", "histogram"),
         *(
             "fusion_seqexpand_concat_fc",
