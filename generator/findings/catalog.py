@@ -273,13 +273,19 @@ RULES = {
         " tensors.",
         "Change the op, or name the other ops with `--only`.",
     ),
-    # Faults that Paddle has had
+    # Likely faults
     "infer-meta-order": _note(
         "`infer_meta.param` is not how the kernel's arguments begin.",
         "A static graph hands infer-meta the kernel's arguments, whatever `param`"
         " says, so an output gets another tensor's shape or dtype. Not reported where"
         " the YAML shows that the two tensors are alike.",
         "Name the kernel's arguments from the first, with a function that takes them.",
+    ),
+    "kernel-param-order": _note(
+        "`kernel.param` orders the inputs or attributes unlike `args`.",
+        "Eager code passes them in the order of `param`, and a static graph in that"
+        " of `args`, so one of the two is wrong.",
+        "Give `args`, `param` and the kernel one order.",
     ),
     "inplace-optional": _note(
         "A required output overwrites an optional input.",

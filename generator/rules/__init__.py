@@ -53,6 +53,7 @@ _OF_EACH_PROGRAM_OP = (
     collisions.argument_names,
     compat.stored_constants,
     history.actions_fit_the_proto,
+    hazards.kernel_param_order,
     hazards.list_gradients,
 )
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Parameter
 from generator.findings.formats import count
-from generator.model.ops import Attr, Op, Var
+from generator.model.ops import Attr, InferMeta, Kernel, Literal, Op, Operand, Var
 from generator.reading.entries import InferMetaKeys, KernelKeys
 from generator.reading.grammars import KernelFunc
 from generator.reading.source import Text
@@ -39,7 +39,7 @@ class Passed(NamedTuple):
     """One argument of the call."""
 
     name: Text
-    operand: Var | Attr | None  # None for a constant
+    operand: Operand
     role: str
     kind: Text | None = None  # of a tensor that a kernel gets
 
@@ -62,7 +62,7 @@ class Misfit(NamedTuple):
 
 def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
     """None if `param` has a name that is unknown, which another rule reports."""
-    passed = _passed(op, op.entry.kernel)
+    passed = _passed(op, op.kernel, op.entry.kernel)
     if passed is None:
         return None
     kinds = {"input": iter(func.input_kinds or ()), "output": iter(func.output_kinds)}
@@ -81,33 +81,29 @@ def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
 def infer_meta_call(op: Op, *, is_direct: bool) -> Call | None:
     """With no `param`, a static graph offers it the kernel's arguments."""
     is_offered = not (is_direct or op.entry.infer_meta.has("param"))
-    passed = _passed(op, op.entry.kernel if is_offered else op.entry.infer_meta)
+    if is_offered and op.kernel:
+        passed = _passed(op, op.kernel, op.entry.kernel)
+    else:
+        passed = _passed(op, op.infer_meta, op.entry.infer_meta)
     if passed is None or op.infer_meta is None:
         return None
     return Call(op.infer_meta.func, passed, False, is_direct, is_offered)
 
 
-def _passed(op: Op, keys: KernelKeys | InferMetaKeys) -> list[Passed] | None:
-    known: dict[str, Var | Attr] = {
-        p.name: p for p in (*op.extra_attrs, *op.parameters)
-    }
-    known |= {each.declared.name: each for each in op.parameters}
-    # Paddle compares names after renaming.
-    known = {
-        n: known[old] for n, old in op.compat.renames.items() if old in known
-    } | known
-    named: list[tuple[Text, Var | Attr | None]]
-    if not keys.has("param"):
-        named = [(var.declared.name, var) for var in op.inputs]
-        named += [(attr.declared.name, attr) for attr in op.attrs]
-    elif all(term.name in known for term in keys.param if term.name):
-        named = [(term.text, known.get(term.name or "")) for term in keys.param]
-    else:
+def _passed(
+    op: Op, called: Kernel | InferMeta | None, keys: KernelKeys | InferMetaKeys
+) -> list[Passed] | None:
+    if called is None:
+        return None
+    names = [term.text for term in keys.param]
+    if "param" not in keys.keys_at:
+        names = [p.declared.name for p in called.params if not isinstance(p, Literal)]
+    if len(names) != len(called.params):
         return None
     return [
         *(
-            Passed(n, p, "input" if isinstance(p, Var) else "attribute")
-            for n, p in named
+            Passed(name, each, "input" if isinstance(each, Var) else "attribute")
+            for name, each in zip(names, called.params, strict=True)
         ),
         *(Passed(each.declared.name, each, "output") for each in op.outputs),
     ]
@@ -197,7 +193,7 @@ def _unlike(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None
         return Misfit(at, clause, mild)
 
     operand, kind = argument.operand, argument.kind
-    if operand is None or operand.declared.is_guess:
+    if isinstance(operand, Literal) or operand.declared.is_guess:
         return None
     if isinstance(operand, Attr):
         fits = parameter.element + "[]" * parameter.is_list in _reaches(call, operand)

@@ -56,6 +56,7 @@ class _Coverage:
     ) -> None:
         self._known = known
         self.unused = [name for name in known if name not in used]
+        self._unused_by_stem = {_stem(name): name for name in self.unused}
         self._absent = {n for n in used if n not in known and not index.may_hide(n)}
         lost = (name for name in self._absent if not self.meant_by(name))
         most = max(_FEW, int(_SHARE * len(used)))
@@ -68,7 +69,10 @@ class _Coverage:
 
     def meant_by(self, name: str) -> str | None:
         """A name much like it that no entry uses."""
-        return nearest(name, self.unused, _ALIKE)
+        stem = _stem(name)
+        if stem not in self._unused_by_stem:
+            stem = nearest(stem, self._unused_by_stem, _ALIKE) or stem
+        return self._unused_by_stem.get(stem)
 
     def absence(
         self, code: str, verb: str, name: Text, meant: str | None
@@ -79,6 +83,11 @@ class _Coverage:
         if closest := nearest(name, self._known):
             message += f"; the nearest is `{closest}`"
         return [finding(code, name, message, harmless=self._builds_on_paddle)]
+
+
+def _stem(name: str) -> str:
+    """Without the part that makes any two infer-meta functions look alike."""
+    return name.lower().replace("infermeta", "")
 
 
 def unqualified(func: Text) -> Text:

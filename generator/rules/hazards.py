@@ -60,6 +60,25 @@ def _misread(
         )
 
 
+def kernel_param_order(op: Op) -> Iterator[Finding]:
+    """Eager code follows `param`, and a program op's signature follows `args`."""
+    kernel = op.kernel
+    if kernel is None or kernel.manual_signature:
+        return
+    inputs = [p.declared.name for p in kernel.params if isinstance(p, Var)]
+    attrs = [p.declared.name for p in kernel.params if isinstance(p, Attr)]
+    for named, in_args in ((inputs, kernel.inputs), (attrs, kernel.attrs)):
+        wanted = [each.declared.name for each in in_args]
+        if named != wanted and sorted(named) == sorted(wanted):
+            message = (
+                f"a static graph passes the kernel ({', '.join(wanted)}), in the order"
+                " of `args`, whatever `param` says"
+            )
+            yield finding(
+                "kernel-param-order", op.entry.kernel.keys_at["param"], message
+            )
+
+
 def optional_inplace(op: Op) -> Iterator[Finding]:
     """A grad op's `inplace` only offers a buffer, and a lone input is never absent."""
     if op.entry.is_grad or len(op.inputs) < 2:
@@ -76,8 +95,9 @@ def optional_inplace(op: Op) -> Iterator[Finding]:
 
 
 def required_gradients(op: Op) -> Iterator[Finding]:
+    """An `invoke` cannot make optional what the invoked op requires."""
     forward = op.entry.forward
-    if not (forward and forward.name.endswith("_grad")):
+    if op.entry.invoke or not (forward and forward.name.endswith("_grad")):
         return
     gradients = {f"{each.name}_grad" for each in forward.outputs}
     required = [

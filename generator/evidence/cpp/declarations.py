@@ -11,8 +11,7 @@ from generator.findings import Location
 
 from .text import Source, enclosed, split
 
-_FUNCTION = re.compile(r"void\s+(\w+)\s*\(")
-_NAMESPACE = re.compile(r"namespace\s*([\w:]*)\s*\{")
+_FUNCTION_OR_NAMESPACE = re.compile(r"void\s+(\w+)\s*\(|namespace\s*([\w:]*)\s*\{")
 _NOISE = re.compile(r"\b(const|UNUSED)\b|\[\[.*?\]\]|__attribute__\(\(.*?\)\)|\w*::|&")
 _TYPE_AND_NAME = re.compile(r"(.*[\s*>])\s*(\w+)")
 
@@ -55,7 +54,7 @@ def functions_in(source: Source, kernels: Collection[str]) -> Iterator[Function]
     """The infer-meta functions, and the functions that `kernels` names."""
     code = source.code
     has_metas = "Meta" in code
-    for found in _FUNCTION.finditer(code):
+    for found, namespace in _with_namespaces(code):
         name = found[1]
         if not (has_metas or name in kernels):
             continue
@@ -70,22 +69,26 @@ def functions_in(source: Source, kernels: Collection[str]) -> Iterator[Function]
             kept = [each for each in items[has_context:] if "MetaConfig" not in each]
             yield Function(
                 name,
-                _namespace_at(code, found.start()),
+                namespace,
                 tuple(map(_parameter, kept)),
                 source.location(found.start(1), name),
                 not has_context,
             )
 
 
-def _namespace_at(code: str, offset: int) -> str:
+def _with_namespaces(code: str) -> Iterator[tuple[re.Match[str], str]]:
+    """The start of each function, and the namespace that it is in."""
     opened: list[tuple[int, str]] = []  # each with the depth of braces outside it
     depth = done = 0
-    marks = [(m.start(), m[1]) for m in _NAMESPACE.finditer(code, 0, offset)]
-    for start, name in (*marks, (offset, "")):
+    for found in _FUNCTION_OR_NAMESPACE.finditer(code):
+        start = found.start()
         depth += code.count("{", done, start) - code.count("}", done, start)
         done = start
-        opened = [each for each in opened if each[0] < depth] + [(depth, name)]
-    return "::".join(name for _, name in opened if name)
+        opened = [each for each in opened if each[0] < depth]
+        if found[1]:
+            yield found, "::".join(name for _, name in opened if name)
+        else:
+            opened.append((depth, found[2]))
 
 
 @lru_cache(maxsize=4096)  # most kernels spell most parameters alike

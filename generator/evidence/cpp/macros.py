@@ -32,7 +32,7 @@ class Macros:
         """Put each expansion in place of its call, on the call's first line."""
         for _ in range(_DEEPEST):
             pieces, done = [], 0
-            for name, start, arguments in calls(source.code, self._by_name):
+            for name, start, arguments in _calls(source.code, self._by_name):
                 macro = self._meant(name, source, source.line_of(start))
                 if macro and start >= done:
                     end = source.code.index("(", start) + len(arguments) + 2
@@ -42,7 +42,7 @@ class Macros:
                     done = end
             if not pieces:
                 return
-            source.code = "".join(pieces) + source.code[done:]
+            source.rewrite("".join(pieces) + source.code[done:])
 
     def _meant(self, name: str, source: Source, line: int) -> Macro | None:
         """The file's own latest definition, else the only one that any file has."""
@@ -53,7 +53,7 @@ class Macros:
         return next(iter(known)) if len(known) == 1 else None
 
 
-def calls(code: str, names: Collection[str]) -> Iterator[tuple[str, int, str]]:
+def _calls(code: str, names: Collection[str]) -> Iterator[tuple[str, int, str]]:
     """The name, offset and arguments of each statement that calls one of `names`."""
     for call in _CALL.finditer(code):
         if call[1] in names and (arguments := enclosed(code, call.end())) is not None:

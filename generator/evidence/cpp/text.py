@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from generator.findings import Location
@@ -51,7 +53,12 @@ class Source:
         self.code = _DIRECTIVE.sub(self._take_directive, bare)
 
     def line_of(self, offset: int) -> int:
-        return self.code.count("\n", 0, offset)
+        return bisect_right(self._line_ends, offset)
+
+    def rewrite(self, code: str) -> None:
+        """Take other code, which must keep everything on its line."""
+        self.code = code
+        vars(self).pop("_line_ends", None)
 
     def location(self, offset: int, word: str) -> Location:
         """Of `word` at `offset`, or of the line's macro if that pasted it together."""
@@ -60,6 +67,10 @@ class Source:
         spans = [each.span() for each in WORD.finditer(text) if each[0] == word]
         start, end = spans[0] if spans else (0, len(text.partition("(")[0]))
         return Location(self.path, line, start + 1, max(end - start, 1), text)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [*accumulate(len(line) + 1 for line in self.code.split("\n"))]
 
     @cached_property
     def _lines(self) -> list[str]:

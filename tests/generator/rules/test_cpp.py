@@ -127,7 +127,7 @@ def test_a_name_that_does_not_exist(old, new, code, hint):
     ("include", "severity"), [("", "error"), ('#include "paddle/a.h"\n', "warning")]
 )
 def test_a_name_may_be_paddle_s_if_the_sources_build_on_it(include, severity):
-    (only,) = found(cpp=include + changed("UnchangedInferMeta", "Z"))
+    (only,) = found(cpp=include + changed("UnchangedInferMeta", "RangeInferMeta"))
     assert (only.code, only.severity) == ("unknown-infer-meta", severity)
 
 

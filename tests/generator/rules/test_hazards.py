@@ -62,6 +62,13 @@ def test_reading_a_tensor_that_is_alike_is_harmless(files):
     assert findings(files) == []
 
 
+def test_a_kernel_param_in_another_order_than_args():
+    files = spec(
+        op(args="Tensor x, int a, int b", kernel="func : f\nparam : [x, b, a]")
+    )
+    assert_one_finding(files, "kernel-param-order", "param", "(a, b)", "note")
+
+
 def test_a_required_output_over_an_optional_input():
     def files(optional):
         more = f"optional : {optional}\ninplace : (y -> y_out)"

@@ -145,3 +145,9 @@ def test_a_registration_s_body_gives_the_dtypes_of_outputs():
     body = "{\n kernel->OutputAt(1).SetDataType(phi::DataType::BOOL);\n}"
     (found,) = index(REGISTERED.replace("{}", body)).kernels["mix"]
     assert found.output_dtypes == ((1, "phi::DataType::BOOL"),)
+
+
+def test_a_namesake_in_another_translation_unit_is_not_meant():
+    files = {"a.cc": DECLARED, "b.cc": REGISTERED}
+    found = index_of((name, text.encode()) for name, text in files.items())
+    assert declarations(found, "mix") == []
