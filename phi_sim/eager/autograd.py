@@ -163,8 +163,9 @@ def _tensors(given: Any, what: str) -> Sequence[Tensor]:
 def _seed(output: Tensor, given: Any, what: str) -> Tensor:
     if given is None:
         return wrap(filled(output.meta, 1))
-    require_constant(given, what)
-    seed = given if isinstance(given, Tensor) else borrow(read_array(given, what))
+    if not isinstance(seed := given, Tensor):
+        require_constant(given, what)
+        seed = borrow(read_array(given, what))
     ours, theirs = output.meta, seed.meta
     if ours.shape != theirs.shape or ours.members != theirs.members:
         raise ValueError(f"{what} must have the shape of {ours}; got {theirs}")

@@ -53,7 +53,7 @@ def _sum_two_rows(out: Array, matrices: Array) -> None:
 
 @strategy
 def _sum_by_product(out: Array, matrices: Array) -> None:
-    np.matmul(_ones(matrices.shape[1], out.dtype), matrices, out=out)
+    np.matmul(ones_of(matrices.shape[1], out.dtype), matrices, out=out)
 
 
 @strategy
@@ -91,16 +91,16 @@ def _sum_in_bands(out: Array, matrices: Array) -> None:
     band = _SERIAL_PRODUCT // width
     whole = rows // band * band
     bands = matrices[:, :whole].reshape(batch, -1, band, width)
-    np.add.reduce(_ones(band, out.dtype) @ bands, 1, out=out)
+    np.add.reduce(ones_of(band, out.dtype) @ bands, 1, out=out)
     if whole < rows:
-        out += _ones(rows - whole, out.dtype) @ matrices[:, whole:]
+        out += ones_of(rows - whole, out.dtype) @ matrices[:, whole:]
 
 
 @strategy
 def _sum_in_strips(out: Array, matrices: Array) -> None:
     """Few, very wide rows: one product for each strip of columns."""
     batch, rows, width = matrices.shape
-    ones, strip = _ones(rows, out.dtype), min(_SERIAL_PRODUCT // rows, 16 * _WIDE)
+    ones, strip = ones_of(rows, out.dtype), min(_SERIAL_PRODUCT // rows, 16 * _WIDE)
     whole = width // strip * strip
     strips = matrices[:, :, :whole].reshape(batch, rows, -1, strip).swapaxes(1, 2)
     np.matmul(ones, strips, out=out[:, :whole].reshape(batch, -1, strip))
@@ -109,7 +109,7 @@ def _sum_in_strips(out: Array, matrices: Array) -> None:
 
 
 @lru_cache(maxsize=32)
-def _ones(count: int, dtype: DType) -> Array:
+def ones_of(count: int, dtype: DType) -> Array:
     return np.ones(count, dtype)
 
 

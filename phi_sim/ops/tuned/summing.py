@@ -19,7 +19,7 @@ from .._numbers import accumulator
 from .blocks import ALL, Block, cut, merge_axes
 from .choice import strategy
 from .copying import SMALL, broadcast_copy
-from .row_sums import sum_rows
+from .row_sums import ones_of, sum_rows
 from .threads import for_each
 
 # In elements.
@@ -29,27 +29,63 @@ _LONG_RUN = 4096  # a cut leaves contiguous runs at least this long
 _LONG_AXIS = 32
 
 _MOST_PARTIAL_SUMS = 16
+_FEW_MATRICES = 128  # NumPy calls BLAS once for each matrix of a batch
 _BLAS_DTYPES = (np.dtype("float32"), np.dtype("float64"))
 
 
 def sum_to(source: Array, shape: Shape) -> Array | None:
-    if source.size < SMALL or category(source.dtype) < 2:
+    add_up = _choose(source.shape, source.strides, source.dtype, shape)
+    return add_up(source) if add_up else None
+
+
+@lru_cache(maxsize=1024)
+def _choose(
+    source: Shape, strides: Shape, dtype: DType, shape: Shape
+) -> Callable[[Array], Array | None] | None:
+    size = math.prod(source)
+    if size < SMALL or category(dtype) < 2:
         return None
-    if source.size == math.prod(shape):
-        return broadcast_copy(source.reshape(shape), shape)
-    return _sum_to(source, shape)
+    if size == math.prod(shape):
+        return lambda array: broadcast_copy(array.reshape(shape), shape)
+    merged, kept = merge_axes((source, shape), (strides,))
+    steps = _steps(merged, kept)
+    is_dense = (
+        merge_axes((source,), (strides,)) == [(size,)] and dtype.itemsize in strides
+    )
+    is_short = size <= _SCRATCH and all(
+        batch <= _FEW_MATRICES or (width == 1 and rows > 4)
+        for batch, rows, width in steps
+    )
+    if is_dense and is_short and dtype in _BLAS_DTYPES:
+        products = [(step, ones_of(_SCRATCH, dtype)[: step[1]]) for step in steps]
+        return partial(_sum_by_products, products, shape)
+    return partial(_sum_into_new, shape)
+
+
+@strategy
+@np.errstate(all="ignore")
+def _sum_by_products(
+    products: list[tuple[tuple[int, int, int], Array]], shape: Shape, source: Array
+) -> Array:
+    """An array that fits the cache: one product with ones for each summed axis."""
+    for (batch, rows, width), ones in products:
+        if width == 1:
+            source = source.reshape(batch, rows) @ ones
+        else:
+            source = ones @ source.reshape(batch, rows, width)
+    return source.reshape(shape)
 
 
 @np.errstate(all="ignore")
-def _sum_to(source: Array, shape: Shape) -> Array:
-    merged, kept, write = _choose(source.shape, source.strides, source.dtype, shape)
+def _sum_into_new(shape: Shape, source: Array) -> Array:
+    merged, kept, write = _writer(source.shape, source.strides, source.dtype, shape)
     out = np.empty(shape, source.dtype)
     write(out.reshape(kept), source.reshape(merged))
     return out
 
 
 @lru_cache(maxsize=1024)
-def _choose(
+def _writer(
     source: Shape, strides: Shape, dtype: DType, out: Shape
 ) -> tuple[Shape, Shape, Callable[[Array, Array], None]]:
     """Both shapes with their axes merged, and the function that writes the sum."""
@@ -68,7 +104,7 @@ def _choose(
 @strategy
 def _sum_longest_axis_first(rest: Shape, out: Array, source: Array) -> None:
     """That leaves the other axes little to add."""
-    out[...] = _sum_to(_sum_to(source, rest), out.shape)
+    out[...] = _sum_into_new(out.shape, _sum_into_new(rest, source))
 
 
 @strategy

@@ -49,14 +49,15 @@ TILES = [
 SUMS = [
     ("sum_by_selection", (40001, 8, 3), (40001, 1, 3)),
     ("sum_by_einsum", (300, 1000), (300, 1)),
-    ("sum_by_product", (9, 30, 100), (9, 1, 100)),
-    ("sum_two_rows", (3, 2, 9000), (3, 1, 9000)),
+    ("sum_by_products", (3, 20, 30, 7, 9), (20, 1, 7, 1)),
+    ("sum_by_product", (200, 30, 100), (200, 1, 100)),
+    ("sum_two_rows", (3, 2, 50000), (3, 1, 50000)),
     ("sum_folded", (2, 90001, 3), (2, 1, 3)),
     ("sum_in_bands", (2, 601, 500), (2, 1, 500)),
     ("sum_in_strips", (2, 5, 70001), (2, 1, 70001)),
     ("sum_pieces", (1700, 1000), (1700, 1)),  # each with its own rows of the result
     ("sum_pieces", (1700, 1000), (1000,)),  # each with a partial sum
-    ("sum_longest_axis_first", (2, 9, 3, 40, 33), (9, 1, 40, 1)),
+    ("sum_longest_axis_first", (2, 9, 3, 160, 33), (9, 1, 160, 1)),
     ("sum_axis_by_axis", (5, 40, 6, 30, 4, 5), (40, 1, 30, 1, 5)),
 ]
 COMPARISONS = [
