@@ -9,13 +9,13 @@ the calls of all the others.
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from generator.scaffold import create_project
 
@@ -65,86 +65,96 @@ PD_BUILD_GRAD_OP(sine_wave)
     .Attrs({"frequency: float"})
     .SetKernelFn(PD_KERNEL(SineWaveGrad));
 """
-IMPORTS = {
-    "hand-written": (
-        "from paddle.utils.cpp_extension import load\n"
-        "sine_wave = load('hand_written', ['hand_written.cc']).sine_wave\n"
-    ),
-    "generated": "from generated import sine_wave\n",
-}
+IMPORTS = (
+    "from paddle.utils.cpp_extension import load\n"
+    "sine_wave = load('hand_written', ['hand_written.cc']).sine_wave\n",
+    "from generated import sine_wave\n",
+)
+# It times one case for each line that it reads.
 CALLS = """
-import json, timeit, paddle
+import sys, timeit, paddle
 
 small, large = paddle.ones([2]), paddle.ones([1000, 1000])
 learning = paddle.to_tensor([1.0, 1.0], stop_gradient=False)
 assert abs(sine_wave(small, 2.0)[0].item() - 0.9093) < 1e-4
-
-def unrecorded():
-    with paddle.no_grad():
-        sine_wave(learning, 2.0)
-
-cases = {
-    "call, 2 elements": (lambda: sine_wave(small, 2.0), 1000),
-    "call that records a gradient": (lambda: sine_wave(learning, 2.0), 1000),
-    "call under no_grad": (unrecorded, 1000),
-    "call and backward": (lambda: sine_wave(learning, 2.0).backward(), 200),
-    "call, a million elements": (lambda: sine_wave(large, 2.0), 1),
-}
-print(json.dumps({
-    name: min(timeit.repeat(call, number=number, repeat=30)) / number
-    for name, (call, number) in cases.items()
-}))
+for line in sys.stdin:
+    statement, count = line.rsplit(None, 1)
+    seconds = timeit.timeit(statement, number=int(count), globals=globals())
+    print("seconds", seconds / int(count), flush=True)
 """
+CASES = {
+    "call, 2 elements": "sine_wave(small, 2.0) 50",
+    "call that records a gradient": "sine_wave(learning, 2.0) 50",
+    "call under no_grad": "with paddle.no_grad(): sine_wave(learning, 2.0) 50",
+    "call and backward": "sine_wave(learning, 2.0).backward() 10",
+    "call, a million elements": "sine_wave(large, 2.0) 1",
+}
 
 
-def run(code: str, project: Path, builds: Path) -> tuple[float, str]:
-    """The seconds that a whole process takes, and what it prints."""
+def start(code: str, project: Path, builds: Path) -> subprocess.Popen[str]:
     builds.mkdir(exist_ok=True)
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", code],
+    return subprocess.Popen(
+        [sys.executable, "-W", "ignore", "-c", code],
         cwd=project,
         env=os.environ | {"PADDLE_EXTENSION_DIR": str(builds)},
-        capture_output=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
     )
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    return time.perf_counter() - start, done.stdout
+
+
+def time_import(code: str, project: Path, builds: Path) -> float:
+    began = time.perf_counter()
+    process = start(code, project, builds)
+    output, _ = process.communicate()
+    if process.returncode:
+        raise SystemExit(output)
+    return time.perf_counter() - began
+
+
+def time_call(process: subprocess.Popen[str], case: str) -> float:
+    assert process.stdin and process.stdout
+    print(case, file=process.stdin, flush=True)
+    other_lines = []
+    for line in process.stdout:
+        if line.startswith("seconds "):
+            return float(line.split()[1])
+        other_lines.append(line)
+    raise SystemExit("".join(other_lines))
+
+
+def print_row(name: str, pairs: list[list[float]]) -> None:
+    """Each pair is the hand-written op's time and ours, taken one after the other."""
+    times = [median(side) for side in zip(*pairs, strict=True)]
+    unit, scale = ("s", 1) if times[0] > 0.1 else ("µs", 1e6)
+    cells = " | ".join(f"{each * scale:.1f} {unit}" for each in times)
+    ratio = median(ours / theirs for theirs, ours in pairs)
+    print(f"| {name} | {cells} | {ratio:.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--builds", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--builds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=300)
     args = parser.parse_args()
-    best: dict[str, dict[str, float]] = {}
-
-    def note(case: str, side: str, seconds: float) -> None:
-        times = best.setdefault(case, {})
-        times[side] = min(seconds, times.get(side, seconds))
-
+    print("| | hand-written | generated | ratio |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(scratch, "my_ops")
         create_project(project, "extension")
         (project / "hand_written.cc").write_text(HAND_WRITTEN)
-        for count in range(args.builds):
-            builds = Path(scratch, f"builds_{count}")
-            for side, code in IMPORTS.items():
-                note("first import, which builds", side, run(code, project, builds)[0])
-        for _ in range(args.rounds):
-            for side, code in IMPORTS.items():
-                note("later import", side, run(code, project, builds)[0])
-                printed = run(code + CALLS, project, builds)[1].splitlines()[-1]
-                for case, seconds in json.loads(printed).items():
-                    note(case, side, seconds)
-
-    print("| | hand-written | generated | ratio |\n| --- | --- | --- | --- |")
-    for case, times in best.items():
-        theirs, ours = times["hand-written"], times["generated"]
-        unit, scale = ("s", 1) if theirs > 0.1 else ("µs", 1e6)
-        cells = " | ".join(f"{each * scale:.1f} {unit}" for each in (theirs, ours))
-        print(f"| {case} | {cells} | {ours / theirs:.2f} |")
+        folders = [Path(scratch, f"builds_{count}") for count in range(args.builds)]
+        for name in ("first import, which builds", "later import"):
+            print_row(
+                name,
+                [[time_import(code, project, f) for code in IMPORTS] for f in folders],
+            )
+        sides = [start(code + CALLS, project, folders[0]) for code in IMPORTS]
+        for name, case in CASES.items():
+            rounds = range(args.rounds)
+            print_row(name, [[time_call(side, case) for side in sides] for _ in rounds])
+        for side in sides:
+            side.communicate()
 
 
 if __name__ == "__main__":

@@ -347,7 +347,7 @@ def attr_declaration(attr: Attr) -> str:
 def attr_declarations(custom: CustomOp) -> str:
     flags = (f'"wants_{var.declared.name}: bool"' for var in custom.flagged)
     own = map(attr_declaration, custom.op.attrs)
-    return ", ".join([*own, *flags, '"metas: std::vector<int64_t>"'])
+    return ", ".join([*own, *flags])
 
 
 HELPERS = {

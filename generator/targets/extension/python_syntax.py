@@ -9,6 +9,7 @@ from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Source, Var
 from generator.reading.types import ENUMERATORS, Value
 from generator.targets.naming import class_name
 from generator.targets.python_source import (
+    call,
     enumerator,
     free_name,
     literal,
@@ -67,7 +68,7 @@ def functions(op: Op) -> list[Function]:
         parameters=", ".join(_parameters(op)),
         returns=f"tuple[{', '.join(types)}]" if types[1:] else "".join(types) or "None",
         doc=_doc(op.doc or f"Run the op `{op.name}`."),
-        call="{}({})".format(*_call(op)),
+        call="{}.call({})".format(*_call(op)),
         result=f"({', '.join(results)})" if results[1:] else "".join(results),
     )
     if not op.inplace:
@@ -158,10 +159,8 @@ def _arguments(op: Op, given: Mapping[Var | Attr, str]) -> str:
     return f"[{inputs}], [{attrs}]"
 
 
-def _slot(var: Var, is_optional: bool, is_constant: bool = False) -> str:
-    flags = ["Slot.LIST"] * var.duplicable + ["Slot.OPTIONAL"] * is_optional
-    flags += ["Slot.CONSTANT"] * is_constant
-    return f'"{var.declared.name}": {" | ".join(flags) or "Slot.TENSOR"}'
+def _slot(var: Var, **flags: bool) -> str:
+    return f'"{var.declared.name}": {call("Slot", is_list=var.duplicable, **flags)}'
 
 
 def _attr_type(attr: Attr) -> str:
@@ -173,8 +172,19 @@ def _attr_type(attr: Attr) -> str:
 def op_arguments(custom: CustomOp) -> list[str]:
     """Those of `Op`."""
     op = custom.op
-    inputs = (_slot(v, v.dispensable, v in custom.constants) for v in op.inputs)
-    outputs = (_slot(v, v.dispensable and not op.entry.is_grad) for v in op.outputs)
+    inputs = (
+        _slot(var, is_optional=var.dispensable, is_constant=var in custom.constants)
+        for var in op.inputs
+    )
+    # Whether a gradient is absent follows from the forward op's input.
+    outputs = (
+        _slot(
+            var,
+            is_optional=var.dispensable and not op.entry.is_grad,
+            is_intermediate=var.intermediate,
+        )
+        for var in op.outputs
+    )
     return [
         "LIBRARY",
         f'"{op.name}"',
@@ -210,7 +220,7 @@ def rule_call(custom: CustomOp, target: CustomOp) -> str:
         for var in target.flagged
     )
     arguments = _arguments(target.op, given) + f", {{{like}}}" * bool(like)
-    return f"{constant(target.op)}({arguments})"
+    return f"{constant(target.op)}.call({arguments})"
 
 
 def rule_result(custom: CustomOp, target: CustomOp) -> str:

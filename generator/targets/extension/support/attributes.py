@@ -10,6 +10,7 @@ import numbers
 import operator
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,7 +33,12 @@ class AttrType(NamedTuple):
 
 
 def is_differentiable(tensor: Any) -> bool:
-    return bool(paddle.is_floating_point(tensor) or paddle.is_complex(tensor))
+    return _is_inexact(tensor.dtype)
+
+
+@cache
+def _is_inexact(dtype: Any) -> bool:
+    return "FLOAT" in dtype.name or "COMPLEX" in dtype.name
 
 
 def _constant(tensor: Any) -> Any:

@@ -29,12 +29,10 @@ class Call {
   explicit Call(paddle::CustomOpKernelContext* context)
       : context_(context), attrs_(context->Attrs()) {}
 
-  // To infer its outputs in a program. Paddle asks for shapes without giving
-  // dtypes and for dtypes without giving shapes, and infer-meta needs both. So
-  // the last attribute lists, for each input, its number of tensors and then
-  // each one's dtype, rank and sizes.
-  explicit Call(const std::vector<paddle::any>& attrs) : attrs_(attrs) {
-    const auto metas = Decode<std::vector<int64_t>>(attrs.back());
+  // To infer its outputs in a program. `metas` lists, for each input, its
+  // number of tensors and then each one's dtype, rank and sizes.
+  Call(const std::vector<int64_t>& metas, const std::vector<paddle::any>& attrs)
+      : attrs_(attrs) {
     for (auto next = metas.begin(); next != metas.end();) {
       Input& input = traced_inputs_.emplace_back();
       for (int64_t count = *next++; count > 0; --count) {

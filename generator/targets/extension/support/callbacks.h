@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "call.h"
@@ -20,9 +20,24 @@ void Run(paddle::CustomOpKernelContext* context) {
   call.WriteBack();
 }
 
-// Paddle aborts if an exception leaves InferShape while a program is built. So
-// it waits here, for library.py to take.
-static thread_local std::string infer_error;
+// While Python adds an op to a program, it lends InferShape and InferDtype the
+// inputs' metas: Paddle gives each of them only half of what infer-meta needs.
+// An error goes back the same way, since Paddle would abort on an exception.
+struct Tracing {
+  std::optional<std::vector<int64_t>> metas;
+  std::string error;
+};
+
+static thread_local Tracing tracing;
+
+extern "C" void OpgenBeginTracing(const int64_t* metas, size_t size) {
+  tracing = {std::vector<int64_t>(metas, metas + size), ""};
+}
+
+extern "C" const char* OpgenEndTracing() {
+  tracing.metas.reset();
+  return tracing.error.c_str();
+}
 
 // The metas of the `count` outputs that are not written into an input.
 static std::vector<phi::DenseTensorMeta> Trace(
@@ -30,9 +45,11 @@ static std::vector<phi::DenseTensorMeta> Trace(
   // Each output needs a type. custom_op.py knows this one as "absent".
   const phi::DenseTensorMeta absent(phi::DataType::BOOL,
                                     common::make_ddim({0, 0, 0, 0, 0, 0, 0}));
-  std::vector<phi::DenseTensorMeta> metas;
+  std::vector<phi::DenseTensorMeta> placeholders(count, absent), metas;
+  // The executor asks again before each run, which then sets the metas itself.
+  if (!tracing.metas) return placeholders;
   try {
-    Call call(attrs);
+    Call call(*tracing.metas, attrs);
     wrapper(call);
     for (const auto& [index, tensor] : call.traced_outputs()) {
       bool has_dims = tensor.dims().size() >= 0;
@@ -45,8 +62,8 @@ static std::vector<phi::DenseTensorMeta> Trace(
       if (!has_dtype) metas.back().dtype = absent.dtype;
     }
   } catch (const std::exception& error) {
-    infer_error = error.what();
-    metas.assign(count, absent);
+    tracing.error = error.what();
+    return placeholders;
   }
   return metas;
 }
@@ -73,12 +90,6 @@ std::vector<phi::DataType> InferDtype(
     dtypes.push_back(meta.dtype);
   }
   return dtypes;
-}
-
-extern "C" const char* OpgenTakeInferError() {
-  static thread_local std::string taken;
-  taken = std::exchange(infer_error, "");
-  return taken.c_str();
 }
 
 inline void RefuseGradient(const char* op, const char* output) {

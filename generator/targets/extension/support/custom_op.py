@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Flag, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 import paddle
-from paddle import _C_ops
 
 from .attributes import AttrType, is_differentiable
 from .library import Library
+
+run_custom_op = paddle._C_ops._run_custom_op
 
 _FILLINGS = itertools.count()
 _ABSENT_SHAPE = [0] * 7  # which call.h gives an output that infer-meta left unset
 
 
-class Slot(Flag):
-    """What an input or an output holds."""
+class Slot(NamedTuple):
+    """An input or an output."""
 
-    TENSOR = 0
-    LIST = auto()
-    OPTIONAL = auto()
-    CONSTANT = auto()  # an input that has no gradient
+    is_list: bool = False
+    is_optional: bool = False
+    is_constant: bool = False  # an input that has no gradient
+    is_intermediate: bool = False  # an output that only the gradient sees
 
 
 class _Required:
@@ -62,7 +62,7 @@ class CustomOp:
 
     Its inputs there are the tensors, a carrier for each attribute that a tensor may
     stand for, and a buffer for each output that is a list. Its attributes are those of
-    the YAML, a flag for each output that may not be wanted, and the inputs' metas.
+    the YAML, and a flag for each output that may not be wanted.
     """
 
     def __init__(
@@ -86,16 +86,16 @@ class CustomOp:
         """The inputs with each list as a list, and an empty one as None."""
         values = []
         for (name, slot), value in zip(self.inputs.items(), inputs, strict=True):
-            is_list = Slot.LIST in slot and isinstance(value, (list, tuple))
+            is_list = slot.is_list and isinstance(value, (list, tuple))
             given = (list(value) or None) if is_list else value
             if given is None:
-                fits = Slot.OPTIONAL in slot
-            elif Slot.LIST in slot:
+                fits = slot.is_optional
+            elif slot.is_list:
                 fits = is_list and all(map(_is_tensor, given))
             else:
                 fits = _is_tensor(given)
             if not fits:
-                expected = "one or more tensors in a list" * (Slot.LIST in slot)
+                expected = "one or more tensors in a list" * (slot.is_list)
                 raise TypeError(self._misfit(name, expected or "a tensor", value))
             values.append(given)
         return values
@@ -103,9 +103,7 @@ class CustomOp:
     def varying(self, inputs: Sequence[Any]) -> dict[str, Any]:
         """The inputs that have a gradient."""
         pairs = zip(self.inputs.items(), inputs, strict=True)
-        return {
-            name: value for (name, slot), value in pairs if Slot.CONSTANT not in slot
-        }
+        return {name: value for (name, slot), value in pairs if not slot.is_constant}
 
     def encode(self, attrs: Sequence[Any], carriers: list[Any] | None = None) -> Any:
         """The attributes as Paddle carries them. A program's tensors go to `carriers`."""
@@ -123,6 +121,10 @@ class CustomOp:
                 message = f"{self._misfit(name, type.expected, value)}: {error}"
                 raise ValueError(message) from None
         return encoded
+
+    def decode(self, encoded: Sequence[Any]) -> list[Any]:
+        pairs = zip(self.attrs.values(), encoded, strict=True)
+        return [type.decode(value) for type, value in pairs]
 
     def _misfit(self, name: str, expected: str, value: Any) -> str:
         shown = repr(value)
@@ -147,17 +149,16 @@ class CustomOp:
         buffers = {
             name: [_buffer(each) for each in like[name] or flatten(inputs)[:1]]
             for name, slot in self.outputs.items()
-            if Slot.LIST in slot
+            if slot.is_list
         }
         given = [*inputs, *(carriers or self.no_carriers), *buffers.values()]
         flags = [value is not None for value in like.values()]
-        is_eager = paddle.in_dynamic_mode()
-        metas = [] if is_eager else _metas(given)
-        results = _C_ops._run_custom_op(
-            self.type + suffix, *given, *encoded, *flags, metas
-        )
-        if not is_eager and (error := self._library.take_infer_error()):
-            raise ValueError(f"{self.name}: {error}")
+        arguments = (self.type + suffix, *given, *encoded, *flags)
+        if paddle.in_dynamic_mode():
+            results = run_custom_op(*arguments)
+        else:
+            with self._library.tracing(self.name, _metas(given)):
+                results = run_custom_op(*arguments)
         shapes = [buffers.get(name, True) for name in self.outputs]
         outputs = regroup(iter(results), shapes)
         for index, name in enumerate(self.outputs):
@@ -172,7 +173,7 @@ class CustomOp:
     def is_absent(self, name: str, output: Any) -> bool:
         if isinstance(output, paddle.pir.Value):
             return bool(output.shape == _ABSENT_SHAPE)
-        if self.outputs[name] != Slot.OPTIONAL:
+        if not self.outputs[name].is_optional:
             return False
         return not output._is_dense_tensor_hold_allocation()
 

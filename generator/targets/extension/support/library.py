@@ -13,7 +13,8 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import paddle
@@ -57,12 +58,20 @@ class Library:
                 " otherwise set another `extension-name` in [tool.opgen]"
             )
         cpp_extension.load_op_meta_info_and_register_op(str(path))
-        self._take_error = ctypes.CDLL(str(path)).OpgenTakeInferError
-        self._take_error.restype = ctypes.c_char_p
+        self._loaded = ctypes.CDLL(str(path))
+        self._loaded.OpgenEndTracing.restype = ctypes.c_char_p
 
-    def take_infer_error(self) -> str:
-        """Why infer-meta refused the op just added to a program. Empty if it did not."""
-        return str(self._take_error().decode(errors="replace"))
+    @contextmanager
+    def tracing(self, op_name: str, metas: Sequence[int]) -> Iterator[None]:
+        """Around adding an op to a program. callbacks.h says why."""
+        array = (ctypes.c_int64 * len(metas))(*metas)
+        self._loaded.OpgenBeginTracing(array, ctypes.c_size_t(len(metas)))
+        try:
+            yield
+        finally:
+            error = self._loaded.OpgenEndTracing()
+        if error:
+            raise ValueError(f"{op_name}: {error.decode(errors='replace')}")
 
     def path(self) -> Path:
         """The file that a wheel holds, or else the build of the present sources."""

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import paddle
-from paddle import _C_ops, in_dynamic_mode, is_grad_enabled
+from paddle import in_dynamic_mode, is_grad_enabled
 
 from . import conversion, eager, programs
 from .attributes import AttrType
-from .custom_op import CustomOp, Slot
+from .custom_op import CustomOp, Slot, run_custom_op
 from .library import Library
 from .rules import Rule
 
@@ -32,17 +32,19 @@ class Op(CustomOp):
         super().__init__(library, name, type, inputs, attrs, outputs)
         self.rule: Rule = lambda use: {}
         self._has_grad_op = has_grad_op
+        self._encoders = list(enumerate(each.encode for each in attrs.values()))
+        returned = [slot for slot in outputs.values() if not slot.is_intermediate]
         self._is_direct = (
             has_grad_op
-            and list(outputs.values()) == [Slot.TENSOR]
-            and not any(slot & (Slot.LIST | Slot.CONSTANT) for slot in inputs.values())
+            and returned == [Slot()]
+            and not any(slot.is_list or slot.is_constant for slot in inputs.values())
         )
 
     def gradient(self, rule: Rule) -> Rule:
         self.rule = rule
         return rule
 
-    def __call__(
+    def call(
         self,
         inputs: Sequence[Any],
         attrs: Sequence[Any],
@@ -50,32 +52,38 @@ class Op(CustomOp):
     ) -> list[Any]:
         if not in_dynamic_mode():
             return self._append(inputs, attrs, like or {})
+        if not self._is_direct:
+            return self._run_eagerly(self.checked(inputs), attrs, like or {})
+        # The usual call, whose arguments are looked at only if it fails.
+        try:
+            arguments = [self.type, *inputs, *self.no_carriers]
+            for index, encode in self._encoders:
+                arguments.append(encode(attrs[index]))
+            outputs: list[Any] = run_custom_op(*arguments)
+        except (TypeError, ValueError):
+            self.checked(inputs)
+            self.encode(attrs)
+            raise
+        # Paddle records a custom op even under no_grad.
+        return outputs if is_grad_enabled() else [each.detach() for each in outputs]
+
+    def _run_eagerly(
+        self, inputs: list[Any], attrs: Sequence[Any], like: Mapping[str, Any]
+    ) -> list[Any]:
         encoded = self.encode(attrs)
-        if self._is_direct:
-            # The usual call, which leaves it to Paddle to look at the inputs.
-            try:
-                outputs: list[Any] = _C_ops._run_custom_op(
-                    self.type, *inputs, *self.no_carriers, *encoded, ()
-                )
-            except (TypeError, ValueError):
-                self.checked(inputs)
-                raise
-            # Paddle records a custom op even under no_grad.
-            return outputs if is_grad_enabled() else [outputs[0].detach()]
-        inputs = self.checked(inputs)
-        varying = self.varying(inputs)
-        is_recorded = self._has_grad_op and is_grad_enabled()
-        # Paddle would wait for a gradient of each input, and so lose those before it.
-        given = [
-            (value if is_recorded and name in varying else eager.detached([value])[0])
-            for name, value in zip(self.inputs, inputs, strict=True)
-        ]
-        outputs = self.run(given, encoded, like or {})
-        if self._has_grad_op or not eager.needs_gradient(list(varying.values())):
-            return outputs
-        kept = [
-            t.decode(each) for t, each in zip(self.attrs.values(), encoded, strict=True)
-        ]
+        if not eager.needs_gradient(list(self.varying(inputs).values())):
+            return self.run(eager.detached(inputs), encoded, like)
+        if self._has_grad_op:
+            # Paddle waits for a gradient of each input, and loses the others of one
+            # that gets none.
+            given = [
+                eager.detached([value])[0] if slot.is_constant else value
+                for slot, value in zip(self.inputs.values(), inputs, strict=True)
+            ]
+            return self.run(given, encoded, like)
+        outputs = self.run(eager.detached(inputs), encoded, like)
+        # As they are now: the caller may change a list or a tensor among `attrs`.
+        kept = self.decode(encoded)
         return eager.Record(self, self.rule, inputs, kept, outputs).outputs()
 
     def _append(
@@ -101,7 +109,7 @@ class Op(CustomOp):
         targets = {writes[name]: given[name] for name in written}
         values = list(given.values())
         if not in_dynamic_mode():
-            outputs, overwrite = self(values, attrs), conversion.overwrite
+            outputs, overwrite = self.call(values, attrs), conversion.overwrite
         elif _may_share(values, list(targets.values())):
             encoded = self.encode(attrs)
             outputs = self.run(eager.detached(values), encoded, {}, suffix="_InPlace")
@@ -109,7 +117,7 @@ class Op(CustomOp):
         else:
             # The gradient may need what is about to be overwritten.
             given |= {name: given[name].clone() for name in written}
-            outputs, overwrite = self(list(given.values()), attrs), eager.overwrite
+            outputs, overwrite = self.call(list(given.values()), attrs), eager.overwrite
         return [
             overwrite(targets[name], value) if name in targets else value
             for name, value in zip(self.outputs, outputs, strict=True)

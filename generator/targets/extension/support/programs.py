@@ -13,10 +13,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import paddle
-from paddle import _C_ops
 from paddle.base import core
 
-from .custom_op import CustomOp, Slot, flatten, regroup
+from .custom_op import CustomOp, Slot, flatten, run_custom_op
 from .rules import Rule, Use
 
 _Values = Sequence[Sequence[Any]]  # a list of values for each slot
@@ -47,38 +46,27 @@ def _gradients(
     stop_gradients: _Values,
 ) -> list[list[Any]]:
     inputs = _by_slot(op.inputs, operands)
-    outputs = _by_slot(op.outputs, results)
-    grads = _by_slot(op.outputs, result_grads)
-    for index, name in enumerate(op.outputs):
-        if op.is_absent(name, outputs[index]):
-            outputs[index] = None
-        given = (None if _is_zeros(each) else each for each in flatten([grads[index]]))
-        grads[index] = regroup(
-            given, [outputs[index] if grads[index] is not None else None]
-        )[0]
-    use = Use(op, inputs, _attrs(op, operation, operands), outputs, grads)
+    outputs = [
+        None if op.is_absent(name, output) else output
+        for name, output in zip(op.outputs, _by_slot(op.outputs, results), strict=True)
+    ]
+    real_grads = [list(map(_unless_made_up, grads)) for grads in result_grads]
+    attrs = _attrs(op, operation, operands)
+    use = Use(op, inputs, attrs, outputs, _by_slot(op.outputs, real_grads))
     gradients = rule(use)
     # Whether such a gradient is more than zeros shows only when the program runs.
-    zeros = [
-        _C_ops._run_custom_op(refusing_op, *each)[0] for each in use.unread_grads()
-    ]
+    zeros = [run_custom_op(refusing_op, *each)[0] for each in use.unread_grads()]
     for zero in zeros:
         zero.stop_gradient = True
-    semantics = operation.get_input_grad_semantics()
-    wanted = [
-        (gradients.get(name), values)
-        for name, values, has_grad in zip(op.inputs, operands, semantics, strict=False)
-        if has_grad
-    ]
-    return [
-        [
-            None if stops else _plus(gradient, zeros, value)
-            for gradient, value, stops in zip(
-                flatten([given]) or [None] * len(values), values, flags, strict=True
-            )
-        ]
-        for (given, values), flags in zip(wanted, stop_gradients, strict=True)
-    ]
+    found = []
+    varying = op.varying(inputs).items()
+    for (name, value), stops in zip(varying, stop_gradients, strict=True):
+        given = flatten([gradients.get(name)]) or [None] * len(stops)
+        triples = zip(given, flatten([value]) or [None], stops, strict=True)
+        found.append(
+            [None if stop else _plus(grad, zeros, like) for grad, like, stop in triples]
+        )
+    return found
 
 
 def _is_value(value: Any) -> bool:
@@ -86,10 +74,11 @@ def _is_value(value: Any) -> bool:
 
 
 def _by_slot(slots: Mapping[str, Slot], lists: _Values) -> list[Any]:
+    """Paddle has an absent slot as one null value, and the carriers after the rest."""
     return [
         (
-            (list(values) if Slot.LIST in slot else values[0])
-            if values and _is_value(values[0])
+            (list(values) if slot.is_list else values[0])
+            if any(map(_is_value, values))
             else None
         )
         for slot, values in zip(slots.values(), lists, strict=False)
@@ -107,17 +96,18 @@ def _attrs(op: CustomOp, operation: Any, operands: _Values) -> list[Any]:
     return values
 
 
-def _is_zeros(gradient: Any) -> bool:
-    """Whether it is what Paddle makes up for an output that nothing uses."""
-    source = gradient.get_defining_op()
+def _unless_made_up(gradient: Any) -> Any:
+    """None for the zeros that Paddle makes up for an output which nothing uses."""
+    source = gradient.get_defining_op() if _is_value(gradient) else None
     if source is None or source.name() != "pd_op.full_like":
-        return False
-    return bool(source.operand_source(1).get_defining_op().attrs().get("value") == 0)
+        return gradient
+    filling = source.operand_source(1).get_defining_op().attrs().get("value")
+    return None if filling == 0 else gradient
 
 
 def _plus(gradient: Any, zeros: Sequence[Any], value: Any) -> Any:
     """The gradient, made to depend on `zeros`, so that they are not pruned."""
-    if gradient is None and zeros and _is_value(value):
+    if gradient is None and zeros and value is not None:
         gradient = paddle.zeros_like(value)
     for zero in zeros if gradient is not None else ():
         gradient = gradient + zero.astype(gradient.dtype)

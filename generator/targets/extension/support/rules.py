@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import paddle
 
 from .attributes import is_differentiable
-from .custom_op import CustomOp, flatten, regroup
+from .custom_op import CustomOp, flatten
 
 Gradients: TypeAlias = dict[str, Any]  # by the name of the forward input
 Rule: TypeAlias = Callable[["Use"], Gradients]
@@ -59,15 +59,9 @@ class Use:
         """Zeros for an output that no loss uses, and None for an absent one."""
         self._unread.pop(name, None)
         output, given = self._outputs[name], self._grads[name]
-        grads = (
-            paddle.zeros_like(tensor) if grad is None else grad
-            for tensor, grad in zip(
-                flatten([output]),
-                given if isinstance(given, list) else [given],
-                strict=False,
-            )
-        )
-        return regroup(grads, [output])[0]
+        if isinstance(output, list):
+            return list(map(_or_zeros, given or [None] * len(output), output))
+        return None if output is None else _or_zeros(given, output)
 
     def unread_grads(self) -> list[tuple[Any, str]]:
         """Each gradient that arrived and would be dropped, with what to say of it."""
@@ -81,3 +75,7 @@ class Use:
             for grad in flatten([grads])
             if grad is not None and is_differentiable(grad)
         ]
+
+
+def _or_zeros(gradient: Any, output: Any) -> Any:
+    return paddle.full_like(output, 0) if gradient is None else gradient
