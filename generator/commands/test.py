@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from generator.config import Config
 from generator.errors import OpgenError, UsageError
 from generator.findings.formats import count
 from generator.model.ops import Model, Op
 from generator.model.testable import named_ops, op_with_kernel
 from generator.project import Project
 
+from . import built_ops
 from .shared import add_spec, generate_command, project_of
 
 if TYPE_CHECKING:
@@ -53,6 +55,15 @@ def add_package(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    config = project_of(args).config
+    if config.target == "extension":
+        chosen, notes = _chosen(_fresh_model(args, config), args.op)
+        reports = built_ops.reports(config, chosen if args.op else None, args.seed)
+        return _print(reports, notes, [])
+    return _run_in_phi_sim(args)
+
+
+def _run_in_phi_sim(args: argparse.Namespace) -> int:
     from phi_sim.built_in import built_in_registry
     from phi_sim.testing import check_ops
     from phi_sim.testing.backends import load_failures, ported_ops, unused_kernels
@@ -118,16 +129,23 @@ def in_project(args: argparse.Namespace) -> bool:
 
 def load_package(args: argparse.Namespace) -> tuple[Model, OpRegistry]:
     """The spec, and its package with the hand-written modules, if the two match."""
-    config = replace(project_of(args).config, target="python", strict=False)
-    generated = Project(config).generate()
+    config = project_of(args).config
+    if config.target == "extension":
+        return _fresh_model(args, config), built_ops.in_phi_sim(config)
+    model = _fresh_model(args, replace(config, target="python"))
+    from phi_sim.testing import load_project
+
+    try:
+        return model, load_project(config.output, config.samples)
+    except ImportError as error:
+        raise OpgenError(str(error)) from None
+
+
+def _fresh_model(args: argparse.Namespace, config: Config) -> Model:
+    generated = Project(replace(config, strict=False)).generate()
     if changes := generated.changes():
         raise OpgenError(
             f"{changes[0].path} is {changes[0].state}; run `{generate_command(args)}`"
             " first"
         )
-    from phi_sim.testing import load_project
-
-    try:
-        return generated.model, load_project(config.output, config.samples)
-    except ImportError as error:
-        raise OpgenError(str(error)) from None
+    return generated.model

@@ -1,11 +1,8 @@
 """Projects of the extension target, and running them in Paddle."""
 
 import importlib.util
-import os
 import re
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -26,24 +23,6 @@ def own_entries(file, *names):
     entries = re.split(r"(?m)^(?=- )", (ROOT / file).read_text())
     wanted = rf"- \w+ : ({'|'.join(names)})(_grad|_double_grad)?\n"
     return "".join(each for each in entries if re.match(wanted, each))
-
-
-def start_python(folder, *arguments, **environment):
-    return subprocess.Popen(
-        [sys.executable, *arguments],
-        cwd=folder,
-        env=os.environ | {name: str(value) for name, value in environment.items()},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-
-
-def run_python(folder, *arguments, **environment):
-    """Its exit status, its output and its errors."""
-    process = start_python(folder, *arguments, **environment)
-    output, errors = process.communicate()
-    return process.returncode, output, errors
 
 
 def tensor(array, learns=False):

@@ -189,6 +189,7 @@ def op_arguments(custom: CustomOp) -> list[str]:
         "LIBRARY",
         f'"{op.name}"',
         f'"{custom.type}"',
+        f'kernel="{custom.kernel_name}"',
         f"inputs={{{', '.join(inputs)}}}",
         f"attrs={{{', '.join(map(_attr_type, op.attrs))}}}",
         f"outputs={{{', '.join(outputs)}}}",

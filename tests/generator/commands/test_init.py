@@ -54,3 +54,22 @@ def test_each_yaml_file_names_a_schema_that_it_meets(tmp_path, name):
     validator = jsonschema.Draft7Validator(json.loads((tmp_path / file).read_text()))
     assert validator.is_valid(yaml.safe_load(text))
     assert not validator.is_valid(yaml.safe_load(text.replace("backward :", "back :")))
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [
+        ("My Ops-2", "my_ops_2"),
+        ("3d", "ops_3d"),
+        ("paddle", "ops_paddle"),
+        ("算子", "ops"),
+    ],
+)
+def test_an_extension_is_clean_and_named_after_its_folder(tmp_path, folder, name):
+    project = tmp_path / folder
+    assert main(["init", str(project), "--target", "extension"]) == 0
+    assert main(["check", "--strict", str(project)]) == 0
+    assert main(["generate", "--check", str(project)]) == 0
+    assert (
+        f"PD_BUILD_OP({name}_sine_wave)" in (project / "generated/ops.cc").read_text()
+    )

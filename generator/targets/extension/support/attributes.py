@@ -156,11 +156,11 @@ def _split_int_array(value: Any) -> tuple[Any, Any]:
 
 
 def _dtype(value: Any) -> str:
-    if value is None or value == "":
+    if value is None or str(value) == "":
         return ""
     if isinstance(value, paddle.dtype):
         return str(value.name.lower()).removeprefix("undefined")
-    is_unknown_to_numpy = value in ("bfloat16", "float8_e4m3fn", "float8_e5m2")
+    is_unknown_to_numpy = str(value) in ("bfloat16", "float8_e4m3fn", "float8_e5m2")
     return str(value if is_unknown_to_numpy else np.dtype(value).name)
 
 

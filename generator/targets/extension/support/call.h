@@ -40,8 +40,9 @@ class Call {
         int64_t rank = *next++;
         auto dims = common::make_ddim(std::vector<int64_t>(next, next + rank));
         next += rank;
-        input.push_back(&temporaries_.emplace_back(
-            std::shared_ptr<phi::Allocation>(), phi::DenseTensorMeta(dtype, dims)));
+        input.push_back(
+            &temporaries_.emplace_back(std::shared_ptr<phi::Allocation>(),
+                                       phi::DenseTensorMeta(dtype, dims)));
       }
     }
   }
@@ -51,7 +52,8 @@ class Call {
   Input input(size_t index) const {
     Input tensors = optional_input(index);
     if (tensors.empty()) {
-      PADDLE_THROW(common::errors::InvalidArgument("Input %d is missing.", index));
+      PADDLE_THROW(
+          common::errors::InvalidArgument("Input %d is missing.", index));
     }
     return tensors;
   }
@@ -107,7 +109,8 @@ class Call {
     for (size_t i = 0; i < old.size(); ++i) {
       if (!is_runtime()) tensors.push_back(&temporaries_.emplace_back());
       *tensors[i] = *old[i];
-      overwritten_.emplace_back(const_cast<phi::DenseTensor*>(old[i]), tensors[i]);
+      overwritten_.emplace_back(const_cast<phi::DenseTensor*>(old[i]),
+                                tensors[i]);
     }
     return tensors;
   }
@@ -122,14 +125,18 @@ class Call {
     Input gradient = optional_input(index);
     Input like = optional_input(output);
     if (!gradient.empty() || like.empty()) return gradient;
-    return {Keep(paddle::experimental::full(common::vectorize(like[0]->dims()), 0,
-                                            like[0]->dtype(), like[0]->place()))};
+    return {Keep(paddle::experimental::full(common::vectorize(like[0]->dims()),
+                                            0,
+                                            like[0]->dtype(),
+                                            like[0]->place()))};
   }
 
   bool has_input(size_t index) const { return !optional_input(index).empty(); }
 
   bool has_any_input(std::initializer_list<size_t> indices) const {
-    return std::any_of(indices.begin(), indices.end(), [&](size_t index) { return has_input(index); });
+    return std::any_of(indices.begin(), indices.end(), [&](size_t index) {
+      return has_input(index);
+    });
   }
 
   // Paddle also sends gradients to integers, where they mean nothing.
@@ -159,7 +166,8 @@ class Call {
  private:
   static phi::DenseTensor* Dense(const paddle::Tensor& tensor) {
     if (!tensor.is_dense_tensor()) {
-      PADDLE_THROW(common::errors::InvalidArgument("This op takes only dense tensors."));
+      PADDLE_THROW(
+          common::errors::InvalidArgument("This op takes only dense tensors."));
     }
     return static_cast<phi::DenseTensor*>(tensor.impl().get());
   }

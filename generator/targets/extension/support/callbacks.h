@@ -95,7 +95,9 @@ std::vector<phi::DataType> InferDtype(
 inline void RefuseGradient(const char* op, const char* output) {
   PADDLE_THROW(common::errors::Unimplemented(
       "The YAML gives `%s` no gradient through `%s`. Declare a grad op that "
-      "takes it, or detach() it.", op, output));
+      "takes it, or detach() it.",
+      op,
+      output));
 }
 
 // The kernel of a grad op that only tells Paddle that there is a gradient.
@@ -113,7 +115,8 @@ inline void RefuseNonzero(paddle::CustomOpKernelContext* context) {
   if (gradient.numel() > 0) {
     auto is_nonzero = api::any(api::cast(gradient, phi::DataType::BOOL));
     if (*is_nonzero.copy_to(phi::CPUPlace(), true).data<bool>()) {
-      PADDLE_THROW(common::errors::Unimplemented("%s", context->AttrAt<std::string>(0)));
+      PADDLE_THROW(
+          common::errors::Unimplemented("%s", context->AttrAt<std::string>(0)));
     }
   }
   paddle::AssignTensorImpl(api::full({}, 0, gradient.dtype(), gradient.place()),

@@ -5,6 +5,7 @@ the result, which cannot be undone if that proves not to match the YAML.
 """
 
 import ctypes
+import os
 import sys
 from pathlib import Path
 
@@ -13,13 +14,16 @@ from paddle.utils import cpp_extension
 
 def main(package: str, root: str, *sources: str) -> None:
     flags = ["-include", str(Path(package, "ops.h"))]
+    # An error in PD_REGISTER_KERNEL is then at the author's line, and not in a header.
+    is_gcc = "clang" not in os.environ.get("CXX", "")
+    gcc_flags = ["-ftrack-macro-expansion=0"] * is_gcc
     has_cuda = any(source.endswith(".cu") for source in sources)
     extension = (
         cpp_extension.CUDAExtension if has_cuda else cpp_extension.CppExtension
     )(
         sources=list(sources),
         include_dirs=[root, package],
-        extra_compile_args={"cxx": [*flags, "-g0"], "nvcc": flags},
+        extra_compile_args={"cxx": [*flags, "-g0", *gcc_flags], "nvcc": flags},
         # The project's functions are not to be taken for Paddle's of the same name.
         extra_link_args=["-Wl,-Bsymbolic-functions"],
     )

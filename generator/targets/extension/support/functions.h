@@ -56,7 +56,8 @@ struct MetaList {
 using MetaInputs = std::vector<const phi::MetaTensor*>;
 
 template <>
-struct MetaArgument<const MetaInputs&> : MetaList<const phi::MetaTensor*, Input> {
+struct MetaArgument<const MetaInputs&>
+    : MetaList<const phi::MetaTensor*, Input> {
   using MetaList::MetaList;
 };
 
@@ -70,7 +71,8 @@ struct MetaArgument<const paddle::optional<MetaInputs>&>
 };
 
 template <>
-struct MetaArgument<std::vector<phi::MetaTensor*>> : MetaList<phi::MetaTensor*, Output> {
+struct MetaArgument<std::vector<phi::MetaTensor*>>
+    : MetaList<phi::MetaTensor*, Output> {
   using MetaList::MetaList;
 };
 
@@ -164,9 +166,10 @@ phi::Place PlaceOf(const Input& first, const Rest&... rest) {
 }
 
 #define OPGEN_QUOTE(text) #text
-#define OPGEN_KERNEL(name)                                  \
-  opgen::Kernel(                                            \
-      #name, OPGEN_APPLY(OPGEN_QUOTE, OPGEN_KERNEL_NAME(name)), \
+#define OPGEN_KERNEL(name)                               \
+  opgen::Kernel(                                         \
+      #name,                                             \
+      OPGEN_APPLY(OPGEN_QUOTE, OPGEN_KERNEL_NAME(name)), \
       phi::KernelArgsParseFunctor<opgen::declared::name##_kernel*>::Parse)
 
 class Kernel {
@@ -176,8 +179,10 @@ class Kernel {
       : name_(name), own_name_(own_name), parse_(parse) {}
 
   template <typename... Arguments>
-  void operator()(const Call& call, const phi::Place& place,
-                  phi::DataType dtype, const Arguments&... arguments) const {
+  void operator()(const Call& call,
+                  const phi::Place& place,
+                  phi::DataType dtype,
+                  const Arguments&... arguments) const {
     if (!call.is_runtime()) return;
     const phi::Kernel& kernel = Select(place, dtype);
     phi::DeviceContext* device =
@@ -191,15 +196,17 @@ class Kernel {
   std::string Mismatch() const {
     const phi::KernelKeyMap* kernels = Registered();
     if (!kernels) {
-      return "neither the sources nor Paddle register a kernel `" + name_ + "`\n";
+      return "neither the sources nor Paddle register a kernel `" + name_ +
+             "`\n";
     }
     for (const auto& [key, kernel] : *kernels) {
       phi::KernelArgsDef declared;
       parse_(key, &declared);
       if (key.backend() == phi::Backend::CPU &&
           Describe(declared) != Describe(kernel.args_def())) {
-        return "the kernel `" + name_ + "` takes (" + Describe(kernel.args_def()) +
-               "), but the YAML gives it (" + Describe(declared) + ")\n";
+        return "the kernel `" + name_ + "` takes (" +
+               Describe(kernel.args_def()) + "), but the YAML gives it (" +
+               Describe(declared) + ")\n";
       }
     }
     return "";
@@ -213,7 +220,8 @@ class Kernel {
     return found == all.end() ? nullptr : &found->second;
   }
 
-  const phi::Kernel& Select(const phi::Place& place, phi::DataType dtype) const {
+  const phi::Kernel& Select(const phi::Place& place,
+                            phi::DataType dtype) const {
     const phi::KernelKeyMap& kernels = *Registered();
     phi::KernelKey wanted(place, phi::DataLayout::ALL_LAYOUT, dtype);
     if (auto found = kernels.find(wanted); found != kernels.end()) {
@@ -222,22 +230,27 @@ class Kernel {
     std::set<std::string> others;
     for (const auto& [key, kernel] : kernels) {
       if (key.backend() != wanted.backend()) continue;
-      if (key.dtype() == dtype && key.layout() == phi::DataLayout::NCHW) return kernel;
+      if (key.dtype() == dtype && key.layout() == phi::DataLayout::NCHW)
+        return kernel;
       others.insert(phi::DataTypeToString(key.dtype()));
     }
     PADDLE_THROW(common::errors::NotFound(
         "The kernel `%s` is not registered for %s on %s. There it has: %s.",
-        name_, phi::DataTypeToString(dtype), place,
+        name_,
+        phi::DataTypeToString(dtype),
+        place,
         others.empty() ? "nothing" : Join(others)));
   }
 
   static void Add(phi::KernelContext* context, const Input& input) {
-    if (input.size() > 1) return context->EmplaceBackInputs({input.begin(), input.end()});
+    if (input.size() > 1)
+      return context->EmplaceBackInputs({input.begin(), input.end()});
     context->EmplaceBackInput(input.empty() ? nullptr : input[0]);
   }
 
   static void Add(phi::KernelContext* context, const Output& output) {
-    if (output.size() > 1) return context->EmplaceBackOutputs({output.begin(), output.end()});
+    if (output.size() > 1)
+      return context->EmplaceBackOutputs({output.begin(), output.end()});
     context->EmplaceBackOutput(output.empty() ? nullptr : output[0]);
   }
 
@@ -247,7 +260,8 @@ class Kernel {
   }
 
   // Whatever reads an output that has no memory would crash.
-  void CheckAllocated(const Call& call, phi::DeviceContext* device,
+  void CheckAllocated(const Call& call,
+                      phi::DeviceContext* device,
                       const Output& output) const {
     for (phi::DenseTensor* tensor : output) {
       if (tensor->has_allocation()) continue;
@@ -266,7 +280,8 @@ class Kernel {
 
   static std::string Describe(const phi::KernelArgsDef& arguments) {
     std::vector<std::string> parts;
-    for (const auto& input : arguments.input_defs()) parts.push_back(Kind(input));
+    for (const auto& input : arguments.input_defs())
+      parts.push_back(Kind(input));
     for (const auto& attribute : arguments.attribute_defs()) {
       std::ostringstream type;
       type << attribute.type_index;
@@ -280,7 +295,9 @@ class Kernel {
 
   static std::string Kind(const phi::TensorArgDef& tensor) {
     std::string type = tensor.type_index.name();
-    auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+    auto has = [&](const char* part) {
+      return type.find(part) != std::string::npos;
+    };
     return std::string(has("optional") ? "optional " : "") +
            (has("DenseTensor") || has("TensorBase") ? "Tensor" : type) +
            (has("vector") ? "[]" : "");
@@ -289,7 +306,8 @@ class Kernel {
   template <typename Texts>
   static std::string Join(const Texts& texts) {
     std::string joined;
-    for (const std::string& text : texts) joined += (joined.empty() ? "" : ", ") + text;
+    for (const std::string& text : texts)
+      joined += (joined.empty() ? "" : ", ") + text;
     return joined;
   }
 

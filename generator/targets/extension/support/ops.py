@@ -7,6 +7,7 @@ from typing import Any
 
 import paddle
 from paddle import in_dynamic_mode, is_grad_enabled
+from paddle.base.core import _get_registered_phi_kernels
 
 from . import conversion, eager, programs
 from .attributes import AttrType
@@ -24,12 +25,15 @@ class Op(CustomOp):
         name: str,
         type: str,
         *,
+        kernel: str,
         inputs: Mapping[str, Slot],
         attrs: Mapping[str, AttrType],
         outputs: Mapping[str, Slot],
         has_grad_op: bool = False,
     ) -> None:
         super().__init__(library, name, type, inputs, attrs, outputs)
+        self._kernel = kernel
+        self._own_kernel = f"opgen_{library.name}_{kernel}"  # as OPGEN_KERNEL_NAME
         self.rule: Rule = lambda use: {}
         self._has_grad_op = has_grad_op
         self._encoders = list(enumerate(each.encode for each in attrs.values()))
@@ -39,6 +43,17 @@ class Op(CustomOp):
             and returned == [Slot()]
             and not any(slot.is_list or slot.is_constant for slot in inputs.values())
         )
+
+    def has_own_kernel(self) -> bool:
+        """Whether the kernel is the project's, and not Paddle's."""
+        return self._own_kernel in _get_registered_phi_kernels()
+
+    def cpu_dtypes(self) -> list[str]:
+        """Those for which the op has a kernel."""
+        kernels = _get_registered_phi_kernels()
+        texts = kernels.get(self._own_kernel) or kernels[self._kernel]
+        keys = (text.strip("()").split(", ") for text in texts)
+        return sorted({dtype for backend, _, dtype in keys if backend == "CPU"})
 
     def gradient(self, rule: Rule) -> Rule:
         self.rule = rule

@@ -34,13 +34,13 @@ struct Matcher<void(const phi::CPUContext&, Arguments...), Context> {
 
 #undef PD_REGISTER_KERNEL
 #define PD_REGISTER_KERNEL(name, backend, layout, function, ...)             \
-  static_assert(                                                             \
-      decltype(::opgen::Matcher<::opgen::declared::name##_kernel,            \
-                                ::phi::backend##Context>::                   \
-                   Match(&function<OPGEN_FIRST(__VA_ARGS__, ),               \
-                                   ::phi::backend##Context>,                 \
-                         0))::value,                                         \
-      #function " must have the parameters that ops.h declares for " #name); \
+  static_assert(decltype(::opgen::Matcher<::opgen::declared::name##_kernel,  \
+                                          ::phi::backend##Context>::         \
+                             Match(&function<OPGEN_FIRST(__VA_ARGS__, ),     \
+                                             ::phi::backend##Context>,       \
+                                   0))::value,                               \
+                #function                                                    \
+                " must have the parameters that ops.h declares for " #name); \
   OPGEN_APPLY(_PD_REGISTER_KERNEL,                                           \
               ::phi::RegType::INNER,                                         \
               OPGEN_KERNEL_NAME(name),                                       \

@@ -249,13 +249,10 @@ def test_nothing_is_recorded_without_need_or_kept_without_a_use(ops):
     assert kept() is None
 
 
-def test_control_flow_in_a_converted_function(ops):
+@pytest.mark.parametrize("x", [X, -X])
+def test_a_branch_in_a_converted_function(ops, x):
     def function(x):
-        x, count = x * 1, paddle.zeros([], "int64")
-        while count < 2:
-            x = ops.scale(ops.exp(x), 0.25) if count == 0 else ops.tanh(x)
-            count += 1
-        return x
+        return ops.tile(ops.exp(x), [1]) if x.sum() > 0 else ops.tanh(x)
 
     static = paddle.jit.to_static(function, full_graph=True)
-    assert_close(backward("eager", static, X), backward("eager", function, X))
+    assert_close(backward("eager", static, x), backward("eager", function, x))

@@ -12,21 +12,25 @@ void IsfiniteInferMeta(const MetaTensor& x, MetaTensor* out, MetaConfig) {
 }
 
 template <typename T, typename Context>
-void SignKernel(const Context& dev_ctx, const DenseTensor& x, DenseTensor* out) {
+void SignKernel(const Context& dev_ctx,
+                const DenseTensor& x,
+                DenseTensor* out) {
   T* result = dev_ctx.template Alloc<T>(out);
   for (int64_t i = 0; i < x.numel(); ++i) result[i] = x.data<T>()[i] / 2;
 }
 
-void BlendInferMeta(const MetaTensor& x,
-                    const MetaTensor& weight,
-                    const paddle::optional<std::vector<const MetaTensor*>>& terms,
-                    MetaTensor* out,
-                    MetaTensor* square,
-                    MetaTensor* half,
-                    MetaTensor* count,
-                    MetaTensor* spare,
-                    MetaTensor* saved) {
-  PADDLE_ENFORCE_EQ(!weight || weight.dtype() == x.dtype(), true,
+void BlendInferMeta(
+    const MetaTensor& x,
+    const MetaTensor& weight,
+    const paddle::optional<std::vector<const MetaTensor*>>& terms,
+    MetaTensor* out,
+    MetaTensor* square,
+    MetaTensor* half,
+    MetaTensor* count,
+    MetaTensor* spare,
+    MetaTensor* saved) {
+  PADDLE_ENFORCE_EQ(!weight || weight.dtype() == x.dtype(),
+                    true,
                     common::errors::InvalidArgument("weight's dtype differs."));
   for (MetaTensor* each : {out, square, half, saved}) each->share_meta(x);
   if (weight) spare->share_meta(x);
@@ -47,7 +51,8 @@ void BlendKernel(const Context& dev_ctx,
                  DenseTensor* count,
                  DenseTensor* spare,
                  DenseTensor* saved) {
-  for (DenseTensor* each : {out, square, half, saved}) dev_ctx.template Alloc<T>(each);
+  for (DenseTensor* each : {out, square, half, saved})
+    dev_ctx.template Alloc<T>(each);
   if (weight) dev_ctx.template Alloc<T>(spare);
   *dev_ctx.template Alloc<int64_t>(count) = terms ? terms->size() : 0;
   for (int64_t i = 0; i < x.numel(); ++i) {
@@ -75,17 +80,18 @@ void BlendGradInferMeta(const MetaTensor& x,
 }
 
 template <typename T, typename Context>
-void BlendGradKernel(const Context& dev_ctx,
-                     const DenseTensor& x,
-                     const paddle::optional<DenseTensor>& weight,
-                     const paddle::optional<std::vector<const DenseTensor*>>& terms,
-                     const DenseTensor& saved,
-                     const DenseTensor& out_grad,
-                     const DenseTensor& square_grad,
-                     double two,
-                     DenseTensor* x_grad,
-                     DenseTensor* weight_grad,
-                     std::vector<DenseTensor*> terms_grad) {
+void BlendGradKernel(
+    const Context& dev_ctx,
+    const DenseTensor& x,
+    const paddle::optional<DenseTensor>& weight,
+    const paddle::optional<std::vector<const DenseTensor*>>& terms,
+    const DenseTensor& saved,
+    const DenseTensor& out_grad,
+    const DenseTensor& square_grad,
+    double two,
+    DenseTensor* x_grad,
+    DenseTensor* weight_grad,
+    std::vector<DenseTensor*> terms_grad) {
   dev_ctx.template Alloc<T>(x_grad);
   if (weight_grad) dev_ctx.template Alloc<T>(weight_grad);
   for (DenseTensor* each : terms_grad) dev_ctx.template Alloc<T>(each);
@@ -130,7 +136,8 @@ void EchoKernel(const Context& dev_ctx,
                 DenseTensor* out) {
   std::ostringstream line;
   line << std::setprecision(17) << flag << '|' << small << '|' << large << '|'
-       << single << '|' << lambda << '|' << text << '|' << number.dtype() << ':';
+       << single << '|' << lambda << '|' << text << '|' << number.dtype()
+       << ':';
   if (number.dtype() == DataType::INT64) {
     line << number.to<int64_t>();
   } else {
@@ -145,7 +152,8 @@ void EchoKernel(const Context& dev_ctx,
   list(sizes.GetData()), list(flags), list(smalls), list(larges);
   list(singles), list(doubles), list(texts);
   line << '|';
-  for (const Scalar& item : numbers) line << item.dtype() << ':' << item.to<double>() << ';';
+  for (const Scalar& item : numbers)
+    line << item.dtype() << ':' << item.to<double>() << ';';
   std::string padded = line.str();
   padded.resize(out->numel(), ' ');
   std::copy(padded.begin(), padded.end(), dev_ctx.template Alloc<uint8_t>(out));
@@ -157,5 +165,6 @@ PD_REGISTER_KERNEL(sign, CPU, ALL_LAYOUT, phi::SignKernel, float, double) {}
 PD_REGISTER_KERNEL(blend, CPU, ALL_LAYOUT, phi::BlendKernel, float, double) {
   kernel->OutputAt(3).SetDataType(phi::DataType::INT64);
 }
-PD_REGISTER_KERNEL(blend_grad, CPU, ALL_LAYOUT, phi::BlendGradKernel, float, double) {}
+PD_REGISTER_KERNEL(
+    blend_grad, CPU, ALL_LAYOUT, phi::BlendGradKernel, float, double) {}
 PD_REGISTER_KERNEL(echo, CPU, ALL_LAYOUT, phi::EchoKernel, double) {}

@@ -1,0 +1,1 @@
+"""The hand-written Python parts of rms_norm."""

@@ -1,0 +1,169 @@
+"""Building and loading the scaffold, as its author would, in processes of their own."""
+
+import os
+import shutil
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from generator.commands import main
+from tests.support.extensions import needs_paddle
+from tests.support.projects import edit, opgen, python
+
+pytestmark = needs_paddle
+
+FIRST_CALL = "import paddle, generated; print(generated.sine_wave(paddle.ones([2])))"
+# Unoptimised, which takes a third less time.
+QUICK = {"CFLAGS": "-O0", "CXXFLAGS": "-O0"}
+
+
+class Scaffold:
+    def __init__(self, folder, builds):
+        self.folder, self.builds = folder, builds
+        self.source = folder / "csrc" / "sine_wave.cc"
+        self.options = {"cwd": folder, "PADDLE_EXTENSION_DIR": str(builds), **QUICK}
+
+    def python(self, *words, **more):
+        return python(*words, **self.options | more)
+
+    def failure(self, code="import generated", **more):
+        """The message of the exception, past its traceback."""
+        errors = self.python("-c", code, check=False, **more).stderr
+        return errors.partition("Error: ")[2]
+
+    def test(self, *words):
+        return opgen("test", *words, check=False, **self.options)
+
+
+@pytest.fixture(scope="module")
+def first_imports(tmp_path_factory):
+    """A new project, and what two processes printed that imported it at once."""
+    root = tmp_path_factory.mktemp("scaffold")
+    project = Scaffold(root / "Bob's ops", root / "my builds")
+    assert main(["init", str(project.folder), "--target", "extension"]) == 0
+    with ThreadPoolExecutor() as pool:
+        return project, list(pool.map(project.python, ["-c"] * 2, [FIRST_CALL] * 2))
+
+
+@pytest.fixture
+def scaffold(first_imports, tmp_path):
+    """A copy of that project, which finds its build."""
+    built, _ = first_imports
+    return Scaffold(shutil.copytree(built.folder, tmp_path / "copy"), built.builds)
+
+
+def test_one_of_two_processes_builds_and_says_so(first_imports):
+    project, runs = first_imports
+    assert all("[0.84147096, 0.84147096]" in each.stdout for each in runs)
+    assert sum("Building bob_s_ops for Paddle 3." in each.stderr for each in runs) == 1
+    assert not [
+        path for path in project.folder.rglob("*") if path.suffix in (".so", ".o")
+    ]
+
+
+def test_the_scaffold_passes_without_another_build(scaffold):
+    done = scaffold.test()
+    assert done.stdout.startswith("ok     sine_wave: 3 samples, gradients to order 1\n")
+    assert (done.returncode, "Building" in done.stderr) == (0, False)
+
+
+def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
+    edit(scaffold.source, "* rate * std::cos", "* std::cos")
+    edit(
+        scaffold.source,
+        "out->set_dtype(x.dtype())",
+        "out->set_dtype(DataType::FLOAT64)",
+    )
+    edit(scaffold.folder / "my_ops/kernels.py", "np.sin(", "np.sinh(")
+    done = scaffold.test()
+    assert (done.returncode, "Building" in done.stderr) == (1, True)
+    for check in ("infer-meta", "numpy-kernel", "gradients"):
+        assert f"FAILED sine_wave: {check}\n" in done.stdout
+    assert (
+        "infer-meta has out as float64[2, 3], but the kernel gives float32"
+        in done.stdout
+    )
+
+
+def test_a_stale_package_is_not_tested(scaffold):
+    edit(scaffold.folder / "ops.yaml", "The sine", "A sine")
+    assert "run `opgen generate` first" in scaffold.test().stderr
+
+
+def test_a_kernel_that_differs_from_the_header_does_not_compile(scaffold):
+    edit(scaffold.source, "out_grad,\n", "out_grad, int extra,\n")
+    first, error, *_, last = scaffold.failure().splitlines()
+    assert first == "bob_s_ops did not build:"
+    assert error.startswith(f"{scaffold.source}:")
+    assert "SineWaveGradKernel must have the parameters that ops.h declares" in error
+    assert os.path.isfile(last.removeprefix("All of it is in "))
+
+
+def test_a_function_that_is_missing_or_differs_fails_the_build(scaffold):
+    scaffold.source.write_text("namespace phi { void SineWaveInferMeta(int) {} }")
+    edit(scaffold.folder / "ops.yaml", "func : sine_wave_grad", "func : exp_grad")
+    assert main(["generate", str(scaffold.folder)]) == 0
+    assert [
+        line.partition("ops.h: error: ")[2]
+        for line in scaffold.failure().splitlines()[1:4]
+    ] == [
+        "neither the sources nor Paddle define phi::SineWaveInferMeta with the"
+        " parameters that ops.h declares",
+        "neither the sources nor Paddle register a kernel `sine_wave`",
+        "the kernel `exp_grad` takes (Tensor, Tensor, output Tensor), but the YAML"
+        " gives it (Tensor, Tensor, Scalar, output Tensor)",
+    ]
+
+
+def test_what_is_lacking_is_named(scaffold):
+    """In one process, with no compiler: a build that is due then says so at once."""
+    header = scaffold.folder / "csrc" / "empty.h"
+    code = f"""
+import pathlib, sys, paddle
+def attempt():
+    for name in [name for name in sys.modules if name.startswith("generated")]:
+        del sys.modules[name]
+    try:
+        import generated
+        print("loaded")
+    except ImportError as error:
+        print(error)
+attempt()
+attempt()
+commit, paddle.version.commit = paddle.version.commit, "another"
+attempt()
+paddle.version.commit = commit
+pathlib.Path("generated/_support/call.h").write_text("// a header that ops.cc includes")
+attempt()
+pathlib.Path("csrc/sine_wave.cc").rename({str(header)!r})
+attempt()
+paddle.__version__ = "2.6.2"
+attempt()
+"""
+    lines = scaffold.python("-c", code, CC="no-such-cc").stdout.splitlines()
+    no_compiler = "there is no C++ compiler: `no-such-cc` was not found."
+    starts = ["loaded", "loaded", no_compiler, no_compiler]
+    starts += [f"{scaffold.source}: no such file.", "Paddle 2.6.2 is not supported"]
+    assert [
+        line[: len(start)] for line, start in zip(lines, starts, strict=True)
+    ] == starts
+
+
+def test_a_wheel_runs_with_no_compiler_sources_or_opgen(scaffold, tmp_path):
+    scaffold.python("-m", "generated", "wheel", "--version", "1.2")
+    (wheel,) = (scaffold.folder / "dist").iterdir()
+    assert wheel.name.startswith("bob_s_ops-1.2-py3-none-linux_")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+        assert b"paddlepaddle==3." in archive.read("bob_s_ops-1.2.dist-info/METADATA")
+    code = f"""
+import sys
+sys.modules.update(generator=None, phi_sim=None)
+{FIRST_CALL.replace("generated", "bob_s_ops")}
+sys.path.insert(0, {str(scaffold.folder)!r})
+import generated
+"""
+    done = scaffold.python("-c", code, cwd=tmp_path / "site", check=False, CC="none")
+    assert "[0.84147096, 0.84147096]" in done.stdout
+    assert "Paddle already has an op `bob_s_ops_sine_wave`" in done.stderr
