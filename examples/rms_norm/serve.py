@@ -4,7 +4,7 @@ import math
 
 import paddle
 
-import generated  # noqa: F401  # Paddle crashes on a model whose ops are not loaded
+import generated  # noqa: F401  # a saved model needs its custom ops loaded
 
 config = paddle.inference.Config("saved/model.json", "saved/model.pdiparams")
 config.disable_glog_info()

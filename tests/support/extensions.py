@@ -33,12 +33,17 @@ def tensor(array, learns=False):
 
 def converted(mode, function):
     import paddle
+    from paddle.jit.sot.opcode_translator.executor.executor_cache import (
+        OpcodeExecutorCache,
+    )
 
     def named(inputs):  # to_static takes no lambda, and no *args
         return function(*inputs)
 
     if mode == "eager":
         return function
+    # SOT keeps its translations by `named`, which is the same code for every function.
+    OpcodeExecutorCache().clear()
     static = paddle.jit.to_static(named, full_graph=mode == "ast")
     return lambda *inputs: static(inputs)
 

@@ -100,7 +100,7 @@ class CustomOp:
 
 def of(chain: Chain, prefix: str) -> Iterator[CustomOp]:
     """Up to the first `invoke`, past which the invoked op's own chain takes over."""
-    if chain.head.entry.is_grad or chain.head.delegation:
+    if chain.head.entry.is_grad:
         return
     for op, grad, next_grad in zip_longest(chain.ops, chain.ops[1:], chain.ops[2:]):
         if not op.kernel:

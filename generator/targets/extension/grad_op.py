@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from generator.model.ops import Attr, Op, Source, Var
 
-from .cpp_syntax import attr_declaration, default, read_attr, read_input, slot
+from .cpp_declarations import default
+from .cpp_wrappers import attr_declaration, grad_slots, read_attr, read_input, slot
 from .custom_ops import CustomOp
 
 
@@ -41,7 +42,7 @@ class GradOp:
 
     @property
     def outputs(self) -> str:
-        return ", ".join(f"Grad({slot(wire.of)})" for wire in self._written)
+        return grad_slots(wire.of for wire in self._written)
 
     @property
     def attrs(self) -> str:
@@ -66,7 +67,8 @@ class GradOp:
             return "{}"
         index = self._index(wire.source, wire.of)
         if wire.source is Source.OUTPUT_GRAD and self._makes_zeros:
-            return f"call.output_grad({index}, {self._index(Source.OUTPUT, wire.of)})"
+            like = self._index(Source.OUTPUT, wire.of)
+            return f"call.{'optional_' * var.dispensable}output_grad({index}, {like})"
         return read_input(var, index)
 
     def _output(self, var: Var) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from generator.findings import Finding, finding
 from generator.findings.finding import Located
 from generator.model.ops import Chain, Literal, Model, Op
+from generator.model.testable import op_with_kernel
 
 from . import custom_ops
 from .custom_ops import DENSE, CustomOp
@@ -18,30 +19,42 @@ def unexpressible(model: Model) -> list[Finding]:
     return [
         finding("not-expressible", at, f"an extension {message}")
         for chain in model.chains
-        for at, message in _refusals(chain)
+        if not chain.head.entry.is_grad
+        for at, message in _refusals(chain, model)
     ]
 
 
-def _refusals(chain: Chain) -> Iterator[_Refusal]:
-    head = chain.head
-    if head.entry.is_grad:
-        return
+def _refusals(chain: Chain, model: Model) -> Iterator[_Refusal]:
     own = list(custom_ops.of(chain, ""))
-    for var in head.outputs:
+    yield from _forward_refusals(chain.head)
+    if own and len(chain.ops) > 1 and not own[0].grad:
+        yield _unrunnable(chain.ops[1])
+    for each in own:
+        yield from _kernel_refusals(each)
+        if each.grad and each.grad.wiring and not each.grad.kernel:
+            invoked = each.grad.wiring.type
+            if any(op.type == invoked and not op.kernel for op in model.ops):
+                yield _unrunnable(each.grad)
+    for op in chain.ops[: len(own) + 1]:
+        yield from _constant_refusals(op)
+
+
+def _unrunnable(op: Op) -> _Refusal:
+    advice = "give it a `kernel`, or an `invoke` of an op that has one"
+    return op.entry.name, f"has no way to run `{op.name}`; {advice}"
+
+
+def _forward_refusals(op: Op) -> Iterator[_Refusal]:
+    for var in op.outputs:
         if var.duplicable:
             yield var.declared.name, (
                 f"cannot return the list `{var.declared.name}`, as a custom op has a"
                 " fixed number of outputs; declare each as a Tensor"
             )
-    if own and len(chain.ops) > 1 and not own[0].grad:
-        yield chain.ops[1].entry.name, (
-            f"cannot run `{chain.ops[1].name}`, which has only a composite rule; give"
-            " it a `kernel` or an `invoke`"
-        )
-    for each in own:
-        yield from _kernel_refusals(each)
-    for op in chain.ops[: len(own) + 1]:
-        yield from _constant_refusals(op)
+    if not op_with_kernel(op):
+        yield _unrunnable(op)
+    elif op.inplace and not op.kernel:
+        yield op.entry.name, f"needs a `kernel` to run `{op.name}` in place"
 
 
 def _kernel_refusals(custom: CustomOp) -> Iterator[_Refusal]:

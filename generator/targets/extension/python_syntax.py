@@ -62,19 +62,19 @@ def functions(op: Op) -> list[Function]:
     returned = [(i, v) for i, v in enumerate(op.outputs) if not v.intermediate]
     types = ["Tensor" + " | None" * var.dispensable for _, var in returned]
     results = [f"_outputs[{index}]" for index, _ in returned]
+    target, passed = _call(op)
     plain = Function(
         name=free_name(op.api_name, _TAKEN),
         decorator="traced_whole",
         parameters=", ".join(_parameters(op)),
         returns=f"tuple[{', '.join(types)}]" if types[1:] else "".join(types) or "None",
         doc=_doc(op.doc or f"Run the op `{op.name}`."),
-        call="{}.call({})".format(*_call(op)),
+        call=f"{target}.call({passed})",
         result=f"({', '.join(results)})" if results[1:] else "".join(results),
     )
-    if not op.inplace:
+    if not (op.inplace and op.kernel):
         return [plain]
-    target, passed = _call(op)
-    writes = {a.declared.name: b.declared.name for a, b in _kernel_op(op).inplace}
+    writes = {a.declared.name: b.declared.name for a, b in op.inplace}
     written = ", ".join(_name(source) for source, _ in op.inplace)
     in_place = plain._replace(
         name=plain.name + "_",
@@ -128,14 +128,10 @@ def _value(value: Value, attr: Attr) -> str:
     return literal(float(str(value).rstrip("f")) if is_stored_as_text else value)
 
 
-def _kernel_op(op: Op) -> Op:
-    return _kernel_op(op.delegation.target) if op.delegation else op
-
-
 def _call(op: Op) -> tuple[str, str]:
     """The `Op` that runs a forward op, after any `invoke`, and its arguments."""
     given: dict[Var | Attr, str] = {each: _name(each) for each in op.parameters}
-    while op.delegation:
+    while op.delegation and not op.kernel:
         given = {
             slot: _passed(value, slot, given) for slot, value in op.delegation.arguments
         }
@@ -166,7 +162,8 @@ def _slot(var: Var, **flags: bool) -> str:
 def _attr_type(attr: Attr) -> str:
     type = attr.declared.type
     element = type.element.removesuffix("_t").upper() + "S" * type.is_list
-    return f'"{attr.declared.name}": attributes.{element if type.kind == "PLAIN" else type.kind}'
+    name = element if type.kind == "PLAIN" else type.kind
+    return f'"{attr.declared.name}": attributes.{name}'
 
 
 def op_arguments(custom: CustomOp) -> list[str]:

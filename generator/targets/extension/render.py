@@ -14,7 +14,7 @@ from generator.targets.black_style import Wrapped, restyle, wrap
 from generator.targets.files import Output, header
 from generator.targets.templates import environment
 
-from . import cpp_syntax, custom_ops, python_syntax
+from . import cpp_declarations, cpp_wrappers, custom_ops, python_syntax
 from .grad_op import GradOp
 from .limits import unexpressible
 
@@ -24,7 +24,13 @@ FORMAT_VERSION = 1
 
 _SUPPORT = Path(__file__).with_name("support")
 _ENVIRONMENT = environment(
-    __file__, {**cpp_syntax.HELPERS, **python_syntax.HELPERS, "GradOp": GradOp}
+    __file__,
+    {
+        **cpp_declarations.HELPERS,
+        **cpp_wrappers.HELPERS,
+        **python_syntax.HELPERS,
+        "GradOp": GradOp,
+    },
 )
 # These files use parts of Paddle that its own annotations leave out or get wrong.
 _UNCHECKED = "# mypy: ignore-errors\n"

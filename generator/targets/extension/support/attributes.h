@@ -49,7 +49,9 @@ inline phi::Place ParsePlace(const std::string& text) {
   int id = colon == std::string::npos ? 0 : std::stoi(text.substr(colon + 1));
   if (device == "cpu") return phi::CPUPlace();
   if (device == "gpu") return phi::GPUPlace(id);
-  if (device == "gpu_pinned") return phi::GPUPinnedPlace();
+  if (device == "gpu_pinned" || device == "gpupinned") {
+    return phi::GPUPinnedPlace();
+  }
   if (device == "xpu") return phi::XPUPlace(id);
   return phi::CustomPlace(device, id);
 }

@@ -121,7 +121,7 @@ class Call {
 
   // The gradient of a forward output. That of an unused one arrives undefined,
   // and becomes zeros like the input `output`.
-  Input output_grad(size_t index, size_t output) {
+  Input optional_output_grad(size_t index, size_t output) {
     Input gradient = optional_input(index);
     Input like = optional_input(output);
     if (!gradient.empty() || like.empty()) return gradient;
@@ -129,6 +129,11 @@ class Call {
                                             0,
                                             like[0]->dtype(),
                                             like[0]->place()))};
+  }
+
+  Input output_grad(size_t index, size_t output) {
+    input(output);  // which throws if the forward op left it out
+    return optional_output_grad(index, output);
   }
 
   bool has_input(size_t index) const { return !optional_input(index).empty(); }

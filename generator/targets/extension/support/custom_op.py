@@ -14,7 +14,7 @@ from .library import Library
 run_custom_op = paddle._C_ops._run_custom_op
 
 _FILLINGS = itertools.count()
-_ABSENT_SHAPE = [0] * 7  # which call.h gives an output that infer-meta left unset
+_ABSENT_SHAPE = [0] * 7  # which callbacks.h gives an output that infer-meta left unset
 
 
 class Slot(NamedTuple):
@@ -95,8 +95,8 @@ class CustomOp:
             else:
                 fits = _is_tensor(given)
             if not fits:
-                expected = "one or more tensors in a list" * (slot.is_list)
-                raise TypeError(self._misfit(name, expected or "a tensor", value))
+                wanted = "one or more tensors in a list" if slot.is_list else "a tensor"
+                raise TypeError(self._misfit(name, wanted, value))
             values.append(given)
         return values
 
@@ -179,7 +179,9 @@ class CustomOp:
 
 
 def _buffer(like: Any) -> Any:
-    """Each has its own filling, or a program would merge two that are alike."""
+    if paddle.in_dynamic_mode():
+        return paddle.empty_like(like)
+    # Each has its own filling, or the program would merge two that are alike.
     return paddle.full_like(like, next(_FILLINGS))
 
 

@@ -63,12 +63,16 @@ class Record:
 
     def _backward(self, grads: Sequence[Any]) -> list[Any]:
         changed = {name for name, *_ in self._versions - self._current_versions()}
-        outputs = self.outputs() if paddle.is_grad_enabled() else self._outputs
+        outputs = self._outputs
+        if paddle.is_grad_enabled():  # so the gradient may be differentiated in turn
+            outputs = self.outputs()
+            if changed & self._varying.keys():  # their history is not what it was
+                changed |= self._op.outputs.keys()
         output_grads = regroup(iter(grads), outputs)
         use = Use(self._op, self._inputs, self._attrs, outputs, output_grads, changed)
         gradients = self._rule(use)
-        for _, message in use.unread_grads():
-            raise NotImplementedError(message)
+        if unread := use.unread_grads():
+            raise NotImplementedError(unread[0][1])
         return [
             gradient
             for name, value in self._varying.items()
@@ -88,6 +92,8 @@ def overwrite(target: Any, value: Any) -> Any:
         target.stop_gradient = stop_gradient
     if needs_gradient([value]):
         _link([value], [target], lambda grads: grads)
+    elif needs_gradient([target]):
+        target.detach_()
     return target
 
 

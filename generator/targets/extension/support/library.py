@@ -25,6 +25,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 PADDLE = f"{paddle.__version__}-{paddle.version.commit[:8]}"
 
 _COMPILE = Path(__file__).with_name("compile.py")
+_HEADERS = (".h", ".hpp", ".cuh")
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 # Paddle goes on to link after a compile error, so only the first kind found is shown.
 _ERRORS = (
@@ -122,19 +123,13 @@ class Library:
             flush=True,
         )
         log = path.with_suffix(".log")
-        folders = [PACKAGE, (PACKAGE / self.root).resolve()]
+        units = [each for each in dict.fromkeys(sources) if each.suffix not in _HEADERS]
+        root = (PACKAGE / self.root).resolve()
+        command = [sys.executable, *map(str, (_COMPILE, PACKAGE, root, *units))]
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             with log.open("w") as output:
                 status = subprocess.call(
-                    [
-                        sys.executable,
-                        _COMPILE,
-                        *folders,
-                        *(s for s in sources if s.suffix not in (".h", ".hpp", ".cuh")),
-                    ],
-                    cwd=scratch,
-                    stdout=output,
-                    stderr=output,
+                    command, cwd=scratch, stdout=output, stderr=output
                 )
             if status:
                 shown = _errors(log.read_text(errors="replace"))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import paddle
-from paddle import in_dynamic_mode, is_grad_enabled
+from paddle import Tensor, in_dynamic_mode, is_grad_enabled
 from paddle.base.core import _get_registered_phi_kernels
 
 from . import conversion, eager, programs
@@ -38,10 +38,12 @@ class Op(CustomOp):
         self._has_grad_op = has_grad_op
         self._encoders = list(enumerate(each.encode for each in attrs.values()))
         returned = [slot for slot in outputs.values() if not slot.is_intermediate]
-        self._is_direct = (
-            has_grad_op
-            and returned == [Slot()]
-            and not any(slot.is_list or slot.is_constant for slot in inputs.values())
+        # Whether Paddle takes its inputs, and gives its outputs, as they are.
+        self._is_plain = returned == [Slot()] and not any(
+            slot.is_list for slot in inputs.values()
+        )
+        self._is_recorded_by_paddle = has_grad_op and not any(
+            slot.is_constant for slot in inputs.values()
         )
 
     def has_own_kernel(self) -> bool:
@@ -67,7 +69,12 @@ class Op(CustomOp):
     ) -> list[Any]:
         if not in_dynamic_mode():
             return self._append(inputs, attrs, like or {})
-        if not self._is_direct:
+        if not is_grad_enabled():  # Paddle records a custom op even so
+            inputs = [t.detach() if isinstance(t, Tensor) else t for t in inputs]
+        is_short = self._is_recorded_by_paddle or all(
+            getattr(each, "stop_gradient", True) for each in inputs
+        )
+        if like or not (self._is_plain and is_short):
             return self._run_eagerly(self.checked(inputs), attrs, like or {})
         # The usual call, whose arguments are looked at only if it fails.
         try:
@@ -79,8 +86,7 @@ class Op(CustomOp):
             self.checked(inputs)
             self.encode(attrs)
             raise
-        # Paddle records a custom op even under no_grad.
-        return outputs if is_grad_enabled() else [each.detach() for each in outputs]
+        return outputs
 
     def _run_eagerly(
         self, inputs: list[Any], attrs: Sequence[Any], like: Mapping[str, Any]

@@ -44,7 +44,7 @@ class Use:
         if name in self._changed:
             raise RuntimeError(
                 f"The gradient of `{self._op.name}` needs `{name}`, which has since"
-                " been changed in place"
+                " been changed in place, or comes from a tensor that has"
             )
         return name
 

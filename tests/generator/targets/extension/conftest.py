@@ -22,8 +22,8 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def ops(project):
-    """The project's package, built once and loaded into this process."""
+def package(project):
+    """The project's, built once and loaded into this process."""
     index = project / "generated" / "__init__.py"
     spec = importlib.util.spec_from_file_location("tried", index)
     package = sys.modules["tried"] = importlib.util.module_from_spec(spec)
@@ -32,3 +32,11 @@ def ops(project):
             patch.setenv("PADDLE_EXTENSION_DIR", str(project.parent / "built"))
         spec.loader.exec_module(package)
     return package
+
+
+@pytest.fixture
+def ops(package):
+    from paddle.jit.sot.utils import min_graph_size_guard
+
+    with min_graph_size_guard(0):  # or to_static would run small graphs eagerly
+        yield package

@@ -79,9 +79,9 @@ def test_optional_inputs_lists_and_several_outputs(ops, mode):
     assert_close(found, [2 * X * W + X + 2 * W, X * X, X / 2, np.array(2), X])
 
     def absent(x):
-        *outputs, spare = ops.blend(x, terms=[])
-        assert spare is None
-        return outputs
+        outputs = ops.blend(x, terms=[])
+        assert outputs[4] is None
+        return outputs[:4]
 
     assert_close(run(mode, absent, X), [X, X * X, X / 2, np.array(0)])
 

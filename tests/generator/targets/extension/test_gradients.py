@@ -215,6 +215,16 @@ def test_what_a_gradient_reads_must_not_have_changed(ops, change):
         out.sum().backward()
 
 
+def test_a_second_gradient_does_not_follow_a_changed_inputs_new_history(ops):
+    x = tensor(X, learns=True)
+    y = x * 1
+    out = ops.tanh(y)
+    y.scale_(2)
+    assert_close(paddle.grad(out, x, retain_graph=True), [1 - np.tanh(X) ** 2])
+    with pytest.raises(REFUSED, match="comes from a tensor that has"):
+        grad(out, x)
+
+
 @pytest.mark.parametrize("mode", ["eager", "ast"])
 def test_a_tensor_that_stands_for_an_attribute_cannot_learn(ops, mode):
     with pytest.raises(ValueError, match="an attribute has no gradient"):

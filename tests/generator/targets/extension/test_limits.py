@@ -5,6 +5,12 @@ from generator.targets.extension.limits import unexpressible
 from tests.support.specs import BLEND, grad, marked, model, op, spec, write
 
 FORWARD = "f (Tensor x) -> Tensor(out)"
+ALIAS = """\
+- op : alias
+  args : (Tensor x)
+  output : Tensor(out)
+  invoke : f(x)
+"""
 COMPOSITE = f"""\
 - backward_op : f_grad
   forward : {FORWARD}
@@ -22,7 +28,8 @@ COMPOSITE = f"""\
         (op(kernel="func : f {dense -> sparse_coo}"), "sparse_coo", "only dense"),
         (op(args="Tensor x, int size = limits::Size()"), "size", "write its value"),
         (op(args="int size"), "f", "needs a `data_type`"),
-        (op(more="backward : f_grad") + COMPOSITE, "f_grad", "only a composite rule"),
+        (op(more="backward : f_grad") + COMPOSITE, "f_grad", "no way to run"),
+        (op() + ALIAS + "  inplace : (x -> out)\n", "alias", "in place"),
         (
             op(more="backward : f_grad")
             + grad(
