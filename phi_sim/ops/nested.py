@@ -82,3 +82,4 @@ def to_padded_tensor_samples() -> Samples:
     yield {"x": NestedArray([uniform(2), uniform(0), uniform(3)]), "padding": 1}
     matrices = NestedArray([uniform(1, 3), uniform(2, 2)])
     yield {"x": matrices, "padding": 0, "output_size": [3, 2, 4]}
+    yield {"x": NestedArray(uniform(n % 7, 2) for n in range(60)), "padding": 2}

@@ -243,6 +243,7 @@ def circular_pad_reference(x: Array, padding: Shape) -> Array:
 def pad_v2_samples() -> Samples:
     yield {"x": uniform(2, 3), "paddings": [1, 0, 2, -1], "constant_values": uniform()}
     yield {"x": uniform(3), "paddings": [1, 2]}
+    yield {"x": uniform(3, 2), "paddings": [-1, 1, 2, -2]}
     for mode in MODES[1:]:
         yield {"x": uniform(2, 3), "paddings": [1, 0, 2, 4], "mode": mode}
 
@@ -251,3 +252,5 @@ def pad_v2_samples() -> Samples:
 def circular_pad_samples() -> Samples:
     yield {"x": uniform(2, 3), "padding": [1, 4]}
     yield {"x": uniform(1, 2, 3), "padding": [-1, 1, 2, 0]}
+    yield {"x": uniform(2, 1, 3), "padding": [1, 0]}
+    yield {"x": uniform(0, 2), "padding": [1, 1]}

@@ -128,3 +128,4 @@ def pow_samples() -> Samples:
     yield {"x": 1 + uniform(2, 3) / 5, "y": uniform(2, 3, seed=1) / 3}
     yield {"x": 1 + uniform(2, 1) / 5, "y": uniform(3) / 3}
     yield {"x": uniform(3) / 3, "y": np.array([True, False, True])}
+    yield {"x": np.array([[-2], [-1], [1], [3]]), "y": np.array([-3, -2, -1, 0, 1, 2])}

@@ -90,13 +90,15 @@ def sum_reference(
     x: Array, axis: Shape = (), dtype: DType | None = None, keepdim: bool = False
 ) -> Array:
     axes = tuple(axis) if axis and x.ndim else None
+    if dtype is not None and np.dtype(dtype).kind not in "bc":
+        x = x.real
     return np.asarray(np.sum(x, axes, dtype, keepdims=keepdim))
 
 
 @register_samples("sum")
 def sum_samples() -> Samples:
     yield {"x": uniform(2, 3)}
-    yield {"x": uniform(2, 1, 3), "axis": [0, -1], "keepdim": True}
+    yield {"x": uniform(2, 1, 3), "axis": [-3, -1], "keepdim": True}
     yield {"x": uniform(2, 3), "axis": [1], "dtype": "float32"}
 
 

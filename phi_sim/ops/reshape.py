@@ -114,4 +114,5 @@ def reshape_reference(x: Array, shape: Shape) -> Array:
 def reshape_samples() -> Samples:
     yield {"x": uniform(2, 3), "shape": [3, 2]}
     yield {"x": uniform(2, 1, 3), "shape": [0, -1]}
+    yield {"x": uniform(2, 3), "shape": [-1, 1]}
     yield {"x": uniform(1), "shape": []}

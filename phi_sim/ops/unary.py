@@ -10,6 +10,7 @@ from phi_sim.core import (
     ALL_DTYPES,
     INEXACT_DTYPES,
     Array,
+    DType,
     TensorMeta,
     register_infer_meta,
     register_kernel,
@@ -104,14 +105,18 @@ def log_grad_composite(ops: Any, x: Any, out_grad: Any) -> Any:
     return out_grad / conjugated(ops, x)
 
 
+def _float_of(x: Array) -> DType:
+    return np.dtype("float32") if x.dtype.kind in "biu" else x.dtype
+
+
 @register_reference("exp")
 def exp_reference(x: Array) -> Array:
-    return np.asarray(np.exp(x * 1.0), inexact(x.dtype))
+    return np.asarray(np.exp(x * 1.0), _float_of(x))
 
 
 @register_reference("log")
 def log_reference(x: Array) -> Array:
-    return np.asarray(np.log(x * 1.0), inexact(x.dtype))
+    return np.asarray(np.log(x * 1.0), _float_of(x))
 
 
 @register_samples("exp")
@@ -120,6 +125,7 @@ def log_reference(x: Array) -> Array:
 def unary_samples() -> Samples:
     yield {"x": uniform(2, 3) / 3 + 1}
     yield {"x": (uniform(2) - 1j * uniform(2, seed=1)) / 3}
+    yield {"x": np.array([1, 2, 3])}
 
 
 @register_kernel("conj", ALL_DTYPES)
