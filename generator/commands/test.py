@@ -76,17 +76,16 @@ def _run_in_phi_sim(args: argparse.Namespace) -> int:
         names = [each.type if isinstance(each, Op) else each for each in chosen]
     else:
         names, notes = args.op or [op.type for op in ported_ops(registry)], []
+        if not names and errors:
+            return _print((), notes, errors)
+        if not names:
+            raise UsageError(
+                "there is nothing to test: this folder has no ops.yaml, and no installed"
+                " back end has a kernel for a built-in op. `opgen init` writes a project"
+            )
     notes += [f"warn   {kernel}" for kernel in unused_kernels(registry)]
-    if not (names or errors or in_project(args)):
-        raise UsageError(
-            "there is nothing to test: this folder has no ops.yaml, and no installed"
-            " back end has a kernel for a built-in op. `opgen init` writes a project"
-        )
-    tests_all = in_project(args) and not args.op
     try:
-        reports = (
-            check_ops(registry, names, seed=args.seed) if names or tests_all else ()
-        )
+        reports = check_ops(registry, names, seed=args.seed)
     except LookupError as error:
         raise UsageError(str(error)) from None
     return _print(reports, notes, errors)
@@ -106,8 +105,10 @@ def _chosen(
                 if target
                 else f"skip   {op.name}: it has no kernel to test"
             )
-    chosen = [op_with_kernel(op) if isinstance(op, Op) else op for op in named]
-    return [each for each in chosen if each], notes
+    chosen = [
+        op if isinstance(op, str) else op_with_kernel(op) or op.name for op in named
+    ]
+    return chosen, notes
 
 
 def _print(reports: Iterable[Report], notes: list[str], errors: list[str]) -> int:

@@ -26,7 +26,7 @@ from .deriving import SIZES
 from .drivers import EagerSubject
 from .examination import Examination
 from .implementation import implementation_faults
-from .kernel_checks import runs_of
+from .kernel_checks import check_backend, runs_of
 from .op_call import OpCall, family, grad_chain
 from .orders import Orders
 from .report import Failure, Report, error_text
@@ -197,30 +197,29 @@ class _Checker:
             for k in self._keys.get(name, ())
         ]
         ported = [key.dtype for key in keys if key.backend not in (CPU, ANY)]
-        if case.size >= SIZES[0]:  # 16 bits are too few for a long sum
-            ported = [dtype for dtype in ported if not is_half(dtype)] or ported
         own = [case.dtype] if case.size < SIZES[-1] else []
         dtypes = [d for d in self._exam.subject.dtypes if d in (*own, *ported)]
         for converted in variants(self._exam.subject, case, dtypes):
-            self._check_runs(converted)
+            # Back ends may add up many 16-bit numbers in different precisions.
+            in_doubt = is_half(converted.dtype) and case.size >= SIZES[0]
+            self._check_runs(converted, in_doubt=in_doubt)
 
-    def _check_runs(self, case: Case) -> bool:
+    def _check_runs(self, case: Case, *, in_doubt: bool = False) -> bool:
         """Check the op's and its grad ops' kernels. False if one raised on the CPU."""
         exam, do_run = self._exam, True
+        attempt = partial(exam.attempt, in_doubt=in_doubt)
         first = OpCall.of(self._info, case.arguments)
-        chain = exam.attempt("runs", case, lambda: list(runs_of(first, exam.seed)))
+        chain = attempt("runs", case, lambda: list(runs_of(first, exam.seed)))
         for runs in chain or ():
             tolerances = exam.provided.tolerance(case.dtype)
             is_grad = runs[0].call is not first
             tolerance = tolerances.gradients if is_grad else tolerances.values
             for run in runs:
                 for name, check in _OF_KERNELS.items():
-                    exam.attempt(name, case, partial(check, run))
+                    attempt(name, case, partial(check, run))
                 if runs[0].backend == CPU != run.backend:
-                    against_cpu = partial(
-                        kernel_checks.check_backend, run, runs[0], tolerance, exam.seed
-                    )
-                    exam.attempt("backends", case, against_cpu)
+                    compare = partial(check_backend, run, runs[0], tolerance)
+                    attempt("backends", case, compare)
                 if run.key:
                     self._ran[run.call.inferred.signature.kernel, run.key] = None
                 do_run &= not (run.error and run.backend == CPU)

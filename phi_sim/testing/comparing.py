@@ -30,11 +30,12 @@ from .values import (
     limits,
     number,
     position,
+    random_direction,
 )
 
 _NUDGES = 6  # directions in which inputs are moved, each both ways
-# Uneven, so that they do not fall in step with the roundings of the op.
-_NODES = np.array([-1, -0.83, -0.57, -0.38, -0.11, 0.07, 0.31, 0.52, 0.79, 0.97])
+# Unevenly spaced, so that they do not fall in step with the roundings of the op.
+_NODES = np.sin(np.linspace(-1.3, 1.4, 16))
 _QUINTICS = np.vander(_NODES, 6)
 _ROUGH_PART = np.eye(len(_NODES)) - _QUINTICS @ np.linalg.pinv(_QUINTICS)
 
@@ -72,8 +73,23 @@ class Computation:
         rough = np.nan_to_num(np.abs(_ROUGH_PART @ moves).max(axis=0))
         return np.where(np.any(moves, axis=0), rough, np.inf)
 
-    def leaves_range(self) -> bool:
-        """Whether NumPy reports an overflow or an underflow on the way."""
+    def may_leave_range(self) -> bool:
+        """Whether steps on the way may not fit a narrow dtype, though the results do."""
+        is_at_risk = False
+        for data in self.inputs:
+            if epsilon(data.dtype) < SINGLE_EPSILON:
+                continue
+            if data.dtype == np.float16:  # which any input can overflow
+                is_at_risk = True
+                continue
+            sizes = np.abs(flat(data))
+            low, high = np.array(limits(data.dtype)) ** 0.25  # room for x ** 4
+            if 0 < largest(sizes) < low or largest(sizes) > high:
+                return True
+            is_at_risk |= bool(((sizes > 0) & (sizes < low)).any())
+        return is_at_risk and self._overflows_or_underflows()
+
+    def _overflows_or_underflows(self) -> bool:
         seen: list[str] = []
         with np.errstate(over="call", under="call", call=lambda k, _: seen.append(k)):
             self.function(self.inputs)
@@ -84,7 +100,7 @@ class Computation:
     ) -> Iterator[Array]:
         """A result at these relative steps along one direction, random if `rng`."""
         vectors = [flat(each) for each in self.inputs]
-        slopes = [v * rng.uniform(-1, 1, v.size) if rng else v for v in vectors]
+        slopes = [v * random_direction(v.size, rng) if rng else v for v in vectors]
         for step in steps:
             moved = [
                 from_flat(v + step * s, own) if own.dtype in DIFFERENTIABLE else own
@@ -119,21 +135,6 @@ class Comparison:
         if actual.dtype in DIFFERENTIABLE:
             return worst_difference(actual, expected, self._wrong_floats(index))
         return worst_difference(actual, expected, self._wrong_integers(index))
-
-    def is_out_of_range(self) -> bool:
-        """Whether steps on the way may not fit the dtype, though the results would."""
-        for data in self.actual.inputs:
-            if epsilon(data.dtype) < SINGLE_EPSILON:
-                continue
-            sizes = np.abs(flat(data))
-            sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-            low, high = np.array(limits(data.dtype)) ** 0.25  # room for x ** 4
-            is_extreme = (sizes < low) | (sizes > high)
-            if data.dtype != np.float16 and sizes.size and is_extreme[sizes.argmax()]:
-                return True
-            if is_extreme.any() or data.dtype == np.float16:
-                return self.actual.leaves_range()
-        return False
 
     def _epsilon(self, index: int) -> float:
         results = self.actual.results[index], self.expected.results[index]
@@ -184,9 +185,8 @@ class Comparison:
         yield lambda: np.minimum(2 * expected.sensitivity(index, 4 * eps, rng), most)
         # Steps this fine see the noise however curved the op is; coarse ones see it
         # where the fine ones are rounded away.
-        fine = 2**29 * coarsest_epsilon(expected.inputs)
-        if fine < 1:
-            yield lambda: np.minimum(ratio * noise(expected, fine, 0), most)
+        if coarsest_epsilon(expected.inputs) < SINGLE_EPSILON:
+            yield lambda: np.minimum(ratio * noise(expected, 1e-5, 0), most)
         if_still = np.where(_numbers(result) == 0, 0, np.inf)
         yield lambda: np.minimum(ratio * noise(expected, 1e-3, if_still), cancellation)
         lost = np.inf if self.is_independent else 0
@@ -196,7 +196,8 @@ class Comparison:
         actual, expected = self.actual.results[index], self.expected.results[index]
         ours, theirs = flat(actual), flat(expected)
         wrong: Array = ours != theirs
-        if ours.dtype != theirs.dtype:  # only what both dtypes can hold is judged
+        if ours.dtype != theirs.dtype and not self.is_exact:
+            # Only what both dtypes can hold is judged.
             wrong &= convert(theirs, actual.dtype) == theirs
             wrong &= np.abs(_numbers(expected)) * epsilon(expected.dtype) < 0.5
         if self.tolerance.is_set:

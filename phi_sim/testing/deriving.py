@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,17 +22,22 @@ from phi_sim.values.meta import Buffer, NestedArray
 
 from .case import Case, name_in
 from .examination import Examination
-from .reference import call_reference, expected_outputs, widened
+from .orders import Orders
+from .reference import as_data, call_reference, widened
 from .report import FAULTS
 from .subject import Refused, Subject
-from .values import all_finite, flat, largest, map_arrays, widest
+from .values import all_finite, flat, is_half, largest, map_arrays, widest
 
 # Each is past a usual size of a block or an index: 2 ** 8, 2 ** 12 and 2 ** 16.
 SIZES = (300, 4_500, 70_000)
-# An op is given the next size only if it is quick and its results small at this one,
-# as its cost may grow with the square of the size.
+# An op is given the next size only if it is quick at this one, and its results are not
+# many times its inputs, as its cost may grow with the square of the size.
 _MAX_SECONDS = 0.005
-_MAX_RESULTS = 50_000
+_MAX_EXPANSION = 12
+
+
+_Change: TypeAlias = Callable[[Array], Any]
+_Axes: TypeAlias = Mapping[str, int]  # an axis for each of some inputs
 
 
 class Derived(NamedTuple):
@@ -49,7 +54,11 @@ def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]
     reached = 0
     for case in cases:
         # The largest size is slow, so only the first sample that reaches it has it.
-        sizes = SIZES[:-1] if reached >= SIZES[-1] else SIZES
+        sizes: Sequence[int] = SIZES[:-1] if reached >= SIZES[-1] else SIZES
+        if is_half(
+            case.dtype
+        ):  # too few digits for a long sum, or for distinct numbers
+            sizes = SIZES[:1]
         reached = max(reached, case.size)
         for axes in _growing_axes(case):
             grown = list(_larger(exam, case, axes, sizes))
@@ -64,72 +73,92 @@ def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]
 
 def _is_in_domain(exam: Examination, derived: Derived) -> bool:
     """By the reference if there is one, so that a kernel's NaN or error is a fault."""
-    case, reference = derived.case, exam.provided.reference
+    case, has_reference = derived.case, exam.provided.reference is not None
+    if has_reference and not _reference_is_finite(exam, case):
+        return False
     try:
         outputs = case.run(exam.subject)
     except Refused:
         return False
     except FAULTS:
         if not derived.in_doubt:
-            in_doubt = not _reference_accepts(exam, case)
-            if reference is None or not in_doubt:
-                run = partial(case.run, exam.subject)
-                exam.attempt("runs", case, run, in_doubt=in_doubt)
+            run = partial(case.run, exam.subject)
+            exam.attempt("runs", case, run, in_doubt=not has_reference)
         return False
-    if reference is None:
-        return all_finite(outputs.values())
+    return has_reference or all_finite(outputs.values())
+
+
+def _reference_is_finite(exam: Examination, case: Case) -> bool:
+    assert exam.provided.reference is not None
     try:
-        return all_finite(expected_outputs(reference, widened(case), list(outputs)))
+        entries = call_reference(exam.provided.reference, widened(case))
+        lists = [
+            each if isinstance(each, (list, tuple)) else [each] for each in entries
+        ]
+        return all_finite(as_data(each) for entry in lists for each in entry)
     except FAULTS:
         return False
 
 
-def _reference_accepts(exam: Examination, case: Case) -> bool:
-    if reference := exam.provided.reference:
-        with suppress(*FAULTS):
-            entries = call_reference(reference, widened(case))
-            lists = [e if isinstance(e, list) else [e] for e in entries]
-            return all_finite(np.asarray(each) for entry in lists for each in entry)
-    return False
-
-
 def _other_numbers(subject: Subject, case: Case) -> Iterator[Derived]:
-    """Labels, masks and indices stay. So does the order of sorted inputs."""
-    free = {
-        label: data
+    """Labels, masks and indices stay as they are, and sorted inputs stay sorted."""
+    labels = [
+        label
         for label, data in case.tensors.items()
         if data.dtype == case.dtype
         and data.dtype.kind not in "bu"
         and largest(flat(data))
         and (name_in(label) in subject.grad_inputs or not subject.order)
-    }
-    may_be_indices = case.dtype not in DIFFERENTIABLE
-
-    def changed(
-        labels: Sequence[str], how: str, change: Callable[[Array], Any]
-    ) -> Case:
-        def apply(array: Array) -> Array:
-            wide = convert(array, widest(array.dtype))
-            return convert(
-                np.asarray(change(wide) if array.size else wide), array.dtype
-            )
-
-        tensors = {label: map_arrays(apply, free[label]) for label in labels}
-        arguments = case.arguments_with(tensors)
-        derivation = f"with {' and '.join(labels)} {how}"
-        return replace(case, arguments=arguments, derivation=derivation)
-
-    if not free:
+    ]
+    if not labels:
         return
-    for labels in dict.fromkeys([tuple(free), *((label,) for label in free)]):
-        negated = changed(labels, "negated and reversed", lambda a: -np.flip(a))
-        yield Derived(negated, may_be_indices)
-    if any(len(set(np.sign(flat(data).real)) - {0}) == 1 for data in free.values()):
-        shifted = changed([*free], "shifted across zero", lambda a: a - 0.9 * a.mean())
-        yield Derived(shifted, may_be_indices)
-    for factor in () if may_be_indices else (13, 0.013):
-        scaled = changed([*free], f"times {factor}", partial(np.multiply, factor))
+    are_floats = case.dtype in DIFFERENTIABLE  # integers may be indices or counts
+    one_signed = [k for k in labels if _has_one_sign(case.tensors[k])]
+    bounded = [k for k in one_signed if not are_floats or _has_pole(subject, case, k)]
+
+    def across_zero(chosen: Sequence[str], how: str, change: _Change) -> Derived:
+        in_doubt = any(label in bounded for label in chosen)
+        return Derived(_changed(case, chosen, how, change), in_doubt)
+
+    for chosen in dict.fromkeys([tuple(labels), *((label,) for label in labels)]):
+        yield across_zero(chosen, "negated and reversed", lambda a: 0 - np.flip(a))
+    if one_signed:
+        yield across_zero(one_signed, "shifted across 0", lambda a: a - 0.9 * a.mean())
+    for factor in (13, 0.013) if are_floats else ():
+        scaled = _changed(case, labels, f"times {factor}", partial(np.multiply, factor))
         yield Derived(scaled, in_doubt=True)
+
+
+def _changed(case: Case, labels: Sequence[str], how: str, change: _Change) -> Case:
+    def apply(array: Array) -> Array:
+        wide = convert(array, widest(array.dtype))
+        return convert(np.asarray(change(wide) if array.size else wide), array.dtype)
+
+    tensors = {label: map_arrays(apply, case.tensors[label]) for label in labels}
+    derivation = f"with {' and '.join(labels)} {how}"
+    return replace(case, arguments=case.arguments_with(tensors), derivation=derivation)
+
+
+def _has_one_sign(data: Buffer) -> bool:
+    numbers = flat(data).real
+    return not (numbers.min() < 0 < numbers.max())
+
+
+def _has_pole(subject: Subject, case: Case, label: str) -> bool:
+    """Whether the op or its gradient explodes as an input nears zero.
+
+    Its domain then likely ends there, even if the kernel clips what lies beyond.
+    """
+
+    def values(of: Case) -> Array:
+        orders = Orders(subject, of, 0, min(subject.order, 1)).compute()
+        return np.concatenate([flat(each) for order in orders for each in order])
+
+    try:
+        at_zero = values(_changed(case, [label], "as 0", np.zeros_like))
+        return not (np.abs(at_zero) <= 1e4 * max(1, largest(values(case)))).all()
+    except FAULTS:
+        return True
 
 
 def _other_attrs(
@@ -181,9 +210,6 @@ def _attr_changes(
                 yield {name: other}, not (is_free and index < len(cases))
 
 
-_Axes = Mapping[str, int]  # by the label of an input
-
-
 def _growing_axes(case: Case) -> Iterator[_Axes]:
     """Sets of axes that can grow together: those of one size are likely related."""
     shapes = {k: d.shape for k, d in case.tensors.items() if isinstance(d, np.ndarray)}
@@ -196,7 +222,9 @@ def _growing_axes(case: Case) -> Iterator[_Axes]:
             for label, shape in shapes.items()
             if size in shape
         }
-        for end in dict.fromkeys([0, -min(2, max(map(len, places.values()))) + 1]):
+        # An input with several such axes grows along its first, and then its last.
+        has_several = any(len(found) > 1 for found in places.values())
+        for end in (0, -1) if has_several else (0,):
             axes = {label: found[end] for label, found in places.items()}
             if not any(_sums_to_one(case.tensors[k], a) for k, a in axes.items()):
                 yield axes
@@ -212,14 +240,14 @@ def _sums_to_one(data: Buffer, axis: int) -> bool:
 def _larger(
     exam: Examination, case: Case, axes: _Axes, sizes: Sequence[int]
 ) -> Iterator[Derived]:
-    # Indices and lengths may have to be distinct, or to add up to a size.
-    in_doubt = any(
-        category(data.dtype) == 1 and data.dtype != case.dtype
-        for data in case.tensors.values()
-    ) or (
-        category(case.dtype) == 1 and len({d.dtype for d in case.tensors.values()}) > 1
-    )
     elements = max(flat(case.tensors[label]).size for label in axes)
+    others = {data.dtype for data in case.tensors.values()} - {case.dtype}
+    in_doubt = (
+        elements < case.size  # a window or a weight may have to stay the smaller
+        or is_half(case.dtype)  # in which many numbers are crowded into ties
+        # Indices and lengths may have to be distinct, or to add up to a size.
+        or any(1 in (category(case.dtype), category(other)) for other in others)
+    )
     for size in sizes:
         if elements >= size:
             continue
@@ -247,17 +275,20 @@ def _grown(
     are_labels = not is_free and np.array_equal(numbers, np.round(numbers.real * 1.0))
     if data.dtype not in DIFFERENTIABLE or are_labels or not all_finite([data]):
         return data.repeat(factor, axis)
+    # The author's own numbers are often special, as zero is, so keep away from both.
     places = np.sort(rng.uniform(0, count - 1, count * factor))
     before = places.astype(int)
     after = np.minimum(before + 1, count - 1)
-    share = (places - before).reshape(-1, *[1] * (data.ndim - axis - 1))
+    share = 0.1 + 0.8 * (places - before).reshape(-1, *[1] * (data.ndim - axis - 1))
     first, second = numbers.take(before, axis), numbers.take(after, axis)
-    return convert(first + share * (second - first), data.dtype)
+    between = first + share * (second - first)
+    least = (np.abs(first) + np.abs(second)) / 100
+    return convert(np.sign(between) * np.maximum(np.abs(between), least), data.dtype)
 
 
 def _is_cheap(exam: Examination, case: Case) -> bool:
     outputs, seconds = case.run(exam.subject), []
-    if sum(flat(each).size for each in outputs.values()) > _MAX_RESULTS:
+    if sum(flat(each).size for each in outputs.values()) > _MAX_EXPANSION * case.size:
         return False
     for _ in range(2):  # as one run may be disturbed
         start = time.thread_time()

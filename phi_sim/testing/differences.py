@@ -21,10 +21,9 @@ from phi_sim.samples import Tolerance
 from phi_sim.values.dtypes import Array, DType
 
 from .comparing import approximation
-from .values import SINGLE_EPSILON, largest
+from .values import SINGLE_EPSILON, largest, limits, random_direction
 
 _SAFETY = 4  # times the estimated error that a claim may be off
-_SPOT_CHECKS = 4  # elements that are tried alone, of a group that decided nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +75,11 @@ class Verdict:
     refuted: list[Refutation] = field(default_factory=list)
 
 
+class Effort(NamedTuple):
+    groups: int  # into which the elements are split, each to be moved as one
+    spot_checks: int  # elements that are tried alone, of a group that decides nothing
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     """That `gradient` is the gradient of `function`."""
@@ -84,9 +88,10 @@ class Claim:
     gradient: Array
     rtol: float
     tolerance: Tolerance  # the author's
+    effort: Effort
     rng: np.random.Generator
 
-    def judge(self, groups: int) -> Verdict:
+    def judge(self) -> Verdict:
         """Move every element: alone, or together with others whose gradient is alike.
 
         Only an element that is moved alone can refute the claim.
@@ -95,7 +100,7 @@ class Claim:
         usable = np.isfinite(self.function.point)
         finite = np.flatnonzero(usable & np.isfinite(self.gradient))
         sizes = np.abs(self.gradient * self.function.scales)[finite]
-        for places in np.array_split(finite[np.argsort(sizes)], groups):
+        for places in np.array_split(finite[np.argsort(sizes)], self.effort.groups):
             if places.size == 1:
                 self._judge_alone(places, verdict)
             elif places.size and not verdict.refuted:
@@ -117,10 +122,10 @@ class Claim:
             self._spot_check(places[places != suspects[0]], verdict)
 
     def _spot_check(self, places: Array, verdict: Verdict) -> None:
-        shuffled = self.rng.permutation(places)
-        for place in shuffled[:_SPOT_CHECKS]:
+        shuffled, count = self.rng.permutation(places), self.effort.spot_checks
+        for place in shuffled[:count]:
             self._judge_alone(np.array([place]), verdict)
-        verdict.undecided += shuffled[_SPOT_CHECKS:].tolist()
+        verdict.undecided += shuffled[count:].tolist()
 
     def _judge_alone(self, places: Array, verdict: Verdict) -> None:
         line, place = _Line(self, places), int(places[0])
@@ -146,6 +151,11 @@ class _Estimate(NamedTuple):
     error: float
     slope: float
     step: float
+    size: float  # of the terms that move, but at least 1
+
+    def is_within_rounding(self, eps: float) -> bool:
+        """Whether rounding the terms to `eps` explains the error."""
+        return self.error * self.step <= 16 * eps * self.size
 
     @property
     def has_converged(self) -> bool:
@@ -157,10 +167,10 @@ class _Line:
 
     def __init__(self, claim: Claim, places: Array) -> None:
         self._claim, self._function, self._places = claim, claim.function, places
+        self._eps = claim.function.epsilon
         self.direction = self._function.scales[places]
         if places.size > 1:  # so that errors do not cancel
-            self.direction *= claim.rng.uniform(0.5, 1, places.size)
-            self.direction *= claim.rng.choice([-1, 1], places.size)
+            self.direction *= random_direction(places.size, claim.rng)
         self.length = _norm(self.direction)
         gradient = claim.gradient[places]
         self._is_finite = bool(np.isfinite(gradient).all())
@@ -169,7 +179,7 @@ class _Line:
         self._size = _norm(self._gradient * self.direction)
         # Small inputs are moved as far as those near 1, since exp(x) needs that.
         self._longest_step = 0.9 * max(1, 1 / largest(self.direction))
-        self._usual_step = self._function.epsilon ** (1 / 3)
+        self._usual_step = self._eps ** (1 / 3)
 
     def is_confirmed(self) -> bool:
         # A gradient of zero is tried with a step that no rounding could swallow.
@@ -181,14 +191,24 @@ class _Line:
     def refutation(self) -> _Estimate | None:
         if any(map(self._fits, self._estimates)):
             return None
-        if not self._is_finite and not np.isfinite(self._function.value).all():
-            return None  # 0 times a result that is NaN or infinite
-        trusted = (
-            each
-            for each in reversed(self._estimates)
-            if each.has_converged or self._is_rounding(each, self._function.epsilon)
-        )
-        return next(trusted, None)
+        for each in reversed(self._estimates):
+            is_sound = each.has_converged or each.is_within_rounding(self._eps)
+            if is_sound and not self._jumps(each):
+                return each if self._is_finite or self._must_be_finite(each) else None
+        return None
+
+    def _jumps(self, estimate: _Estimate) -> bool:
+        """Whether the shortest step changes more than rounding the input would."""
+        first = self._extrapolated[0]
+        of_input = min(16 * self._eps * abs(estimate.slope), first.size / 32)
+        eps = max(self._eps, SINGLE_EPSILON)
+        return first.error * first.step > 16 * eps * first.size + of_input
+
+    def _must_be_finite(self, estimate: _Estimate) -> bool:
+        """Not so where it is 0 times an infinite result, or may overflow on the way."""
+        room = limits(self._function.dtype)[1] ** 0.5
+        is_small = abs(estimate.slope) < room * self.length
+        return is_small and bool(np.isfinite(self._function.value).all())
 
     def best_step(self) -> float:
         return self._estimates[-1].step if self._estimates else self._usual_step
@@ -204,23 +224,18 @@ class _Line:
             allowed += (claim.tolerance.atol or 0) * self.length
         else:
             scale, slope = largest(claim.gradient), np.asarray(size / self.length)
-            floor = 4 * self._function.epsilon * min(scale, 1)
+            floor = 4 * self._eps * min(scale, 1)
             allowed += (floor + float(approximation(slope, scale, 1e-5))) * self.length
         return self._is_finite and abs(estimate.slope - self._claimed) <= allowed
 
     def _can_decide(self, estimate: _Estimate) -> bool:
         """Whether a gradient of zero, or of the other sign, would have been refuted."""
-        eps = self._function.epsilon
+        eps = self._eps
         usual = largest(self._claim.gradient) * self.length / 16
         if _SAFETY * estimate.error <= max(self._size, abs(estimate.slope), usual) / 2:
             return True
         is_zero = self._size <= 16 * eps * min(1, largest(self._function.terms))
-        return is_zero and self._is_rounding(estimate, eps)
-
-    def _is_rounding(self, estimate: _Estimate, eps: float) -> bool:
-        """Whether rounding to `eps` explains the estimate's error."""
-        size = max(1, _norm(self._function.terms))
-        return estimate.error * estimate.step <= 16 * eps * size
+        return is_zero and estimate.is_within_rounding(eps)
 
     @cached_property
     def _estimates(self) -> list[_Estimate]:
@@ -231,20 +246,21 @@ class _Line:
         """
         finest: _Estimate | None = None
         coarser: list[_Estimate] = []
-        eps, has_ended = max(self._function.epsilon, SINGLE_EPSILON), False
-        for each in self._extrapolated():
+        eps, has_ended = max(self._eps, SINGLE_EPSILON), False
+        for each in self._extrapolated:
             finest = finest or each
             if abs(each.slope - finest.slope) > _SAFETY * (each.error + finest.error):
                 has_ended = True
-                if each.has_converged and self._is_rounding(each, eps):
+                if each.has_converged and each.is_within_rounding(eps):
                     coarser.append(each)
             elif not has_ended:
                 finest = min(finest, each)
         return [*([finest] if finest else []), *sorted(coarser)[:1]]
 
-    def _extrapolated(self) -> Iterator[_Estimate]:
+    @cached_property
+    def _extrapolated(self) -> list[_Estimate]:
         """Richardson's extrapolation at each step, with a bound on its error."""
-        function, eps = self._function, self._function.epsilon
+        function, eps = self._function, self._eps
         # No whole number, with which all steps could be periods of the op.
         ratio = math.e if eps <= SINGLE_EPSILON else math.e**0.5
         steps, slopes, kinks, curvatures, are_still = [], [], [], [], []
@@ -258,20 +274,24 @@ class _Line:
             are_still.append(not near.moved.any())
             moved |= far.moved
         rounding = eps * _norm(function.terms[moved])
+        size = max(1, _norm(function.terms[moved]))
         # Where nothing moves, a term near 1 may have swallowed the change.
         swallowed = eps * max(1, largest(function.terms))
         roughness = 0.0  # what fine steps have seen of it is in the coarse ones too
+        estimates = []
         for i in range(1, len(steps) - 1):
             before, slope, after = slopes[i - 1 : i + 2]
             drift = max(abs(slope - before), abs(slope - after) / ratio**2, kinks[i])
             roughness = max(roughness, drift * steps[i])
             error = (roughness + (swallowed if are_still[i] else rounding)) / steps[i]
             # The claim too is computed from rounded numbers, as if at another point.
-            yield _Estimate(error + eps * curvatures[i], slope, steps[i])
+            error += eps * curvatures[i]
+            estimates.append(_Estimate(error, slope, steps[i], size))
+        return estimates
 
     def _differences(self, ratio: float) -> Iterator[_Difference]:
         """From the shortest step up, until one leaves the op's domain."""
-        count = math.log(self._longest_step / self._function.epsilon, ratio)
+        count = math.log(self._longest_step / self._eps, ratio)
         for power in range(int(count), -1, -1):
             if not (found := self._difference(self._longest_step / ratio**power)):
                 return

@@ -72,7 +72,7 @@ class Examination:
         for index, label in labels.items():
             if not (found := comparison.difference(index)):
                 continue
-            if comparison.is_out_of_range():
+            if comparison.actual.may_leave_range():
                 self.notes.setdefault(
                     ("range", case.dtype),
                     f"in {case.dtype}, {label} of {case.source} is not judged: it"

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from phi_sim.values.meta import Buffer
 
 from .case import Case, by_width, differentiable, name_in, variants
 from .comparing import Comparison, Computation, worst_difference
-from .differences import Claim, Refutation, Verdict, WeightedSum
+from .differences import Claim, Effort, Refutation, Verdict, WeightedSum
 from .examination import Examination
 from .orders import Orders
 from .reference import expected_outputs, widened
@@ -38,9 +37,13 @@ from .values import (
     widest,
 )
 
-# Into how many groups the elements of an input are split, each of which is moved as
-# one: by whether the order is the first, and whether the sample is the author's own.
-_GROUPS = {(True, True): 32, (True, False): 3, (False, True): 4, (False, False): 1}
+# By whether the order is the first, and whether the sample is the author's own.
+_EFFORTS = {
+    (True, True): Effort(groups=32, spot_checks=4),
+    (True, False): Effort(groups=2, spot_checks=2),
+    (False, True): Effort(groups=4, spot_checks=4),
+    (False, False): Effort(groups=1, spot_checks=1),
+}
 
 
 def check_gradients(
@@ -81,7 +84,9 @@ def _against_differences(exam: Examination, orders: Orders) -> None:
             if order > 1 and not all_finite(summed):
                 return
             verdict = _judge(exam, orders, order, index, summed, gradient)
-            if verdict.refuted:
+            if verdict.refuted and _computation(orders, order).may_leave_range():
+                verdict = Verdict(undecided=[each.place for each in verdict.refuted])
+            elif verdict.refuted:
                 text = _refutation_text(orders, order, index, verdict.refuted)
                 raise Mismatch(text, input=str(case))
             exam.confirmed[order, name_in(orders.names[index])] += verdict.confirmed
@@ -93,7 +98,7 @@ def _against_differences(exam: Examination, orders: Orders) -> None:
                     f"in {case.source} ({case.dtype}), finite differences cannot decide"
                     f" {orders.label(order, index)} at {where}"
                     f"{f' and {more} more' if more else ''}: the op has a kink, a jump"
-                    " or an edge there, or the dtype too few digits",
+                    " or an edge there, or the dtype is too narrow",
                 )
 
 
@@ -116,11 +121,13 @@ def _judge(
     )
     default = 8 * eps if eps > SINGLE_EPSILON else max(2e-5, 4096 * eps)
     rtol = default if tolerance.rtol is None else tolerance.rtol
-    claim = Claim(function, _reals([gradient]), rtol, tolerance, exam.rng())
-    groups = _GROUPS[order == 1, not orders.case.derivation]
-    verdict = claim.judge(groups)
+    effort = _EFFORTS[order == 1, not orders.case.derivation]
+    claim = Claim(function, _reals([gradient]), rtol, tolerance, effort, exam.rng())
+    verdict = claim.judge()
     reference = exam.provided.reference
     if verdict.refuted or not verdict.undecided or order > 1 or reference is None:
+        return verdict
+    if eps < SINGLE_EPSILON or orders.case.derivation:
         return verdict
 
     # The reference has all the digits of float64, which the kernel may lack. It can
@@ -137,7 +144,7 @@ def _judge(
         function = _weighted_sum(precisely, points, index, precisely(points), weights)
     except FAULTS:  # which the check `reference` reports
         return verdict
-    second = replace(claim, function=function).judge(groups)
+    second = replace(claim, function=function).judge()
     second.undecided += [each.place for each in second.refuted]
     is_better = second.confirmed > verdict.confirmed
     return replace(second, refuted=[]) if is_better else verdict
@@ -194,6 +201,15 @@ def _refutation_text(
     )
 
 
+def _computation(orders: Orders, top: int) -> Computation:
+    """All gradients up to order `top`, from the points."""
+
+    def gradients(points: Sequence[Buffer]) -> list[Buffer]:
+        return [each for values in orders.compute(top, points)[1:] for each in values]
+
+    return Computation(gradients, orders.points[: orders.counts[top + 1]])
+
+
 def _against_wider(exam: Examination, narrow: Orders, wide: Orders) -> None:
     if narrow.names != wide.names:
         return
@@ -203,15 +219,16 @@ def _against_wider(exam: Examination, narrow: Orders, wide: Orders) -> None:
     pairs = zip(narrow.case.tensors.values(), wide.case.tensors.values(), strict=True)
     same = wide.case.with_data(converted(own, like.dtype) for own, like in pairs)
     wide = Orders(exam.subject, same, exam.seed, top)
+    if not all_finite(narrow.case.run(exam.subject).values()) and all_finite(
+        same.run(exam.subject).values()
+    ):
+        return  # a result overflows, which the check `dtypes` judges
     points = zip(narrow.points[:count], wide.points, strict=True)
     rounded = [converted(own, like.dtype) for own, like in points]
 
-    def gradients(orders: Orders, points: Sequence[Buffer]) -> list[Buffer]:
-        return [each for values in orders.compute(top, points)[1:] for each in values]
-
     comparison = Comparison(
-        Computation(partial(gradients, narrow), narrow.points[:count]),
-        Computation(partial(gradients, wide), rounded),
+        _computation(narrow, top),
+        replace(_computation(wide, top), inputs=rounded),
         exam.provided.tolerance(narrow.case.dtype).gradients,
         exam.rng(),
     )

@@ -5,13 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from phi_sim.framework import OpInfo
-from phi_sim.registry.devices import device_guard
+from phi_sim.registry.devices import current_device, device_guard
 from phi_sim.registry.functions import kernels_in
+from phi_sim.running.dispatch import kernel_key
 from phi_sim.running.inference import infer
 from phi_sim.samples import Tolerance
 from phi_sim.values.dtypes import DIFFERENTIABLE, Array
@@ -76,8 +78,9 @@ def runs_of(first: OpCall, seed: int) -> Iterator[list[Run]]:
 
 def _backends_for(call: OpCall) -> list[str]:
     keys = kernels_in(call.inferred.signature.kernel, call.info.registry.scope)
-    dtype = call.dtype
-    found = {CPU if k.backend == ANY else k.backend for k in keys if k.dtype == dtype}
+    _, layout, dtype = kernel_key(call.inferred, current_device())
+    usable = [key for key in keys if key.dtype == dtype and key.layout in (layout, ANY)]
+    found = {CPU if key.backend == ANY else key.backend for key in usable}
     return sorted(found, key=lambda backend: (backend != CPU, backend))
 
 
@@ -185,11 +188,11 @@ def check_aliasing(run: Run) -> None:
 
 def check_strides(run: Run) -> None:
     """The results do not depend on how the inputs lie in memory."""
-    if run.error or _against(run, _run_again(run)[1]):
+    if run.error or any(map(rerun_difference, _run_again(run)[1], run.results)):
         return  # results that change from call to call are for another check
     for layout, arrange in _LAYOUTS.items():
         try:
-            found = _against(run, _run_again(run, arrange)[1])
+            found = _difference(run, run, Tolerance(), arrange)
         except FAULTS as error:
             found = f"the kernel raises {error_text(error)}"
         if found:
@@ -210,40 +213,43 @@ _LAYOUTS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def check_backend(run: Run, on_cpu: Run, tolerance: Tolerance, seed: int) -> None:
-    if run.error or on_cpu.error:
-        return
+def check_backend(run: Run, on_cpu: Run, tolerance: Tolerance) -> None:
+    if not (run.error or on_cpu.error) and (
+        found := _difference(run, on_cpu, tolerance)
+    ):
+        raise run.mismatch(f"against the CPU kernel, {found}")
 
-    def on(backend: str) -> Computation:
-        def compute(data: Sequence[Buffer]) -> list[Buffer]:
-            with device_guard(backend, strict=True):
-                return run.call.run([each.copy() for each in data])
 
-        return Computation(compute, run.call.data)
-
-    rng = np.random.default_rng(seed)
-    comparison = Comparison(on(run.backend), on(CPU), tolerance, rng, is_exact=True)
+def _difference(
+    run: Run,
+    other: Run,
+    tolerance: Tolerance,
+    arrange: Callable[[Array], Array] = np.ndarray.copy,
+) -> str | None:
+    """How `run`, with its inputs so arranged, differs from `other` beyond rounding."""
+    actual = Computation(lambda data: _run_again(run, data, arrange)[1], run.call.data)
+    if not any(
+        map(partial(rerun_difference, exact=True), actual.results, other.results)
+    ):
+        return None
+    expected = Computation(lambda data: _run_again(other, data)[1], other.call.data)
+    rng = np.random.default_rng(0)
+    comparison = Comparison(actual, expected, tolerance, rng, is_exact=True)
     for index, name in enumerate(run.output_names()):
         if found := comparison.difference(index):
-            raise run.mismatch(f"against the CPU kernel, {name} has {found}")
-
-
-def _against(run: Run, results: list[Buffer]) -> str | None:
-    """How `results` differ from the run's by more than rounding, if they do."""
-    for name, ours, theirs in zip(
-        run.output_names(), results, run.results, strict=True
-    ):
-        if found := rerun_difference(ours, theirs):
             return f"{name} has {found}"
     return None
 
 
 def _run_again(
-    run: Run, copy: Callable[[Array], Array] = np.ndarray.copy
+    run: Run,
+    data: Sequence[Buffer] | None = None,
+    copy: Callable[[Array], Array] = np.ndarray.copy,
 ) -> tuple[list[Buffer], list[Any]]:
-    data = [map_arrays(copy, each) for each in run.call.data]
+    """The copies of the inputs that the kernel was given, and its results."""
+    given = [map_arrays(copy, each) for each in data or run.call.data]
     with device_guard(run.backend, strict=True):
-        return data, run.call.run(data)
+        return given, run.call.run(given)
 
 
 def _shared(first: Buffer, second: Buffer) -> bool:

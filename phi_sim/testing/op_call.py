@@ -13,6 +13,7 @@ import numpy as np
 from phi_sim.differentiating.grad_rule import grad_rule
 from phi_sim.framework import OpInfo
 from phi_sim.registry.devices import current_device
+from phi_sim.registry.functions import find_composite
 from phi_sim.running.dispatch import kernel_key
 from phi_sim.running.inference import InferredOp, infer
 from phi_sim.running.kernel_call import KernelCall, prepare
@@ -118,7 +119,12 @@ def family(info: OpInfo) -> list[OpInfo]:
 
 
 def declared_order(info: OpInfo) -> int:
-    """The highest order of gradient. For a chain that closes, once round, or 3."""
+    """The highest order of gradient. For a chain that closes, once round, or 3.
+
+    A built-in chain that ends in a composite has every order; one more tries that.
+    """
     chain = list(grad_chain(info))
     closes = bool(chain) and chain[-1].grad_maker is not None
+    if chain and find_composite(chain[-1].name, info.registry.scope):
+        return len(chain) + 1
     return max(len(chain), 3) if closes else len(chain)

@@ -53,7 +53,7 @@ def expected_outputs(
     if len(entries) == len(names):
         found = labelled(
             {
-                name: _data(entry) if name in labels else list(map(_data, entry))
+                name: as_data(entry) if name in labels else list(map(as_data, entry))
                 for name, entry in zip(names, entries, strict=True)
             }
         )
@@ -73,7 +73,7 @@ def _takes_names(function: Function, arguments: Mapping[str, Any]) -> bool:
     return True
 
 
-def _data(value: Any) -> Buffer:
+def as_data(value: Any) -> Buffer:
     if isinstance(value, NestedArray):
         return value
     return read_array(value, "the reference's result")

@@ -33,16 +33,18 @@ class Failure:
 
     @property
     def details(self) -> str:
+        difference, gap, stubs = self.difference.partition("\n\n")
         rows = {
             "input": self.input,
             "from": self.sample and f"{self.sample}; seed {self.seed}",
-            "difference": self.difference,
+            "difference": difference,
         }
-        return "\n".join(
+        table = "\n".join(
             f"  {title + ':':12}{indent(text, ' ' * 14).lstrip()}"
             for title, text in rows.items()
             if text
         )
+        return table + gap + stubs + "\n" * bool(stubs)  # unindented, to be pasted
 
 
 @dataclass(frozen=True)

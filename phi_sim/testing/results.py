@@ -60,13 +60,14 @@ def _against_reference(exam: Examination, case: Case, *, is_own: bool) -> None:
             note = f"the reference takes no {case.dtype}, so it is not compared in that"
             exam.notes.setdefault(("reference", case.dtype), note)
         return
+    is_own_in_floats = not case.derivation and case.dtype in DIFFERENTIABLE
     comparison = Comparison(
         forward(exam.subject, case),
         expected,
         exam.provided.tolerance(case.dtype).values,
         exam.rng(),
         is_independent=True,
-        is_exact=not case.derivation and given.dtype == case.dtype,
+        is_exact=given.dtype == case.dtype and (is_own or is_own_in_floats),
     )
     exam.require_agreement(comparison, dict(enumerate(labels)), case, "the reference")
 

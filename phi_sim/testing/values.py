@@ -83,6 +83,11 @@ def random_like(meta: TensorMeta, rng: np.random.Generator) -> Buffer:
     return in_dtype(map_arrays(draw, filled(meta, 0)), meta.dtype)
 
 
+def random_direction(size: int, rng: np.random.Generator) -> Array:
+    """Numbers of either sign, none of them near zero."""
+    return np.asarray(rng.uniform(0.5, 1, size) * rng.choice([-1, 1], size))
+
+
 def flat(data: Buffer) -> Array:
     """All elements in one new vector, with floats in their widest dtype."""
     parts = [array.ravel() for array in arrays_of(data)]

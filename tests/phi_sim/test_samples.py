@@ -6,7 +6,7 @@ import pytest
 import phi_sim
 from generated._registry import registry
 from phi_sim.samples import reference_of, samples_of
-from phi_sim.testing import register_reference
+from phi_sim.testing import register_reference, register_tolerance
 
 OPS = [name for name in registry.package.__all__ if not name.endswith("_")]
 
@@ -45,3 +45,9 @@ def test_a_second_reference_is_refused(scratch_tables):
     register_reference("wave")(lambda x: x)
     with pytest.raises(ValueError, match="the reference of 'wave' is already"):
         register_reference("wave")(lambda x: -x)
+
+
+@pytest.mark.parametrize("given", [{}, {"rtol": -1}, {"atol": "1e-3"}])
+def test_a_tolerance_needs_a_number(given):
+    with pytest.raises(ValueError, match="as a number that is not negative"):
+        register_tolerance("wave", **given)

@@ -91,3 +91,61 @@ def test_a_vendor_tests_built_in_ops(
 def test_a_folder_with_nothing_to_test_is_wrong_usage(tmp_path):
     done = opgen("test", cwd=tmp_path, check=False)
     assert done.returncode == 2 and "nothing to test" in done.stderr
+
+
+def test_a_wrong_value_fails_with_the_seed_that_was_asked_for(project, capsys):
+    edit(
+        project / "my_ops/kernels.py",
+        "np.sin(frequency * x)",
+        "np.sin(frequency * x) + 1",
+    )
+    assert main(["test", str(project), "--seed", "5"]) == 1
+    assert "FAILED sine_wave: reference" in (out := capsys.readouterr().out)
+    assert "sample 1; seed 5" in out
+
+
+def test_a_missing_kernel_gets_a_stub_and_the_nearest_name(project, capsys):
+    edit(project / "my_ops/kernels.py", '"sine_wave_grad"', '"sine_wave_gard"')
+    assert main(["test", str(project)]) == 1
+    out = capsys.readouterr().out
+    assert "The nearest registered name is 'sine_wave_gard'" in out
+    assert "\ndef sine_wave_grad(x: Array, out_grad: Array, frequency: float)" in out
+    assert "warn   no op uses kernel 'sine_wave_gard' (cpu); did you mean" in out
+
+
+SPARSE = """
+- op : {name}
+  args : (Tensor x)
+  output : Tensor(out)
+  infer_meta : {{func : UnchangedInferMeta}}
+  kernel : {{func : "coo_{name}{{sparse_coo -> sparse_coo}}"}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("sparse", "asked", "line"),
+    [
+        ("add", "add", "ok     add:"),
+        ("sine_wave", "sine_wave", "ok     sine_wave:"),
+        ("sine_wave", "sparse_sine_wave", "UNTESTED sparse_sine_wave"),
+        ("thin", "thin", "UNTESTED sparse_thin"),
+    ],
+)
+def test_a_bare_name_means_the_dense_op(project, capsys, sparse, asked, line):
+    (project / "sparse_ops.yaml").write_text(SPARSE.format(name=sparse))
+    assert main(["generate", str(project)]) == 0
+    main(["test", str(project), "--op", asked])
+    assert line in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("folder", ["project", "."])
+def test_a_back_end_that_does_not_load_is_a_failure(project, folder):
+    info = project.parent / folder / "broken-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: broken\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[phi_sim.backends]\nnpu = broken\n")
+    (info.parent / "broken.py").write_text("import no_such_driver\n")
+    done = opgen("test", cwd=info.parent, check=False)
+    assert done.returncode == 1 and done.stderr == ""
+    assert "FAILED back end 'npu' did not load" in done.stdout
+    assert "broken.py:1" in done.stdout

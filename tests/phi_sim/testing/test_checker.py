@@ -8,7 +8,6 @@ import pytest
 
 import phi_sim
 from phi_sim import TensorMeta, register_infer_meta, register_kernel
-from phi_sim.built_in import built_in_registry
 from phi_sim.framework import KernelSignature
 from phi_sim.testing import CHECKS, assert_op, check_op, check_ops, register_samples
 from tests.support.projects import edit, generate
@@ -117,11 +116,9 @@ def registry(tmp_path_factory):
     return phi_sim.load_ops(generate(tmp_path_factory.mktemp("spec"), OPS, COMPAT))
 
 
-@pytest.mark.parametrize(
-    "op", [name for name, info in built_in_registry().items() if not info.is_grad_op]
-)
-def test_the_built_in_ops_pass(op):
-    assert_op(op)
+@pytest.mark.parametrize("op", ["concat", "full", "to_padded_tensor"])
+def test_built_in_ops_with_lists_no_inputs_or_nested_ones_pass(op):
+    assert_op(op)  # CI runs `opgen test` on them all
 
 
 @pytest.mark.parametrize(("op", "order"), [("affine", 3), ("cube", 2), ("stutter", 1)])
@@ -234,6 +231,24 @@ FAULTS = [
     (
         "gradients",
         "cube",
+        {"cube_double_grad": lambda x, g, h: cube_double_grad(x, g, abs(h) + 0 * h)},
+        "order 2",
+    ),
+    (
+        "gradients",
+        "cube",
+        {"cube_double_grad": lambda *args: (cube_double_grad(*args)[0], args[2] * 1)},
+        "order 2 for out_grad",
+    ),
+    (
+        "aliasing",
+        "affine",
+        {"affine": lambda x, s, b: x if (s, b) == (1, 0) else s * x + b},
+        "with scale=1.0, bias=0.0",
+    ),
+    (
+        "gradients",
+        "cube",
         {"cube_grad": lambda x, g: SOUND["cube_grad"](x, g) * (x.itemsize > 4)},
         "against float64",
     ),
@@ -250,7 +265,17 @@ def test_a_planted_fault_is_caught(registry, check, op, faults, message):
 
 
 def test_every_check_has_a_planted_fault():
-    assert {fault[0] for fault in FAULTS} | {"backends", "reference"} == set(CHECKS)
+    elsewhere = {"backends", "reference"}  # which have test files of their own
+    assert {fault[0] for fault in FAULTS} | elsewhere == set(CHECKS)
+
+
+@pytest.mark.parametrize("lacking", ["cube_grad", "cube_double_grad"])
+def test_a_grad_kernel_needs_each_float_dtype_of_the_forward_one(registry, lacking):
+    register(**{lacking: None})
+    register_kernel(lacking, ["float64", "complex128"])(SOUND[lacking])
+    (failure,) = check_op(registry["cube"], SAMPLES["cube"]).failures
+    assert (failure.op, failure.check) == (lacking, "runs")
+    assert "is missing for (cpu, any, float32)" in failure.difference
 
 
 def test_paddles_bias_tensor_fault_is_caught(tmp_path):

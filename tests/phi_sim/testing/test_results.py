@@ -68,6 +68,14 @@ def test_a_fault_in_one_dtype_is_caught(probe, wrong):
     assert failure.check == "dtypes" and failure.input.startswith(f"x={wrong}[")
 
 
+def test_a_bool_kernel_is_compared_too(probe):
+    def formula(x, y, f):
+        return x | y if x.dtype == bool else x * y
+
+    (failure,) = failures(probe, formula, ["bool", "float64"])
+    assert failure.check == "dtypes" and failure.input.startswith("x=bool")
+
+
 def test_integers_alone_follow_the_widest(probe):
     register_kernel("probe", ["int32", "int64"])(lambda x, y, factor: x + x.itemsize)
     (failure,) = check_op(probe, [{"x": [1], "y": [2], "factor": 1}]).failures
