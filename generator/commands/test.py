@@ -80,8 +80,9 @@ def _run_in_phi_sim(args: argparse.Namespace) -> int:
             return _print((), notes, errors)
         if not names:
             raise UsageError(
-                "there is nothing to test: this folder has no ops.yaml, and no installed"
-                " back end has a kernel for a built-in op. `opgen init` writes a project"
+                "there is nothing to test: this folder has no ops.yaml, and no"
+                " installed back end has a kernel for a built-in op. `opgen init`"
+                " writes a project"
             )
     notes += [f"warn   {kernel}" for kernel in unused_kernels(registry)]
     try:

@@ -153,7 +153,7 @@ def split_with_num_reference(x: Array, num: int, axis: int = 0) -> list[Array]:
 def split_samples() -> Samples:
     yield {"x": uniform(2, 4), "sections": [1, 3], "axis": 1}
     yield {"x": uniform(5), "sections": [2, -1, 1]}
-    yield {"x": uniform(2), "sections": [1, 0, 1]}
+    yield {"x": uniform(2), "sections": [1, 0, 0, 1]}
 
 
 @register_samples("split_with_num")

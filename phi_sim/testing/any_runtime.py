@@ -9,13 +9,13 @@ import numpy as np
 
 from phi_sim.samples import Provided, Sample
 
-from .case import Case, name_in, read_sample, variants
-from .deriving import SIZES, Derived, derived_cases
+from .case import Case, is_accepted, name_in, read_sample, variants
+from .derived import SIZES, Derived, derived_cases
 from .examination import Examination
 from .gradients import check_gradients
 from .report import FAULTS, Report, error_text
 from .results import check_dtypes, check_reference
-from .subject import Refused, Subject
+from .subject import Subject
 from .values import flat
 
 
@@ -25,29 +25,22 @@ def check_subject(
     seed: int = 0,
     checks: Mapping[str, Callable[[Case], None]] | None = None,
 ) -> Report:
-    """Check an op's numbers. `checks` are the runtime's own, for each sample and dtype."""
+    """Check an op's numbers. `checks` are the runtime's own, for each case."""
     exam = Examination(subject, provided, seed)
     with np.errstate(all="ignore"):
         count, cases = read_samples(exam)
         for case in cases:
             for each in variants(subject, case, [case.dtype, *subject.dtypes]):
-                run = partial(_runs, subject, each, may_refuse=each is not case)
+                accepts = partial(is_accepted, subject, each)
+                run: Callable[[], object] = (
+                    partial(each.run, subject) if each is case else accepts
+                )
                 if exam.attempt("runs", each, run):
                     for name, check in (checks or {}).items():
                         exam.attempt(name, each, partial(check, each))
         if cases and not exam.has_failed("runs"):
             check_numbers(exam, cases)
     return report_of(exam, count)
-
-
-def _runs(subject: Subject, case: Case, *, may_refuse: bool) -> bool:
-    try:
-        case.run(subject)
-    except Refused:
-        if not may_refuse:
-            raise
-        return False
-    return True
 
 
 def read_samples(exam: Examination) -> tuple[int, list[Case]]:

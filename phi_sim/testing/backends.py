@@ -74,7 +74,7 @@ def ported_ops(registry: OpRegistry) -> list[OpInfo]:
 def kernels_not_run(
     info: OpInfo, ran: Collection[tuple[str, KernelKey]]
 ) -> Iterator[str]:
-    """A sentence for each back end of each of the op's kernels that no sample reached."""
+    """A sentence for each kernel of the op and back end that no sample reached."""
     keys = kernel_keys_in(info.registry.scope)
     for name in kernel_names(family(info)):
         reached = {(key.backend, key.layout) for kernel, key in ran if kernel == name}

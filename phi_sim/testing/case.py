@@ -16,7 +16,7 @@ from phi_sim.values.dtypes import DIFFERENTIABLE, DType, category
 from phi_sim.values.meta import Buffer, NestedArray
 
 from .subject import Driver, Refused, Subject
-from .values import epsilon, in_dtype, text
+from .values import converted, epsilon, in_dtype, text
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,19 +118,19 @@ def by_width(dtypes: Iterable[DType]) -> list[DType]:
 
 
 def variant(subject: Subject, case: Case, dtype: DType) -> Case:
-    """The case with `dtype` wherever it has its own. Raises `Refused` if the op does."""
+    """The case with `dtype` wherever it has its own. It may raise `Refused`."""
     if dtype == case.dtype:
         return case
     data = case.tensors.values()
-    converted = case.with_data(
+    changed = case.with_data(
         in_dtype(each, dtype) if each.dtype == case.dtype else each for each in data
     )
     with suppress(Refused):
-        if subject.dtype(converted.arguments) == dtype:
-            return replace(converted, dtype=dtype)
+        if subject.dtype(changed.arguments) == dtype:
+            return replace(changed, dtype=dtype)
     arguments = {  # an attribute gives the kernel key, or must equal it
         name: dtype if isinstance(value, np.dtype) and value == case.dtype else value
-        for name, value in converted.arguments.items()
+        for name, value in changed.arguments.items()
     }
     subject.dtype(arguments)
     return replace(case, arguments=arguments, dtype=dtype)
@@ -141,6 +141,22 @@ def variants(subject: Subject, case: Case, dtypes: Sequence[DType]) -> Iterator[
     for dtype in dtypes:
         with suppress(Refused):  # as an integer may be, with a scale of 0.5
             yield variant(subject, case, dtype)
+
+
+def is_accepted(subject: Subject, case: Case) -> bool:
+    """Whether the kernel, too, takes the case: rounding may have made a 0 of 1e-9."""
+    try:
+        case.run(subject)
+    except Refused:
+        return False
+    return True
+
+
+def same_numbers(subject: Subject, case: Case, dtype: DType) -> Case:
+    """The case in a wider dtype. Raises `Refused` if the op does."""
+    wide = variant(subject, case, dtype)
+    pairs = zip(case.tensors.values(), wide.tensors.values(), strict=True)
+    return wide.with_data(converted(own, like.dtype) for own, like in pairs)
 
 
 def differentiable(tensors: Mapping[str, Buffer], names: Iterable[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from contextvars import Context
 from dataclasses import replace
 from functools import partial
@@ -19,21 +20,19 @@ from phi_sim.values.errors import hint
 from phi_sim.values.kernel_key import ANY, CPU, KernelKey
 
 from . import agreement, kernel_checks
-from .any_runtime import check_numbers, check_subject, read_samples, report_of
+from .any_runtime import check_numbers, read_samples, report_of
 from .backends import kernel_names, kernels_not_run, unused_kernels
 from .case import Case, variant, variants
-from .deriving import SIZES
+from .derived import SIZES
 from .drivers import EagerSubject
 from .examination import Examination
 from .implementation import implementation_faults
 from .kernel_checks import check_backend, runs_of
 from .op_call import OpCall, family, grad_chain
 from .orders import Orders
-from .report import Failure, Report, error_text
+from .report import FAULTS, Failure, Report, error_text
 from .subject import Refused
 from .values import is_half
-
-__all__ = ["CHECKS", "assert_op", "check_op", "check_ops", "check_subject"]
 
 _OF_KERNELS = {
     "runs": kernel_checks.check_runs,
@@ -107,8 +106,13 @@ def _in_new_context(
     """So that the caller's no_grad, program_guard or device has no say."""
 
     def check() -> Report:
-        with device_guard(CPU, strict=False), np.errstate(all="ignore"):
-            return _Checker(info, package, samples, seed).check()
+        info.registry.import_modules()
+        try:
+            with device_guard(CPU, strict=False), np.errstate(all="ignore"):
+                return _Checker(info, package, samples, seed).check()
+        except FAULTS as error:  # between two checks, as from an erratic kernel
+            failure = Failure(info.name, "runs", "any", error_text(error))
+            return Report(info.name, 1, failures=(failure,))
 
     return Context().run(check)
 
@@ -123,7 +127,6 @@ class _Checker:
         samples: Iterable[Sample] | None,
         seed: int,
     ) -> None:
-        info.registry.import_modules()
         self._info, self._package = info, package
         self._keys = kernel_keys_in(info.registry.scope)  # loads installed back ends
         provided = provided_of(info)
@@ -167,11 +170,11 @@ class _Checker:
         return not failures
 
     def _check_kernels(self, cases: list[Case]) -> bool:
-        """Run each sample in each dtype. False if later checks would only repeat an error."""
+        """Run each sample in each dtype. False if a kernel raised on the CPU."""
         exam, subject = self._exam, self._exam.subject
         refusals: dict[DType, tuple[Case, Refused]] = {}
         accepted: set[DType] = set()
-        do_run = True
+        all_ran = True
         for case in cases:
             kernel = OpCall.of(self._info, case.arguments).inferred.signature.kernel
             registered = [key.dtype for key in self._keys.get(kernel, ())]
@@ -180,33 +183,43 @@ class _Checker:
                     converted = variant(subject, case, dtype)
                 except Refused as refusal:
                     refusals[dtype] = case, refusal
-                else:
-                    accepted.add(dtype)
-                    do_run &= self._check_runs(converted)
+                    continue
+                if converted is not case and (found := self._refusal(converted)):
+                    refusals[dtype] = case, found
+                    continue
+                accepted.add(dtype)
+                all_ran &= self._check_runs(converted)
         for dtype, (case, error) in refusals.items():
             if dtype not in accepted and not exam.has_failed("runs"):
-                why = f"infer-meta accepts no sample in {dtype}, which has a kernel"
+                why = f"the op accepts no sample in {dtype}, which has a kernel"
                 exam.fail("runs", f"{why}: {error_text(error)}", str(case))
-        return do_run
+        return all_ran
+
+    def _refusal(self, case: Case) -> Refused | None:
+        """The kernel's, as of a 0 that was 1e-9 in the sample's own dtype."""
+        with suppress(*FAULTS):  # any other error is for the checks to report
+            try:
+                case.run(self._exam.subject)
+            except Refused as refusal:
+                return refusal
+        return None
 
     def _check_derived_kernels(self, case: Case) -> None:
         """In the case's own dtype, and in each that another back end has."""
-        keys = [
-            k
-            for name in kernel_names(family(self._info))
-            for k in self._keys.get(name, ())
-        ]
+        names = kernel_names(family(self._info))
+        keys = [key for name in names for key in self._keys.get(name, ())]
         ported = [key.dtype for key in keys if key.backend not in (CPU, ANY)]
         own = [case.dtype] if case.size < SIZES[-1] else []
         dtypes = [d for d in self._exam.subject.dtypes if d in (*own, *ported)]
         for converted in variants(self._exam.subject, case, dtypes):
             # Back ends may add up many 16-bit numbers in different precisions.
             in_doubt = is_half(converted.dtype) and case.size >= SIZES[0]
-            self._check_runs(converted, in_doubt=in_doubt)
+            if not self._refusal(converted):
+                self._check_runs(converted, in_doubt=in_doubt)
 
     def _check_runs(self, case: Case, *, in_doubt: bool = False) -> bool:
         """Check the op's and its grad ops' kernels. False if one raised on the CPU."""
-        exam, do_run = self._exam, True
+        exam, all_ran = self._exam, True
         attempt = partial(exam.attempt, in_doubt=in_doubt)
         first = OpCall.of(self._info, case.arguments)
         chain = attempt("runs", case, lambda: list(runs_of(first, exam.seed)))
@@ -222,8 +235,8 @@ class _Checker:
                     attempt("backends", case, compare)
                 if run.key:
                     self._ran[run.call.inferred.signature.kernel, run.key] = None
-                do_run &= not (run.error and run.backend == CPU)
-        return do_run and chain is not None
+                all_ran &= not (run.error and run.backend == CPU)
+        return all_ran and chain is not None
 
     def _check_front_ends(self, cases: list[Case]) -> None:
         exam, subject = self._exam, self._exam.subject

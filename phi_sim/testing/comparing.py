@@ -74,7 +74,7 @@ class Computation:
         return np.where(np.any(moves, axis=0), rough, np.inf)
 
     def may_leave_range(self) -> bool:
-        """Whether steps on the way may not fit a narrow dtype, though the results do."""
+        """Whether steps on the way may not fit a narrow dtype."""
         is_at_risk = False
         for data in self.inputs:
             if epsilon(data.dtype) < SINGLE_EPSILON:
@@ -170,7 +170,7 @@ class Comparison:
         return allowed
 
     def _rounding(self, index: int, eps: float) -> Iterator[Callable[[], Array]]:
-        """What rounding may add to each element's error, from the cheapest to measure."""
+        """What rounding may add to each element's error, each measured on demand."""
         actual, expected, rng = self.actual, self.expected, self.rng
         result = expected.results[index]
         scale = max(1, *(largest(flat(each)) for each in (result, *actual.inputs)))

@@ -110,7 +110,7 @@ class StaticDriver(FrontEndDriver):
 
 
 class EagerSubject(EagerDriver):
-    """An op of a generated package: on the CPU, or where a dtype has its only kernel."""
+    """A generated package's op: on the CPU, or where a dtype has its only kernel."""
 
     def __init__(self, info: OpInfo) -> None:
         super().__init__(info)
@@ -155,7 +155,7 @@ class EagerSubject(EagerDriver):
     def dtype(self, arguments: Mapping[str, Any]) -> DType:
         try:
             return OpCall.of(self.info, arguments).dtype
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, AssertionError) as error:  # of infer-meta
             raise Refused(error) from error
 
     def call(self, arguments: Mapping[str, Any]) -> dict[str, Any]:

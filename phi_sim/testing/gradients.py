@@ -8,13 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from phi_sim.values.dtypes import Array, DType, category
 from phi_sim.values.meta import Buffer
 
-from .case import Case, by_width, differentiable, name_in, variants
+from .case import (
+    Case,
+    by_width,
+    differentiable,
+    is_accepted,
+    name_in,
+    same_numbers,
+    variants,
+)
 from .comparing import Comparison, Computation, worst_difference
 from .differences import Claim, Effort, Refutation, Verdict, WeightedSum
 from .examination import Examination
@@ -55,14 +64,11 @@ def check_gradients(
     if floats and all(case.tensors[label].dtype != case.dtype for label in floats):
         families = [[case]]  # the kernel key is that of another input, such as indices
     else:
-        families = [
-            list(
-                variants(subject, case, by_width(d for d in dtypes if category(d) == c))
-            )
-            for c in (2, 3)
-        ]
+        kinds = [by_width(d for d in dtypes if category(d) == c) for c in (2, 3)]
+        families = [list(variants(subject, case, each)) for each in kinds]
     for family in families:
-        found = [Orders(subject, each, exam.seed, top) for each in family]
+        accepted = filter(partial(is_accepted, subject), family)
+        found = [Orders(subject, each, exam.seed, top) for each in accepted]
         if not found or not found[0].top:
             continue
         wide, *narrower = found
@@ -84,7 +90,7 @@ def _against_differences(exam: Examination, orders: Orders) -> None:
             if order > 1 and not all_finite(summed):
                 return
             verdict = _judge(exam, orders, order, index, summed, gradient)
-            if verdict.refuted and _computation(orders, order).may_leave_range():
+            if verdict.refuted and _may_have_overflowed(orders, order, verdict.refuted):
                 verdict = Verdict(undecided=[each.place for each in verdict.refuted])
             elif verdict.refuted:
                 text = _refutation_text(orders, order, index, verdict.refuted)
@@ -102,6 +108,13 @@ def _against_differences(exam: Examination, orders: Orders) -> None:
                 )
 
 
+def _may_have_overflowed(orders: Orders, order: int, refuted: list[Refutation]) -> bool:
+    """Leaving the range gives 0, an infinity or a NaN; in float16, any number."""
+    is_telling = all(not 0 < abs(each.claimed) < np.inf for each in refuted)
+    is_float16 = orders.case.dtype == np.float16
+    return (is_telling or is_float16) and _computation(orders, order).may_leave_range()
+
+
 def _judge(
     exam: Examination,
     orders: Orders,
@@ -115,23 +128,35 @@ def _judge(
 
     weights = orders.points[orders.weights(order)]
     function = _weighted_sum(below, orders.points, index, summed, weights)
-    tolerance, eps = (
-        exam.provided.tolerance(orders.case.dtype).gradients,
-        function.epsilon,
-    )
+    tolerance = exam.provided.tolerance(orders.case.dtype).gradients
+    eps = function.epsilon
     default = 8 * eps if eps > SINGLE_EPSILON else max(2e-5, 4096 * eps)
     rtol = default if tolerance.rtol is None else tolerance.rtol
     effort = _EFFORTS[order == 1, not orders.case.derivation]
     claim = Claim(function, _reals([gradient]), rtol, tolerance, effort, exam.rng())
     verdict = claim.judge()
-    reference = exam.provided.reference
-    if verdict.refuted or not verdict.undecided or order > 1 or reference is None:
-        return verdict
-    if eps < SINGLE_EPSILON or orders.case.derivation:
-        return verdict
+    is_narrow, is_own = eps >= SINGLE_EPSILON, not orders.case.derivation
+    if (
+        verdict.undecided
+        and not verdict.refuted
+        and order == 1
+        and is_narrow
+        and is_own
+    ):
+        second = _judge_by_reference(exam, orders, index, claim)
+        return max(verdict, second, key=lambda each: each.confirmed)
+    return verdict
 
-    # The reference has all the digits of float64, which the kernel may lack. It can
-    # only confirm: a refutation might be of the rounding in a sound narrow kernel.
+
+def _judge_by_reference(
+    exam: Examination, orders: Orders, index: int, claim: Claim
+) -> Verdict:
+    """By differences of the reference, which has all the digits of float64.
+
+    They can only confirm: they might refute the rounding of a sound narrow kernel.
+    """
+    if (reference := exam.provided.reference) is None:
+        return Verdict()
     case, labels = widened(orders.case), list(orders.case.run(exam.subject))
 
     def precisely(points: Sequence[Buffer]) -> list[Buffer]:
@@ -140,14 +165,13 @@ def _judge(
         return orders.summed(1, outputs)
 
     points = [case.tensors[label] for label in orders.inputs]
+    weights = orders.points[orders.weights(1)]
     try:
         function = _weighted_sum(precisely, points, index, precisely(points), weights)
     except FAULTS:  # which the check `reference` reports
-        return verdict
-    second = replace(claim, function=function).judge()
-    second.undecided += [each.place for each in second.refuted]
-    is_better = second.confirmed > verdict.confirmed
-    return replace(second, refuted=[]) if is_better else verdict
+        return Verdict()
+    found = replace(claim, function=function).judge()
+    return Verdict(found.confirmed, found.undecided + [r.place for r in found.refuted])
 
 
 def _weighted_sum(
@@ -157,7 +181,7 @@ def _weighted_sum(
     values: list[Buffer],
     weights: list[Buffer],
 ) -> WeightedSum:
-    """The sum of `values`, which `compute` gives, as a function of one of the points."""
+    """The sum of `values`, which `compute` gives, as a function of one point."""
     point = points[index]
 
     def evaluate(reals: Array) -> Array | None:
@@ -215,19 +239,16 @@ def _against_wider(exam: Examination, narrow: Orders, wide: Orders) -> None:
         return
     # Above the first order, 16 bits are too few to tell a fault from rounding.
     top = 1 if is_half(narrow.case.dtype) else narrow.top
-    count = narrow.counts[top + 1]
-    pairs = zip(narrow.case.tensors.values(), wide.case.tensors.values(), strict=True)
-    same = wide.case.with_data(converted(own, like.dtype) for own, like in pairs)
-    wide = Orders(exam.subject, same, exam.seed, top)
-    if not all_finite(narrow.case.run(exam.subject).values()) and all_finite(
-        same.run(exam.subject).values()
-    ):
+    subject, actual = exam.subject, _computation(narrow, top)
+    same = same_numbers(subject, narrow.case, wide.case.dtype)
+    fit = [all_finite(each.run(subject).values()) for each in (narrow.case, same)]
+    if fit == [False, True]:
         return  # a result overflows, which the check `dtypes` judges
-    points = zip(narrow.points[:count], wide.points, strict=True)
+    wide = Orders(subject, same, exam.seed, top)
+    points = zip(actual.inputs, wide.points, strict=True)
     rounded = [converted(own, like.dtype) for own, like in points]
-
     comparison = Comparison(
-        _computation(narrow, top),
+        actual,
         replace(_computation(wide, top), inputs=rounded),
         exam.provided.tolerance(narrow.case.dtype).gradients,
         exam.rng(),
@@ -238,7 +259,7 @@ def _against_wider(exam: Examination, narrow: Orders, wide: Orders) -> None:
 
 
 def _check_proportional(orders: Orders) -> None:
-    """A gradient is proportional to the gradients that come in, of any sign and size."""
+    """A gradient is proportional to those that come in, of any sign and size."""
     values = orders.compute()
     has_half = coarsest_epsilon(orders.points) > SINGLE_EPSILON
     for order in range(1, orders.top + 1):
@@ -251,9 +272,8 @@ def _check_proportional(orders: Orders) -> None:
                 expected = factor * flat(own)
                 allowed = epsilon(own.dtype) ** 0.5 * largest(expected)
                 allowed += limits(own.dtype)[0] ** 0.5
-                wrong = (np.abs(flat(actual) - expected) > allowed) & np.isfinite(
-                    flat(actual) - expected
-                )
+                gap = np.abs(flat(actual) - expected)
+                wrong = np.isfinite(gap) & (gap > allowed)
                 if found := worst_difference(actual, from_flat(expected, own), wrong):
                     raise Mismatch(
                         f"with {', '.join(orders.names[weights])} times {factor:.4g},"

@@ -1,5 +1,7 @@
-"""The checks of an op's results: the widest dtypes against the reference, and each
-other dtype against the widest of its kind. Both sides always get the same numbers.
+"""The checks of an op's results.
+
+The widest dtypes are held to the reference, and each other dtype to the widest of its
+kind. Both sides always get the same numbers.
 """
 
 from __future__ import annotations
@@ -11,12 +13,12 @@ import numpy as np
 from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType, category
 from phi_sim.values.meta import Buffer
 
-from .case import Case, by_width, variant, variants
+from .case import Case, by_width, same_numbers, variants
 from .comparing import Comparison, Computation
 from .examination import Examination
 from .reference import expected_outputs, widened
 from .report import FAULTS, Mismatch, error_text
-from .subject import Subject
+from .subject import Refused, Subject
 from .values import converted, is_half, map_arrays
 
 
@@ -85,9 +87,7 @@ def check_dtypes(exam: Examination, case: Case, dtypes: Collection[DType]) -> No
         try:
             _against_wider(exam, narrow, wide)
         except Mismatch:
-            if not (
-                dtype.kind == "u" or (category(dtype) < 2 and 1 < _bits(dtype) < 32)
-            ):
+            if not (dtype.kind == "u" or (dtype.kind == "i" and dtype.itemsize < 4)):
                 raise
             # A step on the way may have wrapped, which it does not with tiny numbers.
             _against_wider(exam, _refilled(narrow, case, _one_to_three), wide)
@@ -97,11 +97,16 @@ def _against_wider(exam: Examination, narrow: Case, dtype: DType) -> None:
     subject = exam.subject
     try:
         wide = same_numbers(subject, narrow, dtype)
-        labels = list(narrow.run(subject))
         expected = forward(subject, wide)
         _ = expected.results
     except FAULTS:  # a refusal, or a fault that the check `runs` reports
         return
+    try:
+        labels = list(narrow.run(subject))
+    except FAULTS as error:
+        if isinstance(error, Refused) or narrow.dtype not in DIFFERENTIABLE:
+            return
+        raise Mismatch(error_text(error), input=str(narrow)) from error
     actual = forward(subject, narrow)
     if [each.shape for each in actual.results] != [e.shape for e in expected.results]:
         return  # they depend on the data, as those of `unique` do
@@ -117,25 +122,14 @@ def forward(subject: Subject, case: Case) -> Computation:
     return Computation(run, list(case.tensors.values()))
 
 
-def same_numbers(subject: Subject, case: Case, dtype: DType) -> Case:
-    """The case in a wider dtype. Raises `Refused` if the op does."""
-    wide = variant(subject, case, dtype)
-    pairs = zip(case.tensors.values(), wide.tensors.values(), strict=True)
-    return wide.with_data(converted(own, like.dtype) for own, like in pairs)
-
-
 def wider_dtype(dtype: DType, registered: Collection[DType]) -> DType | None:
     """The one of `registered` that results in `dtype` are compared with, if any."""
     if dtype in DIFFERENTIABLE:
         wider = by_width(d for d in registered if category(d) == category(dtype))
     else:
         wider = by_width(d for d in registered if category(d) == 2 and not is_half(d))
-        wider += by_width(d for d in registered if d.kind == "i" and _bits(d) >= 32)
+        wider += by_width(d for d in registered if d.kind == "i" and d.itemsize >= 4)
     return wider[0] if wider and wider[0] != dtype else None
-
-
-def _bits(dtype: DType) -> int:
-    return 1 if dtype.kind == "b" else 8 * dtype.itemsize
 
 
 def _would_truncate(case: Case) -> bool:

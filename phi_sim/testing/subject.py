@@ -57,7 +57,7 @@ class Subject(Driver, Protocol):
         """The outputs whose gradient the grad op reads."""
 
     def arguments(self, sample: Sample) -> dict[str, Any]:
-        """Every argument in order, with defaults. An input is an array, a list or None."""
+        """Every argument in order, with defaults. Inputs are arrays, lists or None."""
 
     def dtype(self, arguments: Mapping[str, Any]) -> DType:
         """That of the kernel key. It may raise `Refused`."""

@@ -56,7 +56,7 @@ def converted(data: Buffer, dtype: DType) -> Buffer:
 
 
 def in_dtype(data: Buffer, dtype: DType) -> Buffer:
-    """`data` as a sample for `dtype`: with imaginary parts, or with both truth values."""
+    """`data` as a sample in `dtype`: with imaginary parts, or both truth values."""
     if dtype.kind == "c" and data.dtype.kind != "c":
         data = map_arrays(lambda a: a + 0.25j * np.roll(a, 1), data)
     elif dtype.kind == "b" and (numbers := flat(data).real).size:

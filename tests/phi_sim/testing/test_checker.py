@@ -153,6 +153,10 @@ def refusing_meta(x, copies):
     return stutter_meta(x, copies)
 
 
+def stumbling_meta(x, copies):
+    return {"float64": stutter_meta}[x.dtype.name](x, copies)
+
+
 def guessing_meta(x, copies):
     return stutter_meta(x, 1 if copies is phi_sim.UNKNOWN else copies)
 
@@ -199,6 +203,7 @@ FAULTS = [
     ),
     ("runs", "cube", {"cube": lambda x: x[99]}, "IndexError"),
     ("runs", "stutter", {"meta": refusing_meta}, "accepts no sample in float32"),
+    ("runs", "stutter", {"meta": stumbling_meta}, "KeyError"),
     ("infer-meta", "cube", {"cube": lambda x: x[1:] ** 3}, "returned float64[2]"),
     ("infer-meta", "cube", {"cube": lambda x: x**3 * np.ones(1)}, "inferred float32"),
     ("infer-meta", "cube", {"cube_grad": lambda x, g: g[:1] * 1}, "FAILED cube_grad"),

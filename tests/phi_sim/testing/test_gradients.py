@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numpy import cos, exp, log, sin, sqrt, tanh, where
 
-from phi_sim.testing import deriving, register_tolerance
+from phi_sim.testing import register_tolerance
+from phi_sim.testing.derived import sizes
 
 X = np.linspace(-1, 1.5, 6).reshape(2, 3)
 POSITIVE = np.linspace(0.5, 3, 6)
@@ -84,8 +85,8 @@ RIGHT = {
 @pytest.mark.parametrize("dtypes", ["float64 float32 float16 bfloat16", "float32"])
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_op_passes(check_unary, monkeypatch, name, dtypes):
-    if dtypes == "float32":  # large inputs that differences cannot decide are slow
-        monkeypatch.setattr(deriving, "_MAX_SECONDS", 0)
+    # Large inputs that differences cannot decide are slow.
+    monkeypatch.setattr(sizes, "SIZES", sizes.SIZES[: 1 if dtypes == "float32" else 2])
     forward, grad, x = RIGHT[name]
     report = check_unary(forward, grad, [x], forward, dtypes.split())
     assert report.passed and report.order == 1, report
@@ -151,6 +152,12 @@ def test_16_bits_hide_no_gross_fault(check_unary, dtypes):
         return g * cos(x) * (1.5 if x.itemsize == 2 else 1)
 
     assert not check_unary(lambda x: sin(x), grad, [X], dtypes=dtypes).passed
+
+
+def test_a_kernel_may_refuse_a_sample_that_rounding_has_spoilt(check_unary):
+    samples = [[1e-9, 2.0], [1.0]]
+    report = check_unary(checked_log, lambda x, g: g / x, samples, dtypes=["f2", "f8"])
+    assert report.passed, report
 
 
 def test_a_relu_without_its_mask_fails_on_positive_samples(check_unary):

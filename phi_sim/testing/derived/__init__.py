@@ -1,0 +1,28 @@
+"""Further cases from the author's samples: other signs, sizes and attribute values.
+
+The op's domain is not declared anywhere. So a derived case counts only if the op
+accepts it and has finite results, and one that the op may well not be meant for is
+`in_doubt`: a difference there is a warning.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..case import Case
+from ..examination import Examination
+from .attributes import other_attrs
+from .domain import Derived, is_in_domain
+from .signs import other_numbers
+from .sizes import SIZES, enlarged
+
+__all__ = ["SIZES", "Derived", "derived_cases"]
+
+
+def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]:
+    subject = exam.subject
+    for case in cases:
+        for each in *other_numbers(subject, case), *other_attrs(subject, case, cases):
+            if is_in_domain(exam, each):
+                yield each
+    yield from enlarged(exam, cases)
