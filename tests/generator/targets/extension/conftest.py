@@ -22,14 +22,19 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def package(project):
+def builds(project):
+    """Set the variable to keep the build from one run of the tests to the next."""
+    return os.environ.get("PADDLE_EXTENSION_DIR", str(project.parent / "built"))
+
+
+@pytest.fixture(scope="session")
+def package(project, builds):
     """The project's, built once and loaded into this process."""
     index = project / "generated" / "__init__.py"
     spec = importlib.util.spec_from_file_location("tried", index)
     package = sys.modules["tried"] = importlib.util.module_from_spec(spec)
     with pytest.MonkeyPatch.context() as patch:
-        if "PADDLE_EXTENSION_DIR" not in os.environ:
-            patch.setenv("PADDLE_EXTENSION_DIR", str(project.parent / "built"))
+        patch.setenv("PADDLE_EXTENSION_DIR", builds)
         spec.loader.exec_module(package)
     return package
 

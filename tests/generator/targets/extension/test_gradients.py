@@ -16,7 +16,7 @@ from tests.support.extensions import (
 )
 
 paddle = pytest.importorskip("paddle")
-pytestmark = needs_paddle
+pytestmark = [needs_paddle, pytest.mark.filterwarnings("ignore:Tensor do not have")]
 
 X = np.array([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 W = X[::-1] + 3

@@ -86,6 +86,16 @@ def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
     )
 
 
+def test_an_op_on_paddles_kernels_takes_the_built_in_samples(project, builds):
+    chosen = ["--op", "tile_grad", "--op", "sign"]
+    done = opgen("test", *chosen, cwd=project, check=False, PADDLE_EXTENSION_DIR=builds)
+    passed, *notes, untested, total = done.stdout.splitlines()
+    assert passed.startswith("ok     tile: ") and passed.endswith("to order 3")
+    assert all(note.endswith("which Paddle's tile_grad lacks") for note in notes)
+    assert untested.startswith("UNTESTED sign: no samples")
+    assert (total, done.returncode) == ("1 of 2 ops passed", 1)
+
+
 def test_a_stale_package_is_not_tested(scaffold):
     edit(scaffold.folder / "ops.yaml", "The sine", "A sine")
     assert "run `opgen generate` first" in scaffold.test().stderr
