@@ -216,17 +216,17 @@ def main() -> int:
 
     counts: Counter[tuple[str, str]] = Counter()
     for mutant in mutants:
-        outcome = "no change"
         with planted(mutant):
-            for witness in witnesses[mutant.function]:
-                if call := witness.changed_call():
-                    is_caught = not check_op(witness.subject.info).passed
-                    outcome = "caught" if is_caught else "missed"
-                    shown = f"{witness.subject.name}({call})"
-                    if is_caught:
-                        break
-        counts[mutant.kind, outcome] += 1
-        if outcome == "missed":
+            reaching = witnesses[mutant.function]
+            changed = ((each, each.changed_call()) for each in reaching)
+            first, call = next(((w, c) for w, c in changed if c), (None, None))
+            if first is None:
+                continue
+            ops = [each.subject.info for each in dict.fromkeys([first, *reaching])]
+            is_caught = not all(check_op(op).passed for op in ops)
+        counts[mutant.kind, "caught" if is_caught else "missed"] += 1
+        if not is_caught:
+            shown = f"{first.subject.name}({call})"
             print(f"missed {mutant.description}\n  {shown:.300}", flush=True)
 
     print(f"\nseed {args.seed}: {len(mutants)} of {total} mutants\n")
