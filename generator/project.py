@@ -14,6 +14,7 @@ from .errors import SpecError, UsageError
 from .findings import Finding, fails, for_report
 from .model.ops import Model
 from .output import Change, apply, compare
+from .parameters import PathName, listed
 from .pipeline import analyse, analyse_for_output
 from .targets.files import Output
 from .views import PROGRAM, VIEWS
@@ -57,8 +58,8 @@ class Project:
     def check(
         self,
         *,
-        sources: Sequence[str | os.PathLike[str]] | None = None,
-        paddle: str | os.PathLike[str] | None = None,
+        sources: Sequence[PathName] | PathName | None = None,
+        paddle: PathName | None = None,
         since: str | None = None,
         only: Sequence[str] = (),
     ) -> Report:
@@ -70,9 +71,9 @@ class Project:
         """
         config = self.config
         if sources is not None:
-            config = replace(config, sources=tuple(map(Path, sources)))
+            config = replace(config, sources=tuple(map(Path, listed(sources))))
         interpreter = None if paddle is None else os.fspath(paddle)
-        return check(config, interpreter, since, only)
+        return check(config, interpreter, since, listed(only))
 
     def model(self, view: str = PROGRAM) -> Model:
         """The ops of one view. Raises SpecError if their entries have errors."""
@@ -84,7 +85,7 @@ class Project:
 
     def generate(self, only: Sequence[str] = ()) -> Generated:
         """The files of all ops, or of these. Raises SpecError past their errors."""
-        analysis = analyse_for_output(self.config, only)
+        analysis = analyse_for_output(self.config, listed(only))
         model = analysis.model
         findings = [each for each in analysis.findings if each.severity != "note"]
         if not analysis.errors:
@@ -97,9 +98,9 @@ class Project:
 
 
 def load(
-    spec: str | os.PathLike[str] | None = None,
+    spec: PathName | None = None,
     *,
-    output: str | os.PathLike[str] | None = None,
+    output: PathName | None = None,
     target: str | None = None,
     strict: bool | None = None,
     framework_version: str | None = None,

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from generator import targets
 from generator.config import Config
@@ -42,12 +44,27 @@ def check(
         index_of(files.items()) if files else None,
         None if paddle is None else installed_for(paddle),
     )
-    report = _report(config, analysis, evidence, selection)
+    now = _run(config, analysis, evidence, selection)
     if since is None:
-        return report
-    findings = not_among(_earlier(config, since, files, evidence), report.findings)
-    known = count(len(report.findings) - len(findings), "finding")
-    return Report(findings, [*report.summary, f"not shown: {known} that {since} has"])
+        return Report(now.findings, now.summary)
+    earlier = _earlier(config, since, files, evidence)
+    findings = not_among(earlier.findings, now.findings)
+    summary = [*now.summary]
+    if lost := sorted(
+        name for _, name in now.unresolved & earlier.resolved - earlier.unresolved
+    ):
+        summary.append(f"resolved at {since}, but no longer: {', '.join(lost)}")
+    known = count(len(now.findings) - len(findings), "finding")
+    return Report(findings, [*summary, f"not shown: {known} that {since} has"])
+
+
+@dataclass
+class _Run:
+    findings: list[Finding] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)
+    # Each op with the kind of evidence that it was, or was not, compared with.
+    resolved: set[tuple[str, str]] = field(default_factory=set)
+    unresolved: set[tuple[str, str]] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -65,28 +82,32 @@ def _source_files(config: Config) -> dict[str, bytes]:
     return files
 
 
-def _report(
+def _run(
     config: Config, analysis: Analysis, evidence: _Evidence, selection: Selection
-) -> Report:
+) -> _Run:
     found = [*analysis.findings]
     if not analysis.errors and config.target != "python":  # which has the whole dialect
         found += targets.load(config.target).unexpressible(analysis.model)
     found = [each for each in found if selection.has_finding(each)]
-    compared: dict[str, list[Outcome]] = {}
+    compared: dict[str, tuple[str, Iterable[Outcome]]] = {}
     if index := evidence.index:
         outcomes = against_sources(analysis.models, index)
-        compared[count(index.file_count, "C++ file")] = [*outcomes]
+        compared["sources"] = count(index.file_count, "C++ file"), outcomes
     if wheel := evidence.wheel:
-        compared[f"Paddle {wheel.version}"] = [*against_wheel(analysis.model, wheel)]
-    summary: list[str] = []
-    for what, every in compared.items():
+        outcomes = against_wheel(analysis.model, wheel)
+        compared["wheel"] = f"Paddle {wheel.version}", outcomes
+    run = _Run()
+    for kind, (what, every) in compared.items():
         chosen = [each for each in every if selection.has_op(each.op)]
         found += (f._replace(op=each.op.name) for each in chosen for f in each.findings)
         if not any(map(_says_something, chosen)):
             at, message = Location(str(config.spec)), f"no entry was resolved in {what}"
             found.append(finding(_NOTHING_COMPARED, at, message))
-        summary += coverage(chosen, what)
-    return Report(for_report(found, config.ignore, config.levels), summary)
+        run.summary += coverage(chosen, what)
+        for each in chosen:
+            (run.unresolved if each.gap else run.resolved).add((kind, each.op.api_name))
+    run.findings = for_report(found, config.ignore, config.levels)
+    return run
 
 
 def _says_something(outcome: Outcome) -> bool:
@@ -95,16 +116,21 @@ def _says_something(outcome: Outcome) -> bool:
 
 def _earlier(
     config: Config, revision: str, files: dict[str, bytes], evidence: _Evidence
-) -> list[Finding]:
-    """The revision's findings by today's settings, with its own C++ where git has it."""
+) -> _Run:
+    """The revision, by today's settings, and with its own C++ where git has it."""
+    if re.search(r"\.\.[^.]", revision.partition(":")[0]) and not os.path.isdir(
+        revision
+    ):
+        raise UsageError(f"--since takes one revision, or `REV...`, not `{revision}`")
     old, _ = find_sides(revision, str(config.spec))
     if old.is_absent:
-        return []
+        return _Run()
     versions = old.config.versions
     chosen = config.framework_version if config.framework_version in versions else None
     config = replace(config, versions=versions, framework_version=chosen)
     if old.commit and (earlier := files_at(old.commit, config.sources, files)) != files:
         evidence = replace(evidence, index=index_of(earlier.items()))
     analysis = analyse(config, old.folder)
-    report = _report(config, analysis, evidence, Selection(analysis, ()))
-    return [each for each in report.findings if each.code != _NOTHING_COMPARED]
+    run = _run(config, analysis, evidence, Selection(analysis, ()))
+    run.findings = [each for each in run.findings if each.code != _NOTHING_COMPARED]
+    return run

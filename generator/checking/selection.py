@@ -11,6 +11,7 @@ from generator.model.ops import Op
 from generator.pipeline import Analysis
 from generator.reading.entries import Entry
 from generator.reading.spec import base_name
+from generator.views import pir
 
 
 class Selection:
@@ -22,15 +23,15 @@ class Selection:
         self._entries: set[Entry] = set()
         self._names: set[str] = set()  # of entries that are in no chain, too
         for pattern in patterns:
-            self._add(analysis, base_name(pattern))
+            self._add(analysis, base_name(pattern.removeprefix(pir.PREFIX)))
 
     def has_op(self, op: Op) -> bool:
         return self._has_all or op.entry in self._entries
 
     def has_finding(self, finding: Finding) -> bool:
-        """An error that is in no entry may be hiding the chosen ones."""
+        """A fault that is in no entry may be hiding the chosen ones."""
         if self._has_all or not finding.op:
-            return self._has_all or finding.severity == "error"
+            return self._has_all or finding.severity != "note"
         item = self._spec.item_at(finding.location)
         if item and item.set and item.entry:
             return item.entry in self._entries

@@ -39,7 +39,7 @@ def why_absent(model: Model, name: str) -> str:
 
 def matching_chains(model: Model, pattern: str) -> list[Chain]:
     """The chains whose names match a shell pattern, or that have this name."""
-    if set("*?[").isdisjoint(pattern):
+    if not _is_pattern(pattern):
         found = _by_name(model).get(base_name(pattern))
         name = found and found.head.api_name  # `full` and `full_` share it
         return [chain for chain in model.chains if chain.head.api_name == name]
@@ -58,11 +58,11 @@ def registered_types(models: Iterable[Model], name: str) -> set[str]:
 
 
 def only(model: Model, names: Iterable[str]) -> Model:
-    """Just these ops, with their grad ops and what those invoke."""
+    """Just the ops with these names or patterns, with their grad ops and what those invoke."""
     by_type: dict[str | None, Chain] = {
         chain.head.type: chain for chain in model.chains
     }
-    waiting = [find_chain(model, name) for name in names]
+    waiting = [chain for name in names for chain in _chosen(model, name)]
     kept: set[Chain] = set()
     while waiting:
         if (chain := waiting.pop()) not in kept:
@@ -74,6 +74,18 @@ def only(model: Model, names: Iterable[str]) -> Model:
         left_out=(*model.left_out, *(c for c in model.chains if c not in kept)),
         hand_written=(),
     )
+
+
+def _chosen(model: Model, pattern: str) -> list[Chain]:
+    if not _is_pattern(pattern):
+        return [find_chain(model, pattern)]
+    if chains := matching_chains(model, pattern):
+        return chains
+    raise UsageError(f"no op matches `{pattern}`")
+
+
+def _is_pattern(name: str) -> bool:
+    return not set("*?[").isdisjoint(name)
 
 
 def _runs(op: Op) -> str | None:

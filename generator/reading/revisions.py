@@ -108,6 +108,50 @@ class Repository:
         return UsageError(f"{message}; {_SHALLOW}" if is_shallow else message)
 
 
+class _Submodule(Repository):
+    """Seen from the repository around it, whose revisions stand for what they pin."""
+
+    def __init__(self, beside: Path, outer: Repository) -> None:
+        super().__init__(beside)
+        self._outer = outer
+
+    def commit(self, revision: str) -> Commit:
+        try:
+            outer = self._outer.commit(revision)
+        except UsageError:
+            return super().commit(revision)
+        return self._pinned_by(outer)
+
+    def merge_base(self, first: Commit, second: Commit) -> Commit:
+        try:
+            outer = [self._outer.commit(each.name) for each in (first, second)]
+        except UsageError:
+            return super().merge_base(first, second)
+        return self._pinned_by(self._outer.merge_base(*outer))
+
+    def _pinned_by(self, outer: Commit) -> Commit:
+        path = self.top.relative_to(self._outer.top).as_posix()
+        try:
+            pinned = self._outer.git("rev-parse", f"{outer.id}:{path}").decode().strip()
+            self.git("cat-file", "commit", pinned)
+        except GitError as error:
+            raise self._refusal(
+                f"`{outer.name}` pins no commit that the submodule {path} has ({error})"
+            ) from None
+        return Commit(self, outer.name, pinned)
+
+
+def repository_of(folder: Path) -> Repository:
+    """As in git, a revision is one of the repository that the user stands in."""
+    inner = Repository(folder)
+    around = inner.git("rev-parse", "--show-superproject-working-tree")
+    if around and not Path.cwd().is_relative_to(inner.top):
+        outer = repository_of(Path(os.fsdecode(around).removesuffix("\n")))
+        if Path.cwd().is_relative_to(outer.top):
+            return _Submodule(folder, outer)
+    return inner
+
+
 class Commit:
     def __init__(self, repository: Repository, name: str, id: str) -> None:
         self.repository = repository

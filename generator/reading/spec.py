@@ -34,11 +34,16 @@ class Item(NamedTuple):
     entry: Entry | None
 
 
+class Loss(NamedTuple):
+    role: str  # of the file
+    location: Location
+
+
 @dataclass
 class Losses:
     """What could not be read of some files."""
 
-    names: set[str] = field(default_factory=set)
+    names: dict[str, Loss] = field(default_factory=dict)
     has_unnamed: bool = False
 
     def may_hold(self, name: str) -> bool:
@@ -194,7 +199,7 @@ class _Reader:
         documents, lost = (
             parse(file, findings, entries.UNREAD_KEYS) if file else ([], None)
         )
-        losses.names.update(map(base_name, lost or ()))
+        losses.names |= {base_name(op): Loss(role, place) for op, place in lost or ()}
         losses.has_unnamed |= lost is None
         if file and role in (COMPAT, VERSIONS) and lost == [] and not documents:
             empty = finding("empty-file", at, f"`{name}` is empty")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
-from generator.findings import Finding, finding
+from generator.findings import Finding, Location, finding
 
 from .source import SourceFile, Text
 from .syntax_errors import MAX_DEPTH, TOO_DEEP, syntax_finding
@@ -47,7 +47,8 @@ def start_of(node: Node) -> Text:
 
 class Tree(NamedTuple):
     documents: list[Node]
-    lost: list[str] | None  # the ops of unparsed entries; None if they are unknown
+    # The ops of unparsed entries, each with its place. None if they are unknown.
+    lost: list[tuple[str, Location]] | None
 
 
 class _Refused(Exception):
@@ -78,14 +79,15 @@ def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
     file = builder.file
     starts = sorted({0, *(each.start() for each in _ENTRY_START.finditer(file.text))})
     documents: list[Node] = []
-    lost: list[str] = []
+    lost: list[tuple[str, Location]] = []
     errors = []
     for start, end in zip(starts, [*starts[1:], len(file.text)], strict=True):
         try:
             documents += builder.documents(start, end)
         except yaml.MarkedYAMLError as error:
             errors.append(syntax_finding(file, start, error))
-            lost += _ENTRY_NAME.findall(file.text, start, end)
+            names = _ENTRY_NAME.finditer(file.text, start, end)
+            lost += ((each[1], file.locate(each.start(1))) for each in names)
             if re.search(r"&\w", file.text[start:end]):
                 break  # what follows may need the anchor that was lost
     else:

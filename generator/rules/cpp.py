@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from generator.evidence.cpp import Function, Index
 from generator.findings import Finding, finding
 from generator.model.ops import Model, Op
-from generator.views import EAGER, PIR
+from generator.views import EAGER, PIR, PROGRAM
 
 from . import cpp_calls, cpp_dtypes
 from .cpp_calls import Call
@@ -26,17 +26,11 @@ def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outco
     chains = [c for model in models.values() for c in model.chains + model.left_out]
     ops = {op.entry: op for c in chains for op in c.ops if op.kernel or op.infer_meta}
     forward_of = {chain.ops[1].entry: chain.head for chain in chains if chain.ops[1:]}
-    eager, pir = (
-        {op.entry for op in models.get(view, Model()).ops} for view in (EAGER, PIR)
-    )
+    entries = {view: {op.entry for op in model.ops} for view, model in models.items()}
     absent = AbsentNames(index, ops.values())
     for entry, op in ops.items():
-        # Paddle makes a function of a fused op only if its entry asks for one.
-        is_eager = entry in eager and (
-            entry.set != "fused" or entry.has("support_dygraph_mode")
-        )
-        is_program_only = entry not in eager and entry not in pir
-        parts = [*_parts(op, index, absent, is_eager, is_program_only)]
+        views = {view for view in entries if entry in entries[view]}
+        parts = [*_parts(op, views, index, absent)]
         found = [each for part in parts if isinstance(part, list) for each in part]
         found += cpp_dtypes.outputs_differ(op, index)
         if entry in forward_of:
@@ -45,8 +39,13 @@ def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outco
 
 
 def _parts(
-    op: Op, index: Index, absent: AbsentNames, is_eager: bool, is_program_only: bool
+    op: Op, views: Set[str], index: Index, absent: AbsentNames
 ) -> Iterator[_Part]:
+    # Paddle makes a function of a fused op only if its entry asks for one.
+    is_eager = EAGER in views and (
+        op.entry.set != "fused" or op.entry.has("support_dygraph_mode")
+    )
+    is_program_only = views.isdisjoint((EAGER, PIR))
     # A hand-written signature decides what such an op passes, not `param`.
     is_manual = is_program_only and bool(op.kernel and op.kernel.manual_signature)
     for func in op.entry.kernel.func:
@@ -62,7 +61,9 @@ def _parts(
         if name not in index.infer_metas:
             yield absent.infer_meta(name) or _NO_INFER_META
         elif not is_manual:
-            call = cpp_calls.infer_meta_call(op, is_direct=not is_program_only)
+            call = cpp_calls.infer_meta_call(
+                op, is_direct=not is_program_only, in_programs=PROGRAM in views
+            )
             declared = [(None, [*index.infer_metas[name]])]
             yield _compared(call, declared) if call else _NO_CALL
 

@@ -52,6 +52,10 @@ class Call(NamedTuple):
     # arguments apart, and convert the attributes.
     is_direct: bool
     may_leave_some: bool = False  # the function need not take the last arguments
+    # The entry's kernels share one `param`, so it cannot spare one an attribute.
+    is_one_of_several: bool = False
+    # C++ converts the attributes of an infer-meta function that no program calls.
+    converts: bool = False
 
 
 class Misfit(NamedTuple):
@@ -75,10 +79,13 @@ def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
         return next(kinds[each.role], None)
 
     arguments = [each._replace(kind=kind_of(each)) for each in passed]
-    return Call(func.name, arguments, True, is_direct)
+    is_one_of_several = len(op.entry.kernel.func) > 1
+    return Call(
+        func.name, arguments, True, is_direct, is_one_of_several=is_one_of_several
+    )
 
 
-def infer_meta_call(op: Op, *, is_direct: bool) -> Call | None:
+def infer_meta_call(op: Op, *, is_direct: bool, in_programs: bool) -> Call | None:
     """With no `param`, a static graph offers it the kernel's arguments."""
     is_offered = not (is_direct or op.entry.infer_meta.has("param"))
     if is_offered and op.kernel:
@@ -87,7 +94,8 @@ def infer_meta_call(op: Op, *, is_direct: bool) -> Call | None:
         passed = _passed(op, op.infer_meta, op.entry.infer_meta)
     if passed is None or op.infer_meta is None:
         return None
-    return Call(op.infer_meta.func, passed, False, is_direct, is_offered)
+    func = op.infer_meta.func
+    return Call(func, passed, False, is_direct, is_offered, converts=not in_programs)
 
 
 def _passed(
@@ -112,19 +120,42 @@ def _passed(
 def closest(
     call: Call, overloads: Sequence[Function]
 ) -> tuple[Function, list[Misfit]] | None:
-    """The one that fits best. None if none does, and one could not be read."""
-    read = [f for f in overloads if all(p.role != "unknown" for p in f.parameters)]
-    tried = [(function, _misfits(call, function)) for function in read]
+    """The call must fit a definition, and also a prototype: this is the worse of them."""
+    groups = (
+        [each for each in overloads if each.has_body == has_body]
+        for has_body in (False, True)
+    )
+    fits = filter(None, (_best(call, group) for group in groups))
+    return max(fits, key=lambda each: len(each[1]), default=None)
+
+
+def _best(
+    call: Call, overloads: Sequence[Function]
+) -> tuple[Function, list[Misfit]] | None:
+    """None if none fits, and one could not be read."""
+    tried = [
+        (f, misfits) for f in overloads if (misfits := _misfits(call, f)) is not None
+    ]
     best = min(tried, key=lambda each: len(each[1]), default=None)
-    return None if best and best[1] and len(read) < len(overloads) else best
+    return None if best and best[1] and len(tried) < len(overloads) else best
 
 
-def _misfits(call: Call, function: Function) -> list[Misfit]:
+def _misfits(call: Call, function: Function) -> list[Misfit] | None:
+    """None if a type that is unknown leaves it open."""
+    unknown = [each for each in function.parameters if each.role == "unknown"]
+    if unknown:
+        # One without a name may be a macro, which stands for any number.
+        is_countable = all(each.name for each in unknown)
+        if is_countable and _is_miscounted(call, call.arguments, function.parameters):
+            return [_miscount(call, "parameter", call.arguments, function.parameters)]
+        return None
     found = []
     for role, passed, taken in _by_role(call, function):
-        is_short = len(passed) < sum(not each.has_default for each in taken)
-        if is_short or (len(passed) > len(taken) and not call.may_leave_some):
-            found.append(_miscount(call, role, passed, taken))
+        if _is_miscounted(call, passed, taken):
+            is_mild = call.is_one_of_several and role == "attribute"
+            is_mild &= len(passed) > len(taken)
+            misfit = _miscount(call, role, passed, taken)
+            found.append(misfit._replace(is_harmless=is_mild))
             continue
         pairs = zip(passed, taken, strict=False)
         found += filter(None, (_unlike(call, *pair) for pair in pairs))
@@ -159,6 +190,13 @@ def _by_role(
     for role in _ROLES:
         passed = [each for each in call.arguments if each.role == role]
         yield role, passed, [each for each in function.parameters if each.role == role]
+
+
+def _is_miscounted(
+    call: Call, passed: Sequence[Passed], taken: Sequence[Parameter]
+) -> bool:
+    is_short = len(passed) < sum(not each.has_default for each in taken)
+    return is_short or (len(passed) > len(taken) and not call.may_leave_some)
 
 
 def _miscount(
@@ -221,7 +259,7 @@ def _reaches(call: Call, attr: Attr) -> tuple[str, ...]:
     if not call.is_direct:
         stored = attr.element + "[]" * attr.is_list
         return (name, stored, *_STORED_AS.get(name, ()))
-    return (name,) if call.is_kernel else (name, *_CONVERTS_TO.get(name, ()))
+    return (name, *_CONVERTS_TO.get(name, ())) if call.converts else (name,)
 
 
 def _comparable(name: str) -> str:

@@ -47,3 +47,14 @@ def test_an_unknown_view_or_target_is_wrong_usage(tmp_path):
         api.load(write(tmp_path), target="rust")
     with pytest.raises(api.UsageError, match="no view is `static`"):
         api.load(tmp_path).model("static")
+
+
+def test_one_name_stands_for_a_list_of_it(tmp_path):
+    old = write(tmp_path / "old", spec(op("first") + op("second")))
+    new = write(tmp_path / "new", spec(op("second")))
+    assert not api.diff(old, new, views="eager", allow="first").is_breaking
+    assert [each.name for each in api.load(old).generate("sec*").model.ops] == [
+        "second"
+    ]
+    with pytest.raises(api.UsageError, match="old has no C"):
+        api.load(old).check(sources=old, only="first")

@@ -14,6 +14,7 @@ from .text import Source, enclosed, split
 _FUNCTION_OR_NAMESPACE = re.compile(r"void\s+(\w+)\s*\(|namespace\s*([\w:]*)\s*\{")
 _NOISE = re.compile(r"\b(const|UNUSED)\b|\[\[.*?\]\]|__attribute__\(\(.*?\)\)|\w*::|&")
 _TYPE_AND_NAME = re.compile(r"(.*[\s*>])\s*(\w+)")
+_BODY = re.compile(r"\)\s*\{")
 
 _TENSORS = {
     "DenseTensor": "dense",
@@ -48,6 +49,7 @@ class Function(NamedTuple):
     parameters: tuple[Parameter, ...]  # less the device context and the MetaConfig
     location: Location
     is_infer_meta: bool
+    has_body: bool
 
 
 def functions_in(source: Source, kernels: Collection[str]) -> Iterator[Function]:
@@ -73,6 +75,7 @@ def functions_in(source: Source, kernels: Collection[str]) -> Iterator[Function]
                 tuple(map(_parameter, kept)),
                 source.location(found.start(1), name),
                 not has_context,
+                bool(_BODY.match(code, found.end() + len(listed))),
             )
 
 

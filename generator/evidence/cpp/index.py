@@ -46,7 +46,10 @@ class Index:
         if not (found or namespace) and len({f.namespace for f in visible}) == 1:
             found = visible  # a `using` leads to the only one
         # Failing all that, an alias such as `namespace ops = ...` means the file's own.
-        return [f for f in found or visible if f.location.path == path] or found
+        own = [each for each in found or visible if each.location.path == path]
+        if not own or not all(each.has_body for each in own):
+            return own or found
+        return own + [each for each in found if not each.has_body]
 
     def may_hide(self, name: str) -> bool:
         """Whether a macro that could not be expanded may give this name."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def read_models(paths: Iterable[str | os.PathLike[str]]) -> list[SavedModel]:
 
 def _in_folder(folder: Path) -> list[SavedModel]:
     models = []
-    for path in sorted(filter(_is_named_as_model, folder.rglob("*"))):
+    for path in sorted(filter(_is_named_as_model, _files_below(folder, set()))):
         with suppress(_OtherJsonError):
             models.append(_read(path))
     if not models:
@@ -48,10 +48,24 @@ def _in_folder(folder: Path) -> list[SavedModel]:
     return models
 
 
+def _files_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, since a store of models is often made of them."""
+    seen.add(folder.resolve())
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be read: {error.strerror}") from None
+    for path in paths:
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _files_below(path, seen)
+
+
 def _is_named_as_model(path: Path) -> bool:
     """Paddle 1 named every program `__model__`. macOS leaves `._NAME` beside files."""
     fits = path.suffix.lower() in (".pdmodel", ".json") or path.name == "__model__"
-    return fits and not path.name.startswith("._") and not path.is_dir()
+    return fits and not path.name.startswith("._")
 
 
 def _read(path: Path) -> SavedModel:

@@ -10,6 +10,7 @@ from generator.errors import SpecError, UsageError
 from generator.evidence.saved_models import SavedModel, read_models
 from generator.findings import RULES, did_you_mean
 from generator.model.ops import Model
+from generator.parameters import PathName, listed
 from generator.pipeline import Analysis, analyse
 from generator.reading.spec import Spec
 from generator.views import EAGER, PIR, PROGRAM, VIEWS
@@ -28,11 +29,11 @@ Pair = tuple[Analysis, Analysis]  # the old and the new
 
 
 def compare(
-    old: str | os.PathLike[str],
-    new: str | os.PathLike[str] | None = None,
+    old: PathName,
+    new: PathName | None = None,
     *,
     views: Sequence[str] = (),
-    models: Sequence[str | os.PathLike[str]] = (),
+    models: Sequence[PathName] | PathName = (),
     allow: Sequence[str] = (),
     framework_version: str | None = None,
 ) -> Comparison:
@@ -45,9 +46,9 @@ def compare(
     sides = find_sides(os.fspath(old), None if new is None else os.fspath(new))
     return compare_sides(
         *sides,
-        views=views,
-        models=read_models(models),
-        allow=allow,
+        views=listed(views),
+        models=read_models(listed(models)),
+        allow=listed(allow),
         framework_version=framework_version,
     )
 
@@ -140,7 +141,8 @@ def _changes(
         for view, model in new.models.items():
             found = _COMPARERS[view](old.models[view], model)
             names.setdefault(view, set()).update(found.compared)
-            for change in unread.trusted(found.changes, old):
+            vanished = unread.vanished(view, old.spec, new.spec)
+            for change in (*unread.trusted(found.changes, old), *vanished):
                 versions.setdefault(change, []).append(version)
     first = next(iter(pairs))
     return [c if first in own else _in(own, c) for c, own in versions.items()], names

@@ -103,8 +103,12 @@ def _tally(ops: Sequence[EditedOp], comparison: Comparison) -> str:
     """Each edit counts once, by its gravest verdict."""
     if not ops:
         return "no changes" + " touch these models" * bool(comparison.uncovered)
-    counts = Counter(edit.shown.verdict for op in ops for edit in op.edits)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
+    shown = [edit.shown for op in ops for edit in op.edits]
+    counts = Counter(each.verdict for each in shown)
+    breaking, *others = (f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
+    if allowed := sum(each.allowed for each in shown):
+        breaking += f" ({allowed} allowed)"
+    return ", ".join([breaking, *others])
 
 
 def _fitting(pieces: Iterable[str], room: int) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -12,10 +13,11 @@ from typing import Any, NamedTuple
 from generator.config import PYPROJECT, Config, load_config, settings_in
 from generator.errors import UsageError
 from generator.reading.folder import DiskFolder, Folder
-from generator.reading.revisions import Commit, GitError, Repository
+from generator.reading.revisions import Commit, GitError, Repository, repository_of
 
 # Where a Paddle checkout keeps its spec, in 3.x and in 2.x.
 _IN_PADDLE = tuple(map(PurePosixPath, ("paddle/phi/ops/yaml", "paddle/phi/api/yaml")))
+_RANGE = re.compile(r"[^:]*?(?<![./])\.\.\.?(?![./])")  # which `../folder` is not
 _OP_FILES = ("ops.yaml", "ops.yml")  # how their names end
 
 
@@ -36,13 +38,13 @@ def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
     here = _on_disk(folders[0] if folders else None)
     repository, holds_here = _repository(here, new if old in folders else old)
     dots = ""
-    if old not in folders and ".." in old.partition(":")[0] and old[0] != ".":
+    if old not in folders and _RANGE.match(old):
         old, dots, second = old.partition("..." if "..." in old else "..")
         if second and new:
             raise UsageError(
                 f"`{old}{dots}{second}` names both sides; leave out `{new}`"
             )
-        new = new or second
+        old, new = old or "HEAD", new or second
 
     def tree(given: str | None) -> _Tree:
         if given in folders:
@@ -82,7 +84,7 @@ def _repository(here: Side, revision: str | None) -> tuple[Repository, bool]:
     """The one that holds the spec, else the current one; and whether it holds it."""
     if here.config.spec.is_dir():
         try:
-            return Repository(here.config.spec), True
+            return repository_of(here.config.spec), True
         except GitError:
             pass
     try:
@@ -196,7 +198,9 @@ def _paired(old: _Tree, new: _Tree) -> tuple[Side, Side]:
     if (at := at or old.given or old.find()) is None:
         raise _nothing_in(old, new)
     if not known.has_spec(at):
-        raise UsageError(f"{known.folder(at).label()} has no ops.yaml")
+        specs = ", ".join(map(str, sorted(known.specs())))
+        hint = f"; {known.name} has one in {specs}" if specs else ""
+        raise UsageError(f"{known.folder(at).label()} has no ops.yaml{hint}")
     there = _counterpart(known, at, other)
     sides = known.side(at), other.side(there or at, is_absent=there is None)
     return sides if known is old else (sides[1], sides[0])

@@ -34,6 +34,7 @@ class _Forms:
         news = {each.name: each for each in self._new.attrs}
         were_inputs = set(map(self._new_name, self._old.inputs))
         are_inputs = {each.name for each in self._new.inputs}
+        gone = [olds[name] for name in olds if name not in {*news, *are_inputs}]
         action: Action | None
         for old, new in paired(olds, news):
             if old and new:
@@ -55,6 +56,11 @@ class _Forms:
             elif new and new.name not in were_inputs:
                 message = f"new attribute `{new.of.declared}`, which older models lack"
                 lacking, action = Not(_storing(new)), pir_patch.add_attr(new)
+                alike = [a.name for a in gone if a.type == new.type]
+                if action and alike:
+                    hint = f"if it is {alike[0]} renamed, use modify_attr_name for both"
+                    comments = filter(None, (action.comment, hint))
+                    action = action._replace(comment="; ".join(comments))
                 yield self._found(
                     "attribute-added", message, new, "name", lacking, action
                 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from generator.model.ops import Attr, Op, Var
@@ -43,10 +43,10 @@ def proto_differences(
     """Each with the steps of op_version.yaml that would record it."""
     extras = {attr.name: attr for attr in new.extra_attrs}
     found = [
-        *_var_changes("input", old.proto_inputs, new.proto_inputs),
-        *_var_changes("output", old.outputs, new.outputs),
+        *_var_changes("input", _matched(old.proto_inputs, new.proto_inputs, arguments)),
+        *_var_changes("output", _matched(old.outputs, new.outputs, arguments)),
     ]
-    for before, after in _matched(old.attrs, new.attrs):
+    for before, after in _matched(old.attrs, new.attrs, arguments):
         found += _attr_changes(before, after, extras)
     for each in found:
         at = (each.at or each.subject.declared.name).location
@@ -55,33 +55,34 @@ def proto_differences(
 
 
 def _matched(
-    olds: Sequence[T], news: Sequence[T]
+    olds: Sequence[T], news: Sequence[T], arguments: Arguments
 ) -> Iterator[tuple[T | None, T | None]]:
     """Pairs by registered name; of the rest, those that are one argument renamed."""
+
+    def is_same(old: T, new: T) -> bool:
+        if isinstance(old, Var) and old.duplicable != new.duplicable:
+            return False
+        was, now = old.declared, new.declared
+        return (was.type, arguments.new_name(old)) == (now.type, now.name)
+
     by_name = {each.name: each for each in news}
     added = [each for each in news if all(each.name != old.name for old in olds)]
     for old in olds:
         new = by_name.get(old.name)
-        if new and not _is_same(old, new) and any(_is_same(o, new) for o in olds):
+        if new and not is_same(old, new) and any(is_same(o, new) for o in olds):
             # Another argument has taken its name, as when two legacy names are swapped.
-            swapped = (n for n in news if _is_same(old, n) and n not in added)
+            swapped = (n for n in news if is_same(old, n) and n not in added)
             new = next(swapped, new)
-        if new is None and (new := next((a for a in added if _is_same(old, a)), None)):
+        if new is None and (new := next((a for a in added if is_same(old, a)), None)):
             added.remove(new)
         yield old, new
     yield from ((None, each) for each in added)
 
 
-def _is_same(old: T, new: T) -> bool:
-    if isinstance(old, Var) and old.duplicable != new.duplicable:
-        return False
-    return old.declared[:2] == new.declared[:2]
-
-
 def _var_changes(
-    role: str, olds: Sequence[Var], news: Sequence[Var]
+    role: str, pairs: Iterable[tuple[Var | None, Var | None]]
 ) -> Iterator[_Found]:
-    for old, new in _matched(olds, news):
+    for old, new in pairs:
         if old and new:
             yield from _kept_var_changes(role, old, new)
         elif old:

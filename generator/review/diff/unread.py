@@ -10,10 +10,11 @@ from dataclasses import replace
 from generator.findings import Finding
 from generator.findings.formats import count
 from generator.pipeline import Analysis
-from generator.reading.folder import find_files
-from generator.views import PROGRAM, program
+from generator.reading.folder import SETS, find_files
+from generator.reading.spec import Spec
+from generator.views import PIR, PROGRAM, VIEWS, pir, program
 
-from .change import Change, Difference
+from .change import WHOLE_OP, Change, Difference
 from .old_and_new import Side
 
 
@@ -42,6 +43,19 @@ def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
     return list(
         {(each.view, each.op, each.code, each.message): each for each in rows}.values()
     )
+
+
+def vanished(view: str, old: Spec, new: Spec) -> Iterator[Change]:
+    """Forward ops whose entries could not be read, and that the new spec lacks."""
+    roles = {SETS[each][0] for each in VIEWS[view].sets}
+    for key, (role, at) in old.lost_ops.names.items():
+        is_kept = any(item.set and item.name == key for item in new.items)
+        if role in roles and not (is_kept or new.lost_ops.may_hold(key)):
+            name = pir.PREFIX * (view == PIR) + key
+            message = f"`{key}` is removed; an error in the old spec hides what it was"
+            yield Change(
+                name, view, key, Difference("op-removed", message, at, WHOLE_OP)
+            )
 
 
 def _not_compared(change: Change) -> Change:

@@ -117,3 +117,21 @@ def test_paddle_s_own_entry_equals_its_wheel_until_it_is_edited(tmp_path):
     (only,) = [each for each in report.findings if each.severity == "error"]
     assert "defaults `k` to 1, not 2" in only.message
     assert report.summary[0].startswith("4 of 4 entries resolved in Paddle")
+
+
+def test_only_keeps_a_file_that_may_hold_the_op(tmp_path):
+    write(tmp_path, BLEND | {"static_op.yaml": op()})
+    findings = load(tmp_path).check(only=["pd_op.blend"]).findings
+    assert [each.code for each in findings] == ["misspelt-file"]
+
+
+def test_since_names_an_entry_that_is_no_longer_resolved(tmp_path):
+    commit(write(tmp_path, BLEND | {"a.h": BLEND_CPP}))
+    write(tmp_path, {"a.h": BLEND_CPP.replace("int axis", "Axis axis")})
+    report = load(tmp_path).check(sources=[tmp_path], since="HEAD")
+    assert "resolved at HEAD, but no longer: blend" in report.summary
+
+
+def test_since_takes_no_range(tmp_path):
+    with pytest.raises(UsageError, match="--since takes one revision"):
+        load(commit(write(tmp_path))).check(since="HEAD..HEAD")

@@ -278,3 +278,43 @@ def test_the_cases_from_paddles_history(case, row, capsys):
     main(["diff", str(folder / "old"), str(folder / "new"), "--format", "json"])
     rows = json.loads(capsys.readouterr().out)
     assert row in [(each["op"], each["verdict"], each["code"]) for each in rows]
+
+
+def test_a_range_may_leave_out_its_start(tmp_path, monkeypatch, breaking):
+    for files in (BLEND, BROKEN):
+        commit(write(tmp_path, files))
+    monkeypatch.chdir(tmp_path)
+    assert breaking("..HEAD~1") == (1, ["blend_v2"])
+    assert breaking("...HEAD~1") == (0, [])
+
+
+def test_a_mistyped_folder_of_a_revision_names_the_specs(tmp_path, monkeypatch, capsys):
+    write(tmp_path / "yaml", BLEND)
+    commit(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert main(["diff", "HEAD:yml"]) == 2
+    assert "`HEAD` has one in yaml" in capsys.readouterr().err
+
+
+def test_a_revision_around_a_submodule_means_what_it_pins(
+    tmp_path, monkeypatch, breaking
+):
+    inner = write(tmp_path / "inner", BLEND)
+    commit(inner)
+    commit(write(tmp_path, {"pyproject.toml": '[tool.opgen]\nspec = "inner"'}))
+    run("git", "branch", "released", cwd=tmp_path)
+    run("git", "tag", "v1", cwd=inner)
+    commit(write(inner, BROKEN))
+    commit(write(inner, {"README": ""}))
+    commit(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for words in ("HEAD~1", "HEAD~1 HEAD", "released...", "v1 inner"):
+        assert breaking(*words.split()) == (1, ["blend_v2"])
+    monkeypatch.chdir(inner)
+    assert breaking("HEAD~1") == (0, [])
+
+
+def test_the_tally_counts_the_breaks_that_are_allowed(tmp_path, capsys):
+    old, new = write(tmp_path / "old", BLEND), write(tmp_path / "new", BROKEN)
+    assert main(["diff", str(old), str(new), "--allow", "blend"]) == 0
+    assert "1 breaking (1 allowed), " in capsys.readouterr().out

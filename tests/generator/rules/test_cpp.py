@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from generator.evidence.cpp import index_of
@@ -175,3 +177,45 @@ def test_infer_meta_that_copies_a_dtype_that_the_kernel_changes():
     )
     (only,) = found(spec(op().replace("FInferMeta", "UnchangedInferMeta")), cpp)
     assert only.code == "output-dtype" and "BOOL" in only.message
+
+
+def defined(name, old="", new=""):
+    """A definition of the function that BLEND_CPP declares, with one edit."""
+    declaration = re.search(rf"void {name}\(.*?\)", BLEND_CPP, re.DOTALL)[0]
+    return declaration.replace(old, new) + " {}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("BlendKernel", KERNEL), ("BlendInferMeta", META)]
+)
+def test_both_a_prototype_and_a_definition_must_fit(name, code):
+    slip = "const IntArray& dims", "int dims"
+    prototype, right = defined(name, *slip).replace(" {}", ";"), defined(name)
+    wrong_header = BLEND_CPP.replace(right.replace(" {}", ";"), prototype)
+    assert found(cpp=BLEND_CPP + right) == []
+    for cpp in (wrong_header + right, BLEND_CPP + defined(name, *slip)):
+        assert [(each.code, marked(each.location)) for each in found(cpp=cpp)] == [
+            (code, "dims")
+        ]
+
+
+@pytest.mark.parametrize(("file", "codes"), [("ops", [META]), ("legacy_ops", [])])
+def test_a_program_does_not_widen_a_number_for_infer_meta(file, codes):
+    cpp = registered("f", "const DenseTensor& x, int a, DenseTensor* out")
+    cpp += "void FInferMeta(const MetaTensor& x, int64_t a, MetaTensor* out);"
+    files = {f"{file}.yaml": op(args="Tensor x, int a")}
+    assert [each.code for each in found(files, cpp)] == codes
+
+
+def test_one_of_several_kernels_that_spares_an_attribute_is_a_warning():
+    cpp = registered("f", "const DenseTensor& x, int a, DenseTensor* out")
+    cpp += registered("g", "const SelectedRows& x, DenseTensor* out")
+    kernels = "func : f {dense -> dense}, g {selected_rows -> dense}"
+    (only,) = found(spec(op(args="Tensor x, int a", kernel=kernels)), cpp)
+    assert only.severity == "warning" and "it has no `a`" in only.message
+
+
+def test_an_unknown_type_does_not_hide_a_wrong_count():
+    (only,) = found(cpp=changed("int axis", "Axis axis, bool fast"))
+    assert "has 7 parameters, but the entry gives 6: it also has `fast`" in only.message
+    assert found(cpp=changed("const Scalar& weight, int axis", "MORE")) == []

@@ -110,3 +110,12 @@ def test_the_models_that_paddle_saved():
         "INTS",
         "pir::ArrayAttribute<pir::Int32Attribute>",
     ]
+
+
+def test_links_to_folders_are_followed_once(tmp_path):
+    write(tmp_path, {"store/a.json": pir(), "shipped/b.json": pir()})
+    (tmp_path / "shipped/v1").symlink_to(tmp_path / "store")
+    (tmp_path / "store/back").symlink_to(tmp_path / "shipped")
+    assert [each.path for each in read_models([tmp_path / "shipped"])] == [
+        str(tmp_path / "shipped" / name) for name in ("b.json", "v1/a.json")
+    ]

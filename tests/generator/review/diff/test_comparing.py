@@ -3,7 +3,7 @@ import pytest
 from generator.errors import OpgenError, UsageError
 from generator.review.diff.verdicts import RULES
 from tests.support.comparing import X, codes, compared, having
-from tests.support.specs import BLEND, ROOT, edited, op, spec
+from tests.support.specs import BLEND, ROOT, edited, marked, op, spec
 
 PADDLE_3 = {"legacy/ops_exclude.yaml": "[]"}
 EVERY_VIEW = ("program", "eager", "pir")
@@ -100,3 +100,19 @@ def test_a_file_of_no_view_is_named_if_it_differs():
     assert compared(old, old).notes == ()
     (note,) = compared(old, new).notes
     assert note.startswith("`strings_ops.yaml` differs, but belongs to no view")
+
+
+def test_deleting_an_entry_that_could_not_be_read_is_a_break():
+    old = spec(op("g") + op(more="optional : [x"))
+    comparison = compared(old, spec(op("g")), "eager", "pir")
+    assert [(c.op, c.code) for c in comparison.changes] == [
+        ("f", "op-removed"),
+        ("pd_op.f", "op-removed"),
+    ]
+    assert marked(comparison.changes[0].location).startswith("f")
+
+
+def test_a_renamed_attribute_is_renamed_in_every_view():
+    comparison = compared(having("int a = 1"), having("int b = 1"), *RULES)
+    breaks = [c.code for c in comparison.changes if c.verdict == "breaking"]
+    assert breaks == ["attribute-renamed", "parameter-renamed", "attribute-renamed"]

@@ -192,3 +192,9 @@ def test_a_grad_op_that_reads_another_tensor_has_not_renamed_it():
         ("pd_op.f_grad", "input-removed"),
         ("pd_op.f_grad", "input-added"),
     ]
+
+
+def test_a_patch_that_deletes_and_adds_asks_whether_it_is_a_rename():
+    changes = compared(having("int a = 1"), having("int b = 2"), "pir").changes
+    (entry,) = [each.entry for each in changes if each.entry]
+    assert "data : 2}  # if it is a renamed, use modify_attr_name" in entry
