@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from .declarations import Function, functions_in
 from .files import HEADERS
@@ -26,6 +27,7 @@ class Index:
     # What is handed to infer-meta macros that are defined outside the sources.
     fragments: frozenset[str]
     includes_paddle: bool  # whether they build on Paddle's headers, or are Paddle
+    included_names: Mapping[str, frozenset[str]]  # by the path that includes them
 
     @property
     def has_fluid(self) -> bool:
@@ -47,9 +49,14 @@ class Index:
             found = visible  # a `using` leads to the only one
         # Failing all that, an alias such as `namespace ops = ...` means the file's own.
         own = [each for each in found or visible if each.location.path == path]
-        if not own or not all(each.has_body for each in own):
-            return own or found
-        return own + [each for each in found if not each.has_body]
+        # A header that the file does not include may use the name for something else.
+        names = self.included_names[path] | {PurePath(path).name}
+        near = [each for each in found if PurePath(each.location.path).name in names]
+        if not own:
+            return near if any(each.has_body for each in near) else found
+        if not all(each.has_body for each in own):
+            return own
+        return own + [each for each in near if not each.has_body]
 
     def may_hide(self, name: str) -> bool:
         """Whether a macro that could not be expanded may give this name."""
@@ -96,6 +103,7 @@ def index_of(files: Iterable[tuple[str, bytes]]) -> Index:
         dict(infer_metas),
         frozenset(fragments),
         any(map(_PADDLE_HEADER.search, contents.values())),
+        {source.path: source.included_names() for source in sources},
     )
 
 

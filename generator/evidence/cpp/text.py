@@ -23,6 +23,7 @@ _COMMENT_OR_LITERAL = re.compile(
 _DIRECTIVE = re.compile(r"\n[ \t]*#(?:.*\\[ \t]*\n)*.*")
 _SWITCHED_OFF = re.compile(r"\n[ \t]*#[ \t]*if[ \t]+0\b(?s:.*?)(?=\n[ \t]*#\s*e[ln])")
 _DEFINE = re.compile(r"\s*#\s*define\s+(\w+)\(([^()]*)\)(.*)", re.DOTALL)
+_INCLUDED_NAME = re.compile(r'#\s*include\s*["<](?:.*/)?([^/">]+)[">]')
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _PARENTHESIS = re.compile(r"[()]")
 _BRACKET_OR_COMMA = re.compile(r"[(){}<>,]")
@@ -51,6 +52,10 @@ class Source:
         bare = _COMMENT_OR_LITERAL.sub(_line_breaks, self._text)
         bare = _SWITCHED_OFF.sub(_line_breaks, bare)
         self.code = _DIRECTIVE.sub(self._take_directive, bare)
+
+    def included_names(self) -> frozenset[str]:
+        """Of the files that it includes itself, less their folders."""
+        return frozenset(_INCLUDED_NAME.findall(self._text))
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_ends, offset)

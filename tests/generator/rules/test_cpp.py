@@ -199,6 +199,23 @@ def test_both_a_prototype_and_a_definition_must_fit(name, code):
         ]
 
 
+@pytest.mark.parametrize(
+    ("include", "codes"), [('#include "a/f.h"\n', [KERNEL]), ("", [])]
+)
+@pytest.mark.parametrize("defined_in", ["a/f.cc", "a/f_impl.h"])
+def test_only_a_header_that_the_kernel_includes_binds_it(include, codes, defined_in):
+    head = "void FKernel(const Context& c, const DenseTensor& x, "
+    cpp = {"a/f.h": head + "DenseTensor* out);", "a/f_impl.h": ""}
+    cpp["a/f.cc"] = include + '#include "a/f_impl.h"\n'
+    cpp[defined_in] += head + "int a, DenseTensor* out) {}\n"
+    cpp["a/f.cc"] += "PD_REGISTER_KERNEL(f, CPU, ALL_LAYOUT, FKernel, float) {}"
+    index = index_of((path, text.encode()) for path, text in cpp.items())
+    files = spec(ops=op("f", "Tensor x, int a"))
+    models = analyse(config(), MemoryFolder(files)).models
+    findings = [f for each in against_sources(models, index) for f in each.findings]
+    assert [each.code for each in findings if each.code == KERNEL] == codes
+
+
 @pytest.mark.parametrize(("file", "codes"), [("ops", [META]), ("legacy_ops", [])])
 def test_a_program_does_not_widen_a_number_for_infer_meta(file, codes):
     cpp = registered("f", "const DenseTensor& x, int a, DenseTensor* out")
