@@ -6,8 +6,9 @@ takes that of the generated one.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -65,6 +66,8 @@ __all__ = [
 # They serve indexing and composites.
 _NOT_EXPORTED = {"conj", "get_item", "reduce_as"}
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
 
 def functions() -> dict[str, Callable[..., Any]]:
     """The function of each built-in op: the one here, else the generated one."""
@@ -119,16 +122,37 @@ less_than, less_equal = map(_binary, (ops.less_than, ops.less_equal))
 greater_than, greater_equal = map(_binary, (ops.greater_than, ops.greater_equal))
 
 
+def sizes_from(place: int) -> Callable[[_Function], _Function]:
+    """Let a list of sizes at this place be given one by one, as in `ones(2, 3)`."""
+
+    def decorate(function: Any) -> Any:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if len(args) > place + 1 and _are_sizes(args[place:]):
+                args = (*args[:place], list(args[place:]))
+            return function(*args, **kwargs)
+
+        return call
+
+    return decorate
+
+
+def _are_sizes(given: Sequence[Any]) -> bool:
+    return all(isinstance(each, (int, np.integer, Operand)) for each in given)
+
+
 def tile(
     x: TensorLike, repeat_times: IntArrayLike = (), name: str | None = None
 ) -> Tensor:
     return ops.tile(x, repeat_times)
 
 
+@sizes_from(1)
 def reshape(x: TensorLike, shape: IntArrayLike, name: str | None = None) -> Tensor:
     return ops.reshape(x, shape)
 
 
+@sizes_from(1)
 def reshape_(x: Tensor, shape: IntArrayLike, name: str | None = None) -> Tensor:
     return ops.reshape_(x, shape)
 

@@ -50,6 +50,7 @@ def mean(
     return quotient if is_wide else quotient.astype(x.dtype)
 
 
+@_api.sizes_from(0)
 def ones(
     shape: IntArrayLike, dtype: DTypeLike = None, name: str | None = None
 ) -> Tensor:
@@ -57,6 +58,7 @@ def ones(
     return _api.full(shape, 1, dtype)
 
 
+@_api.sizes_from(0)
 def zeros(
     shape: IntArrayLike, dtype: DTypeLike = None, name: str | None = None
 ) -> Tensor:
@@ -90,7 +92,11 @@ def arange(
         raise ValueError("arange: step cannot be 0")
     if dtype is None:
         dtype = "int64" if all(type(each) is int for each in numbers) else "float32"
-    return clone(to_tensor(np.arange(*numbers), dtype))
+    steps = np.arange(*numbers)
+    if as_dtype(dtype, "arange: dtype") == "float32":  # in which Paddle also counts
+        count = len(np.arange(*np.array(numbers, "float32")))
+        steps = numbers[0] + numbers[2] * np.arange(count)
+    return clone(to_tensor(steps, dtype))
 
 
 def _real_number(given: Any) -> float:
@@ -108,6 +114,7 @@ def seed(seed: int) -> None:
     _random = np.random.default_rng(operator.index(seed) % 2**64)
 
 
+@_api.sizes_from(0)
 def randn(
     shape: IntArrayLike, dtype: DTypeLike = None, name: str | None = None
 ) -> Tensor:

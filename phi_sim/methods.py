@@ -11,7 +11,7 @@ import numpy as np
 from . import _api, _derived
 from .eager import autograd, nested, tape
 from .eager.tensor import Tensor
-from .values.convert import NUMBERS
+from .values.convert import NUMBERS, is_foreign_tensor
 from .values.operand import Operand
 
 _OPERANDS = (Operand, *NUMBERS, np.ndarray, np.generic, list, tuple)
@@ -61,7 +61,7 @@ def attach(functions: Mapping[str, Callable[..., Any]]) -> None:
 
 def _operator(function: Callable[..., Any], *, reflected: bool) -> Callable[..., Any]:
     def operator(self: Operand, other: Any) -> Any:
-        if not isinstance(other, _OPERANDS):
+        if not (isinstance(other, _OPERANDS) or is_foreign_tensor(other)):
             return NotImplemented
         return function(other, self) if reflected else function(self, other)
 

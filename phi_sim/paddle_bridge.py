@@ -15,8 +15,10 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from .differentiating.graph import ancestors
 from .eager import grad
 from .eager.grad_mode import GradMode
+from .eager.tape import edge_of
 from .eager.tensor import Tensor, wrap
 from .values.dtypes import bfloat16
 from .values.errors import GradientError
@@ -61,7 +63,7 @@ def for_paddle(function: Callable[..., Any]) -> Callable[..., Any]:
             returned = function(*args, **kwargs)
         results: list[Any] = []
         _map(results.append, returned)
-        tied = iter(_tie(name, results, sources))
+        tied = iter(_tie(name, results, _reached(sources, results)))
         return _map(lambda _: next(tied), returned)
 
     # to_static must neither translate the source nor trace the frames of phi_sim.
@@ -114,6 +116,13 @@ def _to_paddle(name: str, result: Any) -> Any:
     if array.dtype == bfloat16:
         array = array.view(np.uint16)
     return _paddle().to_tensor(array)
+
+
+def _reached(sources: list[_Source], results: Sequence[Any]) -> list[_Source]:
+    """The sources that gradients reach: not one that is unused, or stands for a Scalar."""
+    edges = (edge_of(each) for each in results if isinstance(each, Tensor))
+    ends = {(node, 0) for node in ancestors(filter(None, edges))}
+    return [source for source in sources if edge_of(source.leaf) in ends]
 
 
 def _tie(name: str, results: Sequence[Any], sources: list[_Source]) -> list[Any]:

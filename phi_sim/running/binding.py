@@ -92,15 +92,17 @@ def _warn_if_detached(tensor: Any, what: str) -> None:
     paddle = sys.modules["paddle"]  # which has made the tensor
     if not getattr(tensor, "stop_gradient", True) and paddle.is_grad_enabled():
         frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith(
-            "phi_sim"
-        ):
+        while frame.f_back and _is_runtime_or_generated(frame.f_globals):
             frame, level = frame.f_back, level + 1
         warnings.warn(
             f"{what} is a Paddle tensor that needs a gradient, and none will reach it."
             " Call the op through phi_sim.for_paddle(op), or pass tensor.detach()",
             stacklevel=level,
         )
+
+
+def _is_runtime_or_generated(module: Mapping[str, Any]) -> bool:
+    return module.get("__name__", "").startswith("phi_sim") or "OpMaker" in module
 
 
 def _tensors(

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from phi_sim.values.convert import NUMBERS, show
+from phi_sim.values.convert import NUMBERS, is_foreign_tensor, read_array, show
 from phi_sim.values.dtypes import (
     CODE_OF_DTYPE,
     DTYPE_OF_CODE,
@@ -138,6 +138,10 @@ def _is_int(value: Any) -> bool:
     return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
+def _own_array(attr: AttrProto, value: Any) -> Any:
+    return read_array(value, attr.arg) if is_foreign_tensor(value) else value
+
+
 def _int_array(attr: AttrProto, value: Any) -> Any:
     if type(value) is list or type(value) is tuple:
         for each in value:
@@ -148,6 +152,7 @@ def _int_array(attr: AttrProto, value: Any) -> Any:
     if isinstance(value, Operand):
         check_holder(attr, value.meta)
         return TensorAttr(value)
+    value = _own_array(attr, value)
     if isinstance(value, np.ndarray):
         if value.dtype.kind not in "iu" and value.size:
             raise _wrong_type(attr, "integers", value)
@@ -169,6 +174,7 @@ def _int_entry(attr: AttrProto, entry: Any, whole: Any) -> Any:
     if isinstance(entry, Operand):
         check_holder(attr, entry.meta, entry=True)
         return entry
+    entry = _own_array(attr, entry)
     if isinstance(entry, np.ndarray):
         check_holder(attr, TensorMeta(entry.shape, entry.dtype), entry=True)
         return entry.item()
@@ -179,6 +185,7 @@ def _scalar(attr: AttrProto, value: Any) -> Any:
     if isinstance(value, Operand):
         check_holder(attr, value.meta)
         return TensorAttr(value)
+    value = _own_array(attr, value)
     if isinstance(value, (np.ndarray, np.generic)) and value.dtype in SUPPORTED:
         if value.size != 1:
             raise ValueError(f"{attr.arg} must have one element; got {show(value)}")

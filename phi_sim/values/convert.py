@@ -33,6 +33,12 @@ def show(value: object) -> str:
     return f"{reprlib.repr(value)} ({type(value).__name__})"
 
 
+def is_foreign_tensor(value: object) -> bool:
+    """Whether `value` is a tensor of Paddle's or of PyTorch's."""
+    library = type(value).__module__.partition(".")[0]
+    return library in ("paddle", "torch") and hasattr(value, "dtype")
+
+
 def read_array(data: Any, what: str, meant_for: DType | None = None) -> Array:
     """`data` as NumPy reads it, in native byte order; a copy only where it must be.
 

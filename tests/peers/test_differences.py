@@ -24,6 +24,14 @@ def reflect_beyond_the_axis(module):
     return module.nn.functional.pad(x, [2, 0], "reflect", data_format="NCL").tolist()
 
 
+def after_two_passes(module):
+    y = module.to_tensor([1.0], stop_gradient=False) * 2.0
+    y.retain_grads()
+    for _ in range(2):
+        y.sum().backward(retain_graph=True)
+    return y.grad.item()
+
+
 # A call, what it gives in phi_sim, and what it gives in Paddle.
 DIFFERENCES = {
     "tile above rank 7": (lambda m: m.tile(ones(m), [1] * 8).ndim, 8, REFUSED),
@@ -48,6 +56,17 @@ DIFFERENCES = {
         2,
         REFUSED,
     ),
+    "ints times a Python float": (
+        lambda m: (m.to_tensor([1]) * 2.5).numpy().dtype.name,
+        "float64",
+        "float32",
+    ),
+    "float32 times a float64 scalar": (
+        lambda m: (ones(m) * ones(m, (), "float64")).numpy().dtype.name,
+        "float64",
+        "float32",
+    ),
+    "a retained gradient": (after_two_passes, 2, 1),
     "scale of ints by a fraction": (
         lambda m: m.scale(m.to_tensor([4]), 0.5).item(),
         REFUSED,

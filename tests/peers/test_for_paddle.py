@@ -5,6 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
+import generated
 import phi_sim
 from phi_sim import for_paddle
 from tests.support.projects import load
@@ -91,10 +92,10 @@ def test_lists_keywords_unused_outputs_and_constants(paddle, x):
     assert for_paddle(phi_sim.equal)(x, 2).tolist() == [False, True]
 
 
-def test_an_input_that_the_op_gives_no_gradient_gets_zeros(paddle, sine, x):
+def test_an_input_that_the_op_gives_no_gradient_gets_none(paddle, sine, x):
     weight = paddle.to_tensor([1.0], stop_gradient=False)
     sine(x, weight * 2).sum().backward()
-    assert x.grad is not None and weight.grad.tolist() == [0]
+    assert x.grad is not None and weight.grad is None
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16", "complex64", "int8", "bool"])
@@ -169,3 +170,17 @@ def test_without_it_a_lost_gradient_is_warned_of(paddle, x):
         phi_sim.tile(x.detach(), 2)
         with paddle.no_grad():
             phi_sim.tile(x, 2)
+
+
+def test_the_warning_points_past_a_generated_function(x):
+    with pytest.warns(UserWarning, match="for_paddle") as caught:
+        generated.tile(x, 2)
+    assert caught[0].filename == __file__
+
+
+def test_a_scalar_and_an_unused_argument_get_no_gradient(paddle, x):
+    factor, unused = (paddle.to_tensor(2.0, stop_gradient=False) for _ in range(2))
+    scale = phi_sim.for_paddle(lambda x, factor, unused: phi_sim.scale(x, factor))
+    scale(x, factor, unused).sum().backward()
+    assert (x.grad == 2).all()
+    assert factor.grad is None and unused.grad is None

@@ -161,3 +161,33 @@ def test_len_iteration_and_retain_grads(paddle):
         return len(hidden), hidden.grad.tolist(), x.grad.tolist()
 
     assert run(phi_sim) == run(paddle)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m: m.ones(2, 3),
+        lambda m: m.zeros(3, 4, 1, dtype="int32"),
+        lambda m: m.randn(2, 3) * 0.0,
+        lambda m: m.ones([2, 3]).reshape(-1, 2),
+    ],
+)
+def test_sizes_may_be_given_one_by_one(paddle, call):
+    ours, theirs = call(phi_sim).numpy(), call(paddle).numpy()
+    np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def test_a_paddle_tensor_stands_where_an_array_does(paddle):
+    x, two = phi_sim.ones([2]), paddle.to_tensor(2)
+    assert (x == paddle.ones([2])).tolist() == [True, True]
+    assert (x * paddle.to_tensor([1.0, 2.0])).tolist() == [1, 2]
+    assert phi_sim.scale(x, two).tolist() == [2, 2]
+    assert phi_sim.tile(x, two.reshape([1])).shape == [4]
+    assert phi_sim.tile(x, [two, 1]).shape == [2, 2]
+
+
+@pytest.mark.parametrize("given", [(1, 1.3, 0.1), (0.1, 0.4, 0.1), (-2.2, -1.6, 0.3)])
+@pytest.mark.parametrize("dtype", [None, "float64"])
+def test_arange_counts_as_paddle_does(paddle, given, dtype):
+    ours, theirs = (m.arange(*given, dtype=dtype).numpy() for m in (phi_sim, paddle))
+    np.testing.assert_allclose(ours, theirs, rtol=1e-6, strict=True)
