@@ -128,6 +128,15 @@ def provided_for(name: str, scope: Scope) -> Provided:
     return _provided([name], scope, or_built_in=not has_own)
 
 
+def registered_names(scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each function that a project has called, such as `register_samples`, and its op."""
+    tables = {"samples": _samples, "reference": _references, "tolerance": _tolerances}
+    for what, table in tables.items():
+        for name in table.entries:
+            if table.ranks(name, scope)[0]:
+                yield f"register_{what}", name
+
+
 def samples_of(info: OpInfo) -> list[Sample]:
     return list(provided_of(info).samples())
 

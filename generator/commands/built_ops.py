@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import importlib
+import multiprocessing
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from generator.config import Config
 from generator.errors import OpgenError, UsageError
 from generator.findings import did_you_mean
-from generator.model.ops import Op
+from generator.findings.formats import printable
 from generator.project import Project
 
 if TYPE_CHECKING:
@@ -21,38 +24,92 @@ if TYPE_CHECKING:
     from phi_sim.testing import Report
 
 _PACKAGE = "_opgen_extension"
+_CRASH = (
+    "the process crashed, as it does when a kernel or an infer-meta function reads or"
+    " writes out of bounds.\nPaddle's C++ traceback, if it printed one, names which"
+)
+
+# A process cannot load the same ops twice.
+_loaded: dict[Path, tuple[dict[str, Any], OpRegistry]] = {}
 
 
-def reports(
-    config: Config, chosen: Sequence[Op | str] | None, seed: int
-) -> Iterator[Report]:
-    """Build the package, and check these forward ops, or all, in Paddle."""
-    from phi_sim.registry.importing import import_package
+def test(
+    config: Config, names: Sequence[str], seed: int
+) -> tuple[Iterator[Report], list[str]]:
+    """The reports of these forward ops, or of all, and warnings on the project.
 
+    Paddle runs in another process, as a kernel may crash it.
+    """
+    worker = _new_worker()
     try:
-        import_package(_PACKAGE, config.output.resolve())
+        forward, warnings = worker.submit(_survey, config).result()
     except ImportError as error:
-        if error.name == "paddle":
-            raise OpgenError(
-                "an extension runs in Paddle: install paddlepaddle"
-            ) from None
-        raise OpgenError(str(error)) from None
-    from phi_sim.testing.in_paddle import check_built_op
-
-    built = {op.name: op for op in importlib.import_module(f"{_PACKAGE}._ops").OPS}
-    infos = {each.name: each for each in in_phi_sim(config).values()}
-    forward = [
-        name for name, info in infos.items() if name in built and not info.is_grad_op
-    ]
-    names = (
-        forward
-        if chosen is None
-        else [op.name if isinstance(op, Op) else op for op in chosen]
-    )
+        raise _unusable(error) from None
+    except BrokenProcessPool:
+        raise OpgenError("the process crashed as it loaded the ops") from None
     for name in names:
         if name not in forward:
             raise UsageError(f"there is no op `{name}`{did_you_mean(name, forward)}")
-    return (check_built_op(infos[n], built, seed) for n in dict.fromkeys(names))
+    return _reports(worker, config, names or forward, seed), warnings
+
+
+def _new_worker() -> Executor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def _unusable(error: ImportError) -> OpgenError:
+    if error.name == "paddle":
+        return OpgenError("an extension runs in Paddle: install paddlepaddle")
+    if "\n" not in str(error):
+        return OpgenError(str(error))
+    print(*map(printable, str(error).splitlines()), sep="\n", file=sys.stderr)
+    return OpgenError("the ops did not load, so none was tested")
+
+
+def _reports(
+    worker: Executor, config: Config, names: Sequence[str], seed: int
+) -> Iterator[Report]:
+    from phi_sim.testing import Failure, Report
+
+    for name in dict.fromkeys(names):
+        try:
+            yield worker.submit(_check, config, name, seed).result()
+        except BrokenProcessPool:
+            yield Report(name, 1, failures=(Failure(name, "runs", "unknown", _CRASH),))
+            worker = _new_worker()
+    worker.shutdown()
+
+
+def _survey(config: Config) -> tuple[list[str], list[str]]:
+    """The names of the forward ops, and the warnings."""
+    from phi_sim.testing.project import unused_registrations
+
+    built, registry = _load(config)
+    forward = [op.name for op in registry.values() if not op.is_grad_op]
+    return [n for n in forward if n in built], list(unused_registrations(registry))
+
+
+def _check(config: Config, name: str, seed: int) -> Report:
+    from phi_sim.testing.in_paddle import check_built_op
+
+    built, registry = _load(config)
+    info = next(each for each in registry.values() if each.name == name)
+    return check_built_op(info, built, seed)
+
+
+def _load(config: Config) -> tuple[dict[str, Any], OpRegistry]:
+    """Build the package. Its ops by name, and the same as phi_sim has them."""
+    from phi_sim.registry.importing import import_package
+
+    if config.output not in _loaded:
+        try:
+            import_package(_PACKAGE, config.output.resolve())
+        except ImportError as error:
+            # The package's own error class cannot be pickled for the parent process.
+            raise ImportError(str(error), name=error.name) from None
+        ops = importlib.import_module(f"{_PACKAGE}._ops").OPS
+        _loaded[config.output] = {op.name: op for op in ops}, in_phi_sim(config)
+    return _loaded[config.output]
 
 
 def in_phi_sim(config: Config) -> OpRegistry:

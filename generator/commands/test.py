@@ -58,15 +58,22 @@ def run(args: argparse.Namespace) -> int:
     config = project_of(args).config
     if config.target == "extension":
         chosen, notes = _chosen(_fresh_model(args, config), args.op)
-        reports = built_ops.reports(config, chosen if args.op else None, args.seed)
-        return _print(reports, notes, [])
+        names = [each.name if isinstance(each, Op) else each for each in chosen]
+        reports, warnings = built_ops.test(config, names, args.seed)
+        return _print(reports, notes + [f"warn   {each}" for each in warnings], [])
     return _run_in_phi_sim(args)
 
 
 def _run_in_phi_sim(args: argparse.Namespace) -> int:
     from phi_sim.built_in import built_in_registry
     from phi_sim.testing import check_ops
-    from phi_sim.testing.backends import load_failures, ported_ops, unused_kernels
+    from phi_sim.testing.backends import (
+        empty_backends,
+        load_failures,
+        ported_ops,
+        unused_kernels,
+    )
+    from phi_sim.testing.project import unused_registrations
 
     registry, errors = built_in_registry(), load_failures()
     if in_project(args):
@@ -74,17 +81,18 @@ def _run_in_phi_sim(args: argparse.Namespace) -> int:
         model, registry = load_package(args)
         chosen, notes = _chosen(model, args.op, built_in)
         names = [each.type if isinstance(each, Op) else each for each in chosen]
+        notes += [f"warn   {each}" for each in unused_registrations(registry)]
     else:
         names, notes = args.op or [op.type for op in ported_ops(registry)], []
-        if not names and errors:
-            return _print((), notes, errors)
-        if not names:
+        if not names and not errors and not empty_backends():
             raise UsageError(
                 "there is nothing to test: this folder has no ops.yaml, and no"
                 " installed back end has a kernel for a built-in op. `opgen init`"
                 " writes a project"
             )
-    notes += [f"warn   {kernel}" for kernel in unused_kernels(registry)]
+    notes += [f"warn   {k}" for k in (*unused_kernels(registry), *empty_backends())]
+    if not names and not in_project(args):
+        return _print((), notes, errors)
     try:
         reports = check_ops(registry, names, seed=args.seed)
     except LookupError as error:

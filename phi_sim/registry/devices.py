@@ -104,6 +104,12 @@ def backend_failures() -> dict[str, BaseException]:
     return dict(_failures)
 
 
+def backends_without_kernels() -> list[str]:
+    """The installed back ends that loaded, and registered nothing under their name."""
+    _load_backends()
+    return sorted({name.lower() for name, _ in _tried} - _backends() - set(_failures))
+
+
 def _backends() -> set[str]:
     tables = kernels.entries.values()
     return {CPU, *(e.keys[0].backend for entries in tables for e in entries)} - {ANY}

@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 from phi_sim.built_in import built_in_registry
 from phi_sim.framework import OpInfo, OpRegistry
-from phi_sim.registry.devices import backend_failures, kernel_keys_in
+from phi_sim.registry.devices import (
+    backend_failures,
+    backends_without_kernels,
+    kernel_keys_in,
+)
 from phi_sim.values.errors import nearest
 from phi_sim.values.kernel_key import ANY, CPU, KernelKey
 
@@ -37,6 +41,14 @@ def load_failures() -> list[str]:
         f"back end {name!r} did not load, so its kernels are untested\n"
         + indent(error_text(error), "  ")
         for name, error in failures.items()
+    ]
+
+
+def empty_backends() -> list[str]:
+    """A sentence for each installed back end that has no kernel."""
+    return [
+        f"back end {name!r} has no kernels: none is registered with backend={name!r}"
+        for name in backends_without_kernels()
     ]
 
 

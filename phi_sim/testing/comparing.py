@@ -8,7 +8,7 @@ each element depends on rounding.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -136,6 +136,13 @@ class Comparison:
             return worst_difference(actual, expected, self._wrong_floats(index))
         return worst_difference(actual, expected, self._wrong_integers(index))
 
+    def excused(self, index: int) -> str | None:
+        """An element that has no right digit, and yet passes for rounding."""
+        is_float = self.actual.results[index].dtype in DIFFERENTIABLE
+        if self.tolerance.is_set or not is_float:
+            return None
+        return replace(self, tolerance=Tolerance(rtol=0.5, atol=0)).difference(index)
+
     def _epsilon(self, index: int) -> float:
         results = self.actual.results[index], self.expected.results[index]
         return coarsest_epsilon([*self.actual.inputs, *results])
@@ -146,9 +153,11 @@ class Comparison:
         judged = ~((ours == theirs) | (np.isnan(ours) & np.isnan(theirs)))
         if not self.is_exact:
             judged &= np.abs(theirs) < limits(actual.dtype)[1] * (1 - 4 * eps)
+        gap = np.abs(ours - theirs)
+        if self.tolerance.atol == 0:
+            return self._wrong_by_own_size(index, judged, gap)
         if is_half(actual.dtype):  # which also overflows on the way
             judged &= np.isfinite(ours)
-        gap = np.abs(ours - theirs)
         allowed = self._allowed(theirs, eps) + limits(actual.dtype)[0]
         allowed[~np.isfinite(theirs)] = 0
         for allowance in self._rounding(index, eps):
@@ -157,14 +166,38 @@ class Comparison:
             allowed = allowed + allowance()
         return np.asarray(judged & ~(gap <= allowed))
 
+    def _wrong_by_own_size(self, index: int, judged: Array, gap: Array) -> Array:
+        """Allowing for the rounding of the inputs, and for none inside the kernel."""
+        sizes = np.abs(_numbers(self.expected.results[index]))
+        eps, tiny = self._epsilon(index), limits(self.actual.results[index].dtype)[0]
+        allowed = np.where(np.isfinite(sizes), self._rtol(eps) * sizes + tiny, 0)
+        wrong: Array = judged & ~(gap <= allowed)
+        if not wrong.any():
+            return wrong
+        moves = self.expected.sensitivity(index, self._drift(eps), self.rng)
+        # What is left of terms that cancel has no digits to compare.
+        is_residue = (moves >= sizes / 8) & (gap <= 4 * eps * self._scale(index))
+        return np.asarray(wrong & ~(gap <= allowed + 2 * moves) & ~is_residue)
+
+    def _rtol(self, eps: float) -> float:
+        if self.tolerance.rtol is not None:
+            return self.tolerance.rtol
+        if eps > SINGLE_EPSILON:
+            return 8 * eps
+        return max(1e-6, 1024 * eps, self._drift(eps))
+
+    def _drift(self, eps: float) -> float:
+        """How far off the inputs may seem: a long sum loses a little with each term."""
+        terms = max((flat(each).size for each in self.actual.inputs), default=0)
+        return eps * (4 if eps > SINGLE_EPSILON else min(max(4, terms / 8), 16384))
+
+    def _scale(self, index: int) -> float:
+        data = self.expected.results[index], *self.actual.inputs
+        return max(1, *(largest(flat(each)) for each in data))
+
     def _allowed(self, expected: Array, eps: float) -> Array:
-        sizes, (rtol, atol) = np.abs(expected), self.tolerance
-        if rtol is None and eps > SINGLE_EPSILON:
-            rtol = 8 * eps
-        elif rtol is None:  # a long sum may lose a digit with each term
-            terms = max((flat(each).size for each in self.actual.inputs), default=0)
-            rtol = max(1e-6, eps * np.clip(terms / 8, 1024, 16384))
-        allowed: Array = rtol * sizes + (atol or 0) + 2 * eps * largest(sizes)
+        sizes, atol = np.abs(expected), self.tolerance.atol or 0
+        allowed: Array = self._rtol(eps) * sizes + atol + 2 * eps * largest(sizes)
         if self.is_independent and not self.tolerance.is_set:
             allowed += approximation(sizes, largest(sizes), 1e-6)
         return allowed
@@ -172,8 +205,7 @@ class Comparison:
     def _rounding(self, index: int, eps: float) -> Iterator[Callable[[], Array]]:
         """What rounding may add to each element's error, each measured on demand."""
         actual, expected, rng = self.actual, self.expected, self.rng
-        result = expected.results[index]
-        scale = max(1, *(largest(flat(each)) for each in (result, *actual.inputs)))
+        result, scale = expected.results[index], self._scale(index)
         cancellation = 4 * eps * scale  # what is left of terms that should cancel
         most = eps**0.5 * scale if self.is_exact else np.inf
         ratio = eps / (coarsest_epsilon([*expected.inputs, result]) or eps)
@@ -182,7 +214,8 @@ class Comparison:
             found = of.noise(index, step, rng)
             return np.asarray(8 * np.where(np.isinf(found), if_still, found))
 
-        yield lambda: np.minimum(2 * expected.sensitivity(index, 4 * eps, rng), most)
+        drift = self._drift(eps)
+        yield lambda: np.minimum(2 * expected.sensitivity(index, drift, rng), most)
         # Steps this fine see the noise however curved the op is; coarse ones see it
         # where the fine ones are rounded away.
         if coarsest_epsilon(expected.inputs) < SINGLE_EPSILON:

@@ -158,6 +158,11 @@ class EagerSubject(EagerDriver):
         except (TypeError, ValueError, AssertionError) as error:  # of infer-meta
             raise Refused(error) from error
 
+    def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
+        self.dtype(arguments)  # which gives infer-meta's refusal as such
+        metas = OpCall.of(self.info, arguments).inferred.output_metas
+        return [tuple(meta.shape) for meta in metas]
+
     def call(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         try:
             if not self.elsewhere:

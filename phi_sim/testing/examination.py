@@ -71,6 +71,7 @@ class Examination:
         """Raise a Mismatch if a result for `case` differs from that of `other`."""
         for index, label in labels.items():
             if not (found := comparison.difference(index)):
+                self._note_if_excused(comparison, index, label, case, other)
                 continue
             if comparison.actual.may_leave_range():
                 self.notes.setdefault(
@@ -84,6 +85,18 @@ class Examination:
             where = f"on {backend}: " if backend else ""
             raise Mismatch(
                 f"{where}against {other}, {label} has {found}", "", str(case)
+            )
+
+    def _note_if_excused(
+        self, comparison: Comparison, index: int, label: str, case: Case, other: str
+    ) -> None:
+        if case.derivation or "excused" in self.notes:
+            return
+        if found := comparison.excused(index):
+            self.notes["excused"] = (
+                f"in {case.source} ({case.dtype}), against {other}, {label} has {found}."
+                " Rounding inside the kernel can explain that; to forbid it, write"
+                f' register_tolerance("{self.subject.name}", atol=0)'
             )
 
     def _advice(self, in_doubt: bool) -> str:

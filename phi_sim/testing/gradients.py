@@ -25,6 +25,7 @@ from .case import (
     variants,
 )
 from .comparing import Comparison, Computation, worst_difference
+from .derived import SIZES
 from .differences import Claim, Effort, Refutation, Verdict, WeightedSum
 from .examination import Examination
 from .orders import Orders
@@ -136,25 +137,36 @@ def _judge(
     claim = Claim(function, _reals([gradient]), rtol, tolerance, effort, exam.rng())
     verdict = claim.judge()
     is_narrow, is_own = eps >= SINGLE_EPSILON, not orders.case.derivation
-    if (
-        verdict.undecided
-        and not verdict.refuted
-        and order == 1
-        and is_narrow
-        and is_own
-    ):
+    if order > 1 or not is_narrow:
+        return verdict
+    if verdict.refuted:  # which the rounding of the forward kernel may have caused
         second = _judge_by_reference(exam, orders, index, claim)
+        cleared = second.confirmed and not second.refuted
+        places = {each.place for each in verdict.refuted}
+        if cleared and places.isdisjoint(second.undecided):
+            return second
+        is_long = not is_own and orders.case.size >= SIZES[0]
+        if is_long and not second.refuted and all(map(_is_near, verdict.refuted)):
+            return Verdict(verdict.confirmed, [*verdict.undecided, *places])
+        return verdict
+    if verdict.undecided and is_own:
+        second = _judge_by_reference(exam, orders, index, claim)
+        # They only confirm here: they might refute the rounding of a sound grad kernel.
+        undecided = second.undecided + [each.place for each in second.refuted]
+        second = Verdict(second.confirmed, undecided)
         return max(verdict, second, key=lambda each: each.confirmed)
     return verdict
+
+
+def _is_near(refutation: Refutation) -> bool:
+    """As near as differences come when a long sum rounds away the change of one term."""
+    return abs(refutation.claimed - refutation.measured) < abs(refutation.measured) / 10
 
 
 def _judge_by_reference(
     exam: Examination, orders: Orders, index: int, claim: Claim
 ) -> Verdict:
-    """By differences of the reference, which has all the digits of float64.
-
-    They can only confirm: they might refute the rounding of a sound narrow kernel.
-    """
+    """By differences of the reference, which has all the digits of float64."""
     if (reference := exam.provided.reference) is None:
         return Verdict()
     case, labels = widened(orders.case), list(orders.case.run(exam.subject))
@@ -170,8 +182,7 @@ def _judge_by_reference(
         function = _weighted_sum(precisely, points, index, precisely(points), weights)
     except FAULTS:  # which the check `reference` reports
         return Verdict()
-    found = replace(claim, function=function).judge()
-    return Verdict(found.confirmed, found.undecided + [r.place for r in found.refuted])
+    return replace(claim, function=function).judge()
 
 
 def _weighted_sum(

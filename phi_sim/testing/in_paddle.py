@@ -27,7 +27,7 @@ from .case import Case, differentiable, labelled, name_in
 from .drivers import EagerSubject
 from .examination import Examination
 from .op_call import family
-from .report import Mismatch, Report
+from .report import Failure, Mismatch, Report
 from .results import check_reference
 from .subject import Refused
 
@@ -60,7 +60,12 @@ def check_built_op(info: OpInfo, built: Mapping[str, Any], seed: int = 0) -> Rep
                 provided = as_reference  # which derived samples are held to as well
     report = check_subject(subject, provided, seed, checks)
     is_compared = report.has_reference or "numpy-kernel" in checks
-    return replace(report, has_reference=is_compared, notes=report.notes + notes)
+    return replace(
+        report,
+        has_reference=is_compared,
+        failures=subject.failures + report.failures,
+        notes=report.notes + notes,
+    )
 
 
 def _is_built_in(function: Callable[..., Any]) -> bool:
@@ -103,13 +108,18 @@ class PaddleSubject(EagerSubject):
         names = self._built.cpu_dtypes()
         self.dtypes = [np.dtype(n) for n in names if not n.startswith(_UNREADABLE)]
         self.notes: tuple[str, ...] = ()
-        # A gap in one of Paddle's grad kernels is not the author's to close.
-        for op in (each for each in grad_ops if not each.has_own_kernel()):
+        self.failures: tuple[Failure, ...] = ()
+        for op in grad_ops:
             has = op.cpu_dtypes()
             gaps = [d for d in self.dtypes if d in DIFFERENTIABLE and d.name not in has]
-            if gaps and len(gaps) < len(DIFFERENTIABLE.intersection(self.dtypes)):
-                self.dtypes = [dtype for dtype in self.dtypes if dtype not in gaps]
-                listed = ", ".join(dtype.name for dtype in gaps)
+            if not 0 < len(gaps) < len(DIFFERENTIABLE.intersection(self.dtypes)):
+                continue
+            self.dtypes = [dtype for dtype in self.dtypes if dtype not in gaps]
+            listed = ", ".join(dtype.name for dtype in gaps)
+            if op.has_own_kernel():
+                why = f"it has no kernel for {listed}, which {self.name} has"
+                self.failures += (Failure(op.name, "runs", "any", why),)
+            else:  # the gap is not the author's to close
                 self.notes += (f"not run in {listed}, which Paddle's {op.name} lacks",)
 
     def tensor(self, data: Buffer, *, varies: bool) -> Any:
@@ -151,6 +161,10 @@ class PaddleSubject(EagerSubject):
             with self._traced(Case(arguments, dtype, "")):  # infer-meta may refuse it
                 pass
         return dtype
+
+    def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
+        with self._traced(Case(arguments, self._key_dtype(arguments), "")) as traced:
+            return [tuple(value.shape) for value in traced[1].values()]
 
     def _key_dtype(self, arguments: Mapping[str, Any]) -> DType:
         info, proto = self.info, self.info.proto

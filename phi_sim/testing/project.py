@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from phi_sim.built_in import built_in_registry
 from phi_sim.framework import OpRegistry, load_ops
 from phi_sim.registry.importing import import_from_project
+from phi_sim.samples import registered_names
+from phi_sim.values.errors import hint
 
 from .report import FAULTS
 
@@ -28,6 +31,15 @@ def load_project(
     except FAULTS as error:
         raise ImportError(f"{_place(error)}{type(error).__name__}: {error}") from error
     return registry
+
+
+def unused_registrations(registry: OpRegistry) -> Iterator[str]:
+    """A sentence for each sample set, reference or tolerance that names no forward op."""
+    ops = [*registry.values(), *built_in_registry().values()]
+    known = {name for op in ops if not op.is_grad_op for name in (op.name, op.type)}
+    for function, name in registered_names(registry.scope):
+        if name not in known:
+            yield f"{function}({name!r}) names no forward op{hint(name, known)}"
 
 
 def _place(error: BaseException) -> str:

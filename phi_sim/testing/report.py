@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import sysconfig
 import traceback
 from collections.abc import Mapping
@@ -9,14 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
-import numpy as np
-
 from .subject import Refused
 
 # What hand-written code may raise. An exit is a fault too, and must not end the run.
 FAULTS = (Exception, SystemExit)
 
 _PHI_SIM = Path(__file__).resolve().parents[1]
+_LIBRARIES = ("numpy", "paddle", "torch")
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def error_text(error: BaseException) -> str:
 
 
 def _is_authors(file: Path) -> bool:
-    """Whether the file is neither NumPy's, Python's, nor one that runs the ops."""
+    """Whether the file is neither a library's, Python's, nor one that runs the ops."""
     if not file.is_file():  # such as NumPy's compiled sources
         return False
     folders = file.resolve().parents
@@ -121,4 +121,6 @@ def _is_authors(file: Path) -> bool:
         return _PHI_SIM / "ops" in folders
     standard = Path(sysconfig.get_path("stdlib")).resolve()
     is_standard = standard in folders and "site-packages" not in file.parts
-    return not is_standard and Path(np.__file__).resolve().parent not in folders
+    loaded = [sys.modules[name] for name in _LIBRARIES if sys.modules.get(name)]
+    libraries = {Path(each.__path__[0]).resolve() for each in loaded}
+    return not is_standard and libraries.isdisjoint(folders)

@@ -61,3 +61,6 @@ class Subject(Driver, Protocol):
 
     def dtype(self, arguments: Mapping[str, Any]) -> DType:
         """That of the kernel key. It may raise `Refused`."""
+
+    def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
+        """Those of the outputs, by infer-meta alone. It may raise `Refused`."""

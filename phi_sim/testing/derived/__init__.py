@@ -1,4 +1,4 @@
-"""Further cases from the author's samples: other signs, sizes and attribute values.
+"""Further cases from the author's samples: other signs, shapes and attribute values.
 
 The op's domain is not declared anywhere. So a derived case counts only if the op
 accepts it and has finite results, and one that the op may well not be meant for is
@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from ..case import Case
 from ..examination import Examination
 from .attributes import other_attrs
+from .broadcasts import broadcast
 from .domain import Derived, is_in_domain
 from .signs import other_numbers
 from .sizes import SIZES, enlarged
@@ -22,7 +23,8 @@ __all__ = ["SIZES", "Derived", "derived_cases"]
 def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]:
     subject = exam.subject
     for case in cases:
-        for each in *other_numbers(subject, case), *other_attrs(subject, case, cases):
+        numbers, attrs = other_numbers(subject, case), other_attrs(subject, case, cases)
+        for each in *numbers, *attrs, *broadcast(subject, case):
             if is_in_domain(exam, each):
                 yield each
     yield from enlarged(exam, cases)

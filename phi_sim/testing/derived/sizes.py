@@ -44,7 +44,8 @@ def enlarged(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]:
     if 0 < reached < SIZES[0]:
         exam.notes["size"] = (
             f"no input had more than {reached} element{'s' * (reached > 1)}, and none"
-            " could be enlarged; add a larger sample"
+            " could be enlarged: each axis adds up to 1, as probabilities do, or the"
+            " op or its reference takes no longer one. Add a larger sample"
         )
 
 

@@ -149,3 +149,25 @@ def test_a_back_end_that_does_not_load_is_a_failure(project, folder):
     assert done.returncode == 1 and done.stderr == ""
     assert "FAILED back end 'npu' did not load" in done.stdout
     assert "broken.py:1" in done.stdout
+
+
+@pytest.mark.parametrize(("folder", "code"), [("project", 0), (".", 1)])
+def test_a_back_end_without_kernels_is_warned_of(project, folder, code):
+    info = project.parent / folder / "idle-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: idle\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[phi_sim.backends]\nnpu = idle\n")
+    (info.parent / "idle.py").touch()
+    done = opgen("test", cwd=info.parent, check=False)
+    assert done.returncode == code
+    assert "warn   back end 'npu' has no kernels" in done.stdout
+
+
+def test_a_reference_for_a_misspelled_op_is_warned_of(project):
+    edit(
+        project / "my_ops/samples.py", 'reference("sine_wave")', 'reference("sin_wave")'
+    )
+    assert (
+        "warn   register_reference('sin_wave') names no forward op; did you mean"
+        " 'sine_wave'?\n"
+    ) in opgen("test", cwd=project).stdout

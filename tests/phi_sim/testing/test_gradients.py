@@ -200,3 +200,41 @@ def test_a_tolerance_is_for_an_op_and_a_dtype(check_unary, dtypes, tolerance, pa
     register_tolerance("unary", dtypes, **tolerance)
     report = check_unary(lambda x: sin(x), lambda x, g: 1.01 * g * cos(x), [X])
     assert report.passed == passes, report
+
+
+def spread(x):
+    return np.sqrt(x.var(-1, keepdims=True) + 1e-5)
+
+
+def layer_norm(x):
+    return (x - x.mean(-1, keepdims=True)) / spread(x)
+
+
+def layer_norm_grad(x, g):
+    out = layer_norm(x)
+    along_out = out * (g * out).mean(-1, keepdims=True)
+    return (g - g.mean(-1, keepdims=True) - along_out) / spread(x)
+
+
+@pytest.mark.parametrize("reference", [layer_norm, None])
+@pytest.mark.parametrize(
+    ("shape", "offset", "seed"), [((4, 3), 0, 10), ((2, 3), 30, 2), ((3, 4), 1000, 7)]
+)
+def test_long_sums_in_float32_alone_pass(check_unary, shape, offset, seed, reference):
+    x = np.random.default_rng(seed).normal(size=shape) + offset
+    report = check_unary(layer_norm, layer_norm_grad, [x], reference, ["f4"], seed)
+    assert report.passed, report
+
+
+@pytest.mark.parametrize(("reference", "factor"), [(np.sin, 1.02), (None, 1.2)])
+def test_a_fault_in_long_inputs_alone_is_not_taken_for_rounding(
+    check_unary, reference, factor
+):
+    report = check_unary(
+        lambda x: np.sin(x),
+        lambda x, g: g * np.cos(x) * (factor if x.size > 256 else 1),
+        [[0.5, 1.0]],
+        reference and (lambda x: reference(x)),
+        ["f4"],
+    )
+    assert [failure.check for failure in report.failures] == ["gradients"]

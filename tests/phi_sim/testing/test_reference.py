@@ -201,3 +201,36 @@ def test_each_output_that_is_not_intermediate_is_compared(registry, error):
     register_reference("halves")(lambda x, bias=None: (x.sum(), [x / 2, x / 2]))
     report = check_op(registry["halves"], [{"x": X}])
     assert report.passed != error and ("parts[1] has" in str(report)) == error
+
+
+LOSES_DIGITS = {
+    "1 + x": (lambda x: log(1 + x), np.log1p, [1e-9, 0.5]),
+    "beside a huge element": (lambda x: x * (x > 1), lambda x: x, [1e-3, 1e6]),
+}
+
+
+@pytest.mark.parametrize("name", LOSES_DIGITS)
+def test_an_element_with_no_right_digit_gets_a_note_or_with_atol_0_fails(
+    check, registry, name
+):
+    kernel, reference, x = LOSES_DIGITS[name]
+    report = check(
+        lambda x, a, f: kernel(x),
+        lambda x, a, f: reference(x),
+        {"x": np.array(x)},
+        ["f4"],
+        derive=False,
+    )
+    assert report.passed and "has 0 at [0], where" in report.notes[0]
+    register_tolerance("probe", atol=0)
+    assert not check_op(registry["probe"]).passed
+
+
+def test_atol_0_still_allows_for_the_rounding_of_the_inputs(check):
+    register_tolerance("probe", atol=0)
+    report = check(
+        lambda x, a, f: sin(np.pi * x),
+        lambda x, a, f: cos(np.pi * (x - 0.5)),
+        {"x": np.array([0.25, 1.0, 2.0])},
+    )
+    assert report.passed and not report.notes, report

@@ -57,7 +57,10 @@ def build_wheel(library: Library, version: str, output: Path) -> Path:
             text=True,
         )
         if done.returncode:
-            sys.exit(f"setuptools made no wheel: {done.stderr.splitlines()[-1]}")
+            cause = done.stderr.splitlines()[-1]
+            if "'bdist_wheel'" in cause:
+                cause = "it is older than 70.1; run `pip install -U setuptools`"
+            sys.exit(f"setuptools made no wheel: {cause}")
         (wheel,) = Path(scratch, "dist").iterdir()
         output.mkdir(parents=True, exist_ok=True)
         return Path(shutil.copy(wheel, output))

@@ -96,6 +96,24 @@ def test_an_op_on_paddles_kernels_takes_the_built_in_samples(project, builds):
     assert (total, done.returncode) == ("1 of 2 ops passed", 1)
 
 
+def test_a_crash_fails_its_op(scaffold):
+    edit(
+        scaffold.folder / "my_ops/kernels.py",
+        "return np.sin(",
+        "__import__('ctypes').string_at(0); return np.sin(",
+    )
+    done = scaffold.test()
+    assert "FAILED sine_wave: runs" in done.stdout.splitlines()
+    assert "the process crashed" in done.stdout and done.returncode == 1
+
+
+def test_a_grad_kernel_needs_each_float_dtype(scaffold):
+    edit(scaffold.source, "SineWaveGradKernel, float,", "SineWaveGradKernel,")
+    first, _, difference, _ = scaffold.test().stdout.splitlines()
+    assert first == "FAILED sine_wave_grad: runs"
+    assert difference.endswith("it has no kernel for float32, which sine_wave has")
+
+
 def test_a_stale_package_is_not_tested(scaffold):
     edit(scaffold.folder / "ops.yaml", "The sine", "A sine")
     assert "run `opgen generate` first" in scaffold.test().stderr
@@ -103,7 +121,8 @@ def test_a_stale_package_is_not_tested(scaffold):
 
 def test_a_kernel_that_differs_from_the_header_does_not_compile(scaffold):
     edit(scaffold.source, "out_grad,\n", "out_grad, int extra,\n")
-    first, error, *_, last = scaffold.failure().splitlines()
+    first, error, *_, last, verdict = scaffold.test().stderr.splitlines()[1:]
+    assert verdict == "opgen: error: the ops did not load, so none was tested"
     assert first == "bob_s_ops did not build:"
     assert error.startswith(f"{scaffold.source}:")
     assert "SineWaveGradKernel must have the parameters that ops.h declares" in error
