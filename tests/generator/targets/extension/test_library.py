@@ -121,7 +121,8 @@ def test_a_stale_package_is_not_tested(scaffold):
 
 def test_a_kernel_that_differs_from_the_header_does_not_compile(scaffold):
     edit(scaffold.source, "out_grad,\n", "out_grad, int extra,\n")
-    first, error, *_, last, verdict = scaffold.test().stderr.splitlines()[1:]
+    after_building = scaffold.test().stderr.partition(" ...\n")[2]
+    first, error, *_, last, verdict = after_building.splitlines()
     assert verdict == "opgen: error: the ops did not load, so none was tested"
     assert first == "bob_s_ops did not build:"
     assert error.startswith(f"{scaffold.source}:")
