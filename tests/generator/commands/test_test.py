@@ -42,7 +42,7 @@ def test_stale_code_is_never_tested(project, capsys, file):
         ("my_ops/kernels.py", "import numpy", "import nupy", "kernels.py:6: Module"),
         ("my_ops/kernels.py", "import numpy", "raise SystemExit#", "py:6: SystemExit"),
         ("my_ops/kernels.py", "return np.sin", "raise SystemExit(0)#", "SystemExit"),
-        ("my_ops/samples.py", "def ", "df ", "samples.py:11: SyntaxError"),
+        ("my_ops/samples.py", "def ", "df ", "samples.py:12: SyntaxError"),
     ],
 )
 def test_what_cannot_be_tested_fails_with_its_cause(
