@@ -159,7 +159,6 @@ class EagerSubject(EagerDriver):
             raise Refused(error) from error
 
     def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
-        self.dtype(arguments)  # which gives infer-meta's refusal as such
         metas = OpCall.of(self.info, arguments).inferred.output_metas
         return [tuple(meta.shape) for meta in metas]
 

@@ -63,4 +63,4 @@ class Subject(Driver, Protocol):
         """That of the kernel key. It may raise `Refused`."""
 
     def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
-        """Those of the outputs, by infer-meta alone. It may raise `Refused`."""
+        """Those of the outputs, by infer-meta alone, whose errors it passes on."""
