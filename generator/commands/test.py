@@ -76,7 +76,8 @@ def _run_in_phi_sim(args: argparse.Namespace) -> int:
     from phi_sim.testing.project import unused_registrations
 
     registry, errors = built_in_registry(), load_failures()
-    if in_project(args):
+    empty, has_spec = empty_backends(), in_project(args)
+    if has_spec:
         built_in = [info.name for info in registry.values()]
         model, registry = load_package(args)
         chosen, notes = _chosen(model, args.op, built_in)
@@ -84,14 +85,14 @@ def _run_in_phi_sim(args: argparse.Namespace) -> int:
         notes += [f"warn   {each}" for each in unused_registrations(registry)]
     else:
         names, notes = args.op or [op.type for op in ported_ops(registry)], []
-        if not names and not errors and not empty_backends():
+        if not names and not errors and not empty:
             raise UsageError(
                 "there is nothing to test: this folder has no ops.yaml, and no"
                 " installed back end has a kernel for a built-in op. `opgen init`"
                 " writes a project"
             )
-    notes += [f"warn   {k}" for k in (*unused_kernels(registry), *empty_backends())]
-    if not names and not in_project(args):
+    notes += [f"warn   {k}" for k in (*unused_kernels(registry), *empty)]
+    if not names and not has_spec:
         return _print((), notes, errors)
     try:
         reports = check_ops(registry, names, seed=args.seed)
