@@ -139,22 +139,28 @@ def _judge(
     is_narrow, is_own = eps >= SINGLE_EPSILON, not orders.case.derivation
     if order > 1 or not is_narrow:
         return verdict
-    if verdict.refuted:  # which the rounding of the forward kernel may have caused
+    if verdict.refuted:
         second = _judge_by_reference(exam, orders, index, claim)
-        cleared = second.confirmed and not second.refuted
-        places = {each.place for each in verdict.refuted}
-        if cleared and places.isdisjoint(second.undecided):
-            return second
         is_long = not is_own and orders.case.size >= SIZES[0]
-        if is_long and not second.refuted and all(map(_is_near, verdict.refuted)):
-            return Verdict(verdict.confirmed, [*verdict.undecided, *places])
-        return verdict
+        return _on_appeal(verdict, second, is_long)
     if verdict.undecided and is_own:
         second = _judge_by_reference(exam, orders, index, claim)
         # They only confirm here: they might refute the rounding of a sound grad kernel.
         undecided = second.undecided + [each.place for each in second.refuted]
         second = Verdict(second.confirmed, undecided)
         return max(verdict, second, key=lambda each: each.confirmed)
+    return verdict
+
+
+def _on_appeal(verdict: Verdict, by_reference: Verdict, is_long: bool) -> Verdict:
+    """What stands of refutations that a narrow forward kernel's rounding may explain."""
+    if by_reference.refuted:
+        return verdict
+    places = {each.place for each in verdict.refuted}
+    if by_reference.confirmed and places.isdisjoint(by_reference.undecided):
+        return by_reference
+    if is_long and all(map(_is_near, verdict.refuted)):
+        return Verdict(verdict.confirmed, [*verdict.undecided, *places])
     return verdict
 
 
