@@ -52,7 +52,10 @@ def run(args: argparse.Namespace) -> int:
     )
     summary = "".join(f"{formats.printable(line)}\n" for line in report.summary)
     if args.format in _FOR_MACHINES:
-        sys.stdout.write(_FOR_MACHINES[args.format](report.findings))
+        findings = report.findings
+        if args.format != "json":
+            findings = formats.from_repository_root(findings)
+        sys.stdout.write(_FOR_MACHINES[args.format](findings))
         sys.stderr.write(summary)
     else:
         print_findings(report.findings, sys.stdout)

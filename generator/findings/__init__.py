@@ -1,17 +1,20 @@
 """What `opgen check` reports, and how it is printed."""
 
-from .catalog import RULES, Severity
+from . import catalog  # noqa: F401
 from .finding import Finding, Location, fails, finding, for_report
+from .rules import RULES, Rule, Severity, rule
 from .spelling import did_you_mean, nearest
 
 __all__ = [
     "RULES",
     "Finding",
     "Location",
+    "Rule",
     "Severity",
     "did_you_mean",
     "fails",
     "finding",
     "for_report",
     "nearest",
+    "rule",
 ]

@@ -1,26 +1,19 @@
-"""Every rule by name. A test holds docs/rules.md to this table."""
-
-from __future__ import annotations
+"""The rules that are not yet declared next to the code that reports them."""
 
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
 
-Severity: TypeAlias = Literal["error", "warning", "note"]
-
-
-class Rule(NamedTuple):
-    summary: str
-    reason: str
-    fix: str
-    severity: Severity = "error"
-    is_essential: bool = False  # past it no output is right, so it cannot be ignored
+from .rules import rule
 
 
-_essential = partial(Rule, is_essential=True)
-_warning = partial(Rule, severity="warning")
-_note = partial(Rule, severity="note")
+def _error(summary: str, reason: str, fix: str, **options: object) -> dict[str, object]:
+    return {"summary": summary, "reason": reason, "fix": fix, **options}
 
-RULES = {
+
+_essential = partial(_error, is_essential=True)
+_warning = partial(_error, severity="warning")
+_note = partial(_error, severity="note")
+
+_DECLARED = {
     # Files
     "unreadable-file": _essential(
         "A spec file cannot be read.",
@@ -80,17 +73,17 @@ RULES = {
         "Type the ASCII one.",
     ),
     # Keys and values
-    "unknown-key": Rule(
+    "unknown-key": _error(
         "A key is not in the dialect.",
         "A misspelt key would have no effect.",
         "Use a key of the dialect.",
     ),
-    "misplaced-key": Rule(
+    "misplaced-key": _error(
         "A key stands at the wrong depth or in the wrong file.",
         "The key exists, at another depth or in another file.",
         "Move it where the message says.",
     ),
-    "duplicate-key": Rule(
+    "duplicate-key": _error(
         "A key is given twice.",
         "YAML loaders keep only one of the two values. A warning where they are"
         " equal.",
@@ -101,7 +94,7 @@ RULES = {
         "The entry is incomplete.",
         "Add the key.",
     ),
-    "conflicting-keys": Rule(
+    "conflicting-keys": _error(
         "Two keys exclude each other.",
         "An op has `kernel` and `invoke`, or an action has two kinds.",
         "Keep one.",
@@ -159,24 +152,24 @@ RULES = {
         "The second mention adds nothing, and may stand for another name.",
         "Remove or correct it.",
     ),
-    "unknown-argument": Rule(
+    "unknown-argument": _error(
         "A name is no argument of the op.",
         "The key would lose its effect. A warning in `param` under"
         " `manual_signature`, in `composite`, and in the size of an output.",
         "Name an argument of the op.",
     ),
-    "wrong-argument-kind": Rule(
+    "wrong-argument-kind": _error(
         "An argument is of a kind that the key cannot take.",
         "The key takes, say, an input, and this is an attribute.",
         "Name one of the right kind.",
     ),
-    "unknown-op": Rule(
+    "unknown-op": _error(
         "A name is no op.",
         "The op would lose its gradient, invoke or signature. A warning where the"
         " name may be that of a hand-written op.",
         "Define the op, or correct the name.",
     ),
-    "kernel-kinds": Rule(
+    "kernel-kinds": _error(
         "A kernel's tensor kinds do not fit the op.",
         "The kinds do not match the kernel's inputs, so the wrong kernel could run. A"
         " warning for output kinds, and for a kernel that is never chosen.",
@@ -211,7 +204,7 @@ RULES = {
         "The next edit may reach only one of the two.",
         "Join them.",
     ),
-    "conflicting-entries": Rule(
+    "conflicting-entries": _error(
         "An op has two entries that disagree.",
         "Only one can hold. A warning for a hand-written op.",
         "Join them.",
@@ -228,7 +221,7 @@ RULES = {
         "Rename one.",
     ),
     # Grad ops
-    "forward-mismatch": Rule(
+    "forward-mismatch": _error(
         "A grad op disagrees with its forward op.",
         "`forward` names arguments by position, so a difference can wire the wrong"
         " tensor. A warning where the wiring stays right, as when only a name or a"
@@ -324,19 +317,19 @@ RULES = {
         "Write `adam_ (adam)`.",
     ),
     # C++ sources and an installed Paddle
-    "unknown-kernel": Rule(
+    "unknown-kernel": _error(
         "No kernel has this name.",
         "The op fails when it first runs. A warning where the sources have no unused"
         " name like it, as it may be registered elsewhere.",
         "Mend the name, register the kernel, or add its folder to `--sources`.",
     ),
-    "unknown-infer-meta": Rule(
+    "unknown-infer-meta": _error(
         "No infer-meta function has this name.",
         "The generated C++ does not compile. A warning where the sources have no"
         " unused name like it.",
         "Mend the name, declare the function, or add its folder to `--sources`.",
     ),
-    "kernel-signature": Rule(
+    "kernel-signature": _error(
         "A kernel's parameters differ from the entry's.",
         "Paddle calls a kernel through an untyped pointer or by position, so this"
         " compiles, and then fails or reads garbage. A warning where the kernel of"
@@ -344,7 +337,7 @@ RULES = {
         "Make `args`, `param`, `optional`, `output` and the kinds agree with the"
         " declaration.",
     ),
-    "infer-meta-signature": Rule(
+    "infer-meta-signature": _error(
         "An infer-meta function's parameters differ from the entry's.",
         "The call does not compile, or fails when a program is built.",
         "Make `infer_meta.param` and `output` agree with the declaration.",
@@ -367,7 +360,7 @@ RULES = {
         " on CPU and GPU count.",
         "Register the grad kernel for it.",
     ),
-    "differs-from-paddle": Rule(
+    "differs-from-paddle": _error(
         "An entry differs from the installed Paddle's op.",
         "Programs that were built or saved with that Paddle would not mean the same.",
         "Make the entry, or its compat entry, agree.",
@@ -383,3 +376,5 @@ RULES = {
         "Give the right folder or interpreter.",
     ),
 }
+for _code, _fields in _DECLARED.items():
+    rule(_code, **_fields)  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from .catalog import RULES, Severity
+from .rules import RULES, Rule, Severity
 
 _LONGEST_MESSAGE = 600
 
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
 
 
 def finding(
-    code: str,
+    rule: Rule | str,
     at: Located,
     message: str,
     other: Located | None = None,
@@ -55,11 +55,11 @@ def finding(
     if len(message) > _LONGEST_MESSAGE:
         half = _LONGEST_MESSAGE // 2
         message = f"{message[:half]}...{message[-half:]}"
-    severity = RULES[code].severity
+    rule = RULES[rule] if isinstance(rule, str) else rule
     return Finding(
         at.location,
-        code,
-        "warning" if harmless and severity == "error" else severity,
+        rule.code,
+        "warning" if harmless and rule.severity == "error" else rule.severity,
         message,
         None if other is None else other.location,
         other_label,

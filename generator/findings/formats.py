@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
-from .catalog import RULES
 from .finding import Finding, Location
+from .rules import RULES
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "place": "1"}
 _CONTEXT = 60  # characters shown on each side of a caret in a long line
@@ -26,11 +27,9 @@ def count(number: int, noun: str) -> str:
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    found = Counter(each.severity for each in findings)
-    notes = f", {count(found['note'], 'note')}" if found["note"] else ""
-    return (
-        f"{count(found['error'], 'error')}, {count(found['warning'], 'warning')}{notes}"
-    )
+    totals = Counter(found.severity for found in findings)
+    notes = f", {count(totals['note'], 'note')}" if totals["note"] else ""
+    return f"{count(totals['error'], 'error')}, {count(totals['warning'], 'warning')}{notes}"
 
 
 def as_text(findings: Sequence[Finding], *, colour: bool = False) -> str:
@@ -47,11 +46,11 @@ def as_text(findings: Sequence[Finding], *, colour: bool = False) -> str:
         return lines
 
     lines: list[str] = []
-    for each in findings:
-        label = f"{each.severity}[{each.code}]"
-        lines += block(each.location, each.severity, label, each.message)
-        if each.other:
-            lines += block(each.other, "note", "note", each.other_label)
+    for found in findings:
+        label = f"{found.severity}[{found.code}]"
+        lines += block(found.location, found.severity, label, found.message)
+        if found.other:
+            lines += block(found.other, "note", "note", found.other_label)
         lines.append("")
     return "".join(line + "\n" for line in lines)
 
@@ -73,48 +72,71 @@ def _cells(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
 
 
-def _full_message(each: Finding) -> str:
-    if each.other is None:
-        return each.message
-    return f"{each.message} ({each.other}: {each.other_label})"
+def _full_message(found: Finding) -> str:
+    if found.other is None:
+        return found.message
+    return f"{found.message} ({found.other}: {found.other_label})"
 
 
 def as_json(findings: Sequence[Finding]) -> str:
     entries = [
         {
-            "path": each.location.path,
-            "line": each.location.line,
-            "column": each.location.column,
-            "severity": each.severity,
-            "code": each.code,
-            "message": _full_message(each),
+            "path": found.location.path,
+            "line": found.location.line,
+            "column": found.location.column,
+            "severity": found.severity,
+            "code": found.code,
+            "message": _full_message(found),
         }
-        for each in findings
+        for found in findings
     ]
     return json.dumps(entries, indent=2) + "\n"
+
+
+def from_repository_root(findings: Sequence[Finding]) -> list[Finding]:
+    """The findings with the paths that GitHub needs to attach them to a file."""
+
+    def moved(at: Location) -> Location:
+        return at._replace(path=_in_repository(at.path))
+
+    return [
+        found._replace(
+            location=moved(found.location), other=found.other and moved(found.other)
+        )
+        for found in findings
+    ]
+
+
+def _in_repository(path: str) -> str:
+    """For a file in a submodule, the repository of the working directory counts."""
+    real = Path(os.path.realpath(path))
+    roots = [folder for folder in (real, *real.parents) if (folder / ".git").exists()]
+    roots = [root for root in roots if Path.cwd().is_relative_to(root)] or roots
+    return real.relative_to(roots[0]).as_posix() if roots else path
 
 
 def as_github(findings: Sequence[Finding]) -> str:
     data = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
     option = data | str.maketrans({":": "%3A", ",": "%2C"})
     lines = []
-    for each in findings:
-        at = each.location
+    for found in findings:
+        at = found.location
         path = PurePath(at.path).as_posix().translate(option)
+        command = "notice" if found.severity == "note" else found.severity
         lines.append(
-            f"::{each.severity} file={path},line={at.line},col={at.column},"
-            f"endColumn={at.column + at.width},title={each.code}"
-            f"::{printable(_full_message(each).translate(data))}\n"
+            f"::{command} file={path},line={at.line},col={at.column},"
+            f"endColumn={at.column + at.width},title={found.code}"
+            f"::{printable(_full_message(found).translate(data))}\n"
         )
     return "".join(lines)
 
 
 def as_sarif(findings: Sequence[Finding]) -> str:
-    rules = [_sarif_rule(code) for code in sorted({each.code for each in findings})]
+    rules = [_sarif_rule(code) for code in sorted({found.code for found in findings})]
     run = {
         "tool": {"driver": {"name": "opgen", "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each) for each in findings],
+        "results": [_sarif_result(found) for found in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     log = {"$schema": schema, "version": "2.1.0", "runs": [run]}
@@ -133,16 +155,16 @@ def _sarif_rule(code: str) -> dict[str, Any]:
     }
 
 
-def _sarif_result(each: Finding) -> dict[str, Any]:
+def _sarif_result(found: Finding) -> dict[str, Any]:
     result: dict[str, Any] = {
-        "ruleId": each.code,
-        "level": each.severity,
-        "message": _sarif_message(each.message),
-        "locations": [_sarif_location(each.location)],
+        "ruleId": found.code,
+        "level": found.severity,
+        "message": _sarif_message(found.message),
+        "locations": [_sarif_location(found.location)],
     }
-    if each.other:
-        note = {"message": _sarif_message(each.other_label)}
-        result["relatedLocations"] = [_sarif_location(each.other) | note]
+    if found.other:
+        note = {"message": _sarif_message(found.other_label)}
+        result["relatedLocations"] = [_sarif_location(found.other) | note]
     return result
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -43,3 +44,29 @@ def test_colour(tmp_path, capsys, monkeypatch, is_terminal, no_color, is_coloure
     monkeypatch.setenv("TERM", "xterm")
     main(["check", str(write(tmp_path, WARNED))])
     assert ("\x1b[" in capsys.readouterr().out) == is_coloured
+
+
+def test_github_s_command_for_a_note_is_notice(tmp_path, capsys):
+    write(tmp_path, WARNED | {"other.yaml": ""})
+    main(["check", str(tmp_path), "--format", "github"])
+    commands = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert commands == ["::warning", "::notice"]
+
+
+@pytest.mark.parametrize("format", ["github", "sarif"])
+@pytest.mark.parametrize(
+    ("cwd", "path"),
+    [
+        ("repo/docs", "lib/spec/op_compat.yaml"),
+        ("repo/lib/spec", "spec/op_compat.yaml"),
+        (".", "spec/op_compat.yaml"),
+    ],
+)
+def test_paths_for_github_start_at_the_repository_s_root(
+    tmp_path, capsys, monkeypatch, format, cwd, path
+):
+    write(tmp_path / "repo", {".git/HEAD": "", "docs/a.md": "", "lib/.git": ""})
+    spec = write(tmp_path / "repo/lib/spec", WARNED)
+    monkeypatch.chdir(tmp_path / cwd)
+    main(["check", str(spec), "--format", format])
+    assert re.findall(r'(?:file=|"uri": ")([^,"]+)', capsys.readouterr().out) == [path]

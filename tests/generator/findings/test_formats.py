@@ -1,7 +1,8 @@
 import json
 import re
 
-from generator.findings import RULES, Finding, Location, formats
+from generator.findings import Finding, Location, formats
+from generator.rules.catalog import RULES
 from tests.support.specs import ROOT, edited, findings
 
 TWICE = findings(edited("ops", "", "  optional : x\n"))
