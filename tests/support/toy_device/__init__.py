@@ -54,7 +54,8 @@ def _loaded():
 
 def _compile(sources, paddle, output):
     # No rpath: the importing Paddle has loaded these libraries already.
-    flags = "-std=c++17 -shared -fPIC -w -l:libpaddle.so -lphi_core -lcommon".split()
+    flags = ["-std=c++17", "-shared", "-fPIC", "-w"]
+    flags += ["-l:libpaddle.so", "-lphi_core", "-lcommon"]
     flags += ["-DPADDLE_WITH_CUSTOM_DEVICE", "-DPADDLE_WITH_CUSTOM_KERNEL"]
     flags += [f"-I{FOLDER}", f"-I{paddle}/include", f"-I{paddle}/include/third_party"]
     flags += [f"-L{paddle}/base", f"-L{paddle}/libs"]
