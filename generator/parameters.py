@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TypeAlias, TypeVar, cast
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -11,6 +11,8 @@ PathName: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T", bound=PathName)
 
 
-def listed(given: Sequence[T] | T) -> Sequence[T]:
-    """One name or path stands for a list of it, not for its letters."""
-    return [cast(T, given)] if isinstance(given, str | os.PathLike) else given
+def listed(given: Iterable[T] | T | None) -> list[T]:
+    """The values as a list. A single name or path is a list of one."""
+    if isinstance(given, str | os.PathLike):
+        return [cast(T, given)]
+    return list(given or ())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,10 +58,10 @@ class Project:
     def check(
         self,
         *,
-        sources: Sequence[PathName] | PathName | None = None,
+        sources: Iterable[PathName] | PathName | None = None,
         paddle: PathName | None = None,
         since: str | None = None,
-        only: Sequence[str] = (),
+        only: Iterable[str] = (),
     ) -> Report:
         """The findings, and a summary of how much was compared.
 
@@ -83,7 +83,7 @@ class Project:
             raise SpecError(analysis.errors, "mend the spec first")
         return analysis.models[view]
 
-    def generate(self, only: Sequence[str] = ()) -> Generated:
+    def generate(self, only: Iterable[str] = ()) -> Generated:
         """The files of all ops, or of these. Raises SpecError past their errors."""
         analysis = analyse_for_output(self.config, listed(only))
         model = analysis.model

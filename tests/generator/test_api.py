@@ -58,3 +58,22 @@ def test_one_name_stands_for_a_list_of_it(tmp_path):
     ]
     with pytest.raises(api.UsageError, match="old has no C"):
         api.load(old).check(sources=old, only="first")
+
+
+def test_an_iterator_means_the_same_as_a_list(tmp_path):
+    old = write(tmp_path / "old", spec(op("first") + op("second") + op("third")))
+    new = write(tmp_path / "new", spec(op("third")))
+    comparison = api.diff(old, new, views=iter(["pir"]), allow=iter(["first"]))
+    assert [(c.op, c.allowed) for c in comparison.changes] == [
+        ("pd_op.first", True),
+        ("pd_op.second", False),
+    ]
+    with pytest.raises(api.UsageError, match="absent.json"):
+        api.diff(old, new, models=iter([tmp_path / "absent.json"]))
+    project = api.load(old)
+    assert [op.name for op in project.generate(iter(["second"])).model.ops] == [
+        "second"
+    ]
+    assert len(list(project.generate(iter([])).model.ops)) == 3
+    with pytest.raises(api.UsageError, match="old has no C"):
+        project.check(sources=iter([old]), only=iter(["first"]))

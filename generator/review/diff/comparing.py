@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from generator.errors import SpecError, UsageError
@@ -32,9 +32,9 @@ def compare(
     old: PathName,
     new: PathName | None = None,
     *,
-    views: Sequence[str] = (),
-    models: Sequence[PathName] | PathName = (),
-    allow: Sequence[str] = (),
+    views: Iterable[str] = (),
+    models: Iterable[PathName] | PathName = (),
+    allow: Iterable[str] = (),
     framework_version: str | None = None,
 ) -> Comparison:
     """Compare two specs by meaning, as `opgen diff` does.
