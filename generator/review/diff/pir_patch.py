@@ -1,4 +1,4 @@
-"""The entry for Paddle's `serialize_deserialize/patch/N.yaml` that mends older models."""
+"""The entry for Paddle's `serialize_deserialize/patch/N.yaml` that repairs older models."""
 
 from __future__ import annotations
 
@@ -20,6 +20,20 @@ NUMBERS = tuple(
     f"pir::{name}Attribute" for name in ("Int32", "Int64", "Float", "Double")
 )
 _ARRAY = "pir::ArrayAttribute"
+_INT32, _INT64, _FLOAT, _DOUBLE = NUMBERS
+# Paddle casts the stored value without a check, so no other conversion is safe.
+_WIDENINGS = {(_INT32, _INT64), (_INT32, _DOUBLE), (_FLOAT, _DOUBLE)}
+# Breaks that Paddle does not detect. A patch for the op's other breaks would turn a
+# model that fails into one that is silently wrong.
+_UNNOTICED = (
+    {"inputs-reordered"},
+    {"outputs-reordered"},
+    {"output-added", "output-removed"},
+)
+_DROPPED = (
+    "If an earlier patch file names this op, Paddle drops this entry for the models"
+    " that need both; add these actions to the earlier entry too"
+)
 
 
 class Action(NamedTuple):
@@ -33,13 +47,15 @@ class Action(NamedTuple):
 
 class Found(NamedTuple):
     difference: Difference
-    action: Action | None = None  # if a patch can mend it
+    action: Action | None = None  # if a patch can repair it
 
 
 def needed(old: PirOp, new: PirOp, found: Sequence[Found]) -> Iterator[Difference]:
-    """One entry with all of an op's actions, since Paddle keeps only an op's first."""
+    """One entry with all of an op's actions, since Paddle uses only an op's first."""
     breaks = [each for each in found if RULES[PIR][each.difference.code] == BREAKING]
-    if not any(each.action for each in breaks):
+    repaired = [each.difference for each in breaks if each.action]
+    rest = {each.difference.code for each in breaks if not each.action}
+    if not repaired or any(codes <= rest for codes in _UNNOTICED):
         return
     actions = [each.action for each in found if each.action]
     # Each deletion shifts the inputs after it, so the last goes first.
@@ -48,13 +64,14 @@ def needed(old: PirOp, new: PirOp, found: Sequence[Found]) -> Iterator[Differenc
     lines = ["op_patches:", f"  - op_name : {old.name}", "    actions :"]
     lines += [f"      - {action}" for action in actions]
     message = "older models need this in `serialize_deserialize/patch/N.yaml`"
-    if rest := sorted({each.difference.code for each in breaks if not each.action}):
-        message += f", which does not mend {', '.join(f'`{code}`' for code in rest)}"
+    if rest:
+        codes = ", ".join(f"`{code}`" for code in sorted(rest))
+        message += f", but it does not repair {codes}"
     yield Difference(
         "patch-needed",
-        message,
+        f"{message}. {_DROPPED}",
         new.op.entry.name.location,
-        touches=AnyOf(tuple(each.difference.touches for each in breaks if each.action)),
+        touches=AnyOf(tuple(difference.touches for difference in repaired)),
         entry="\n".join(lines),
     )
 
@@ -76,7 +93,8 @@ def delete_input(position: int) -> Action:
 
 
 def add_output(position: int, output: PirValue) -> Action | None:
-    if output.is_list:
+    """Paddle gives an added output the consumers of the output before it, if any."""
+    if position or output.is_list:
         return None
     fields: dict[str, str | int] = {"action": "add_output", "object": position}
     fields |= {"type": "pir::DenseTensorType"}
@@ -92,8 +110,11 @@ def add_attr(new: PirAttr) -> Action | None:
     value = default.value if default else None
     fields: dict[str, str | int] = {"action": "add_attr", "object": new.name}
     fields["type"] = _ARRAY if new.of.is_list else element
+    if SCALAR in new.type and isinstance(value, bool):
+        value = int(value)
     if value is None:
-        return Action(fields | {"data": "VALUE"}, "what the op did until now")
+        # Paddle rejects an action without `data`, but could load a placeholder.
+        return Action(fields, "add `data : VALUE`, for what the op did until now")
     if isinstance(value, tuple):
         items = (f"{{type : {element}, data : {_yaml(each)}}}" for each in value)
         return Action(fields | {"data": f"[{', '.join(items)}]"})
@@ -101,23 +122,23 @@ def add_attr(new: PirAttr) -> Action | None:
 
 
 def modify_attr(old: PirAttr, new: PirAttr) -> Action | None:
-    """A patch changes the type and keeps the value, so both must be numbers."""
+    """A patch changes the type and keeps the value."""
     element = _element(new)
-    if old.of.is_list != new.of.is_list or not {_element(old), element} <= {*NUMBERS}:
+    if old.of.is_list != new.of.is_list or (_element(old), element) not in _WIDENINGS:
         return None
     fields: dict[str, str | int] = {"action": "modify_attr", "object": old.name}
     if not new.of.is_list:
         return Action(fields | {"type": f"{element}"})
-    fields |= {"type": _ARRAY, "data": f"[{{type : {element}}}]"}
-    return Action(fields, "one item for each element")
+    return Action(fields | {"type": _ARRAY, "data": f"[{{type : {element}}}]"})
 
 
 def _element(attr: PirAttr) -> str | None:
     """The type of it, or of its items, as a patch writes it. A Scalar is a number."""
     type = attr.type.removeprefix(f"{_ARRAY}<").removesuffix(">")
     if type == SCALAR:
-        is_whole = attr.of.declared.type.element in ("int", "int64_t")
-        return "pir::Int64Attribute" if is_whole else "pir::DoubleAttribute"
+        return (
+            _INT64 if attr.of.declared.type.element in ("int", "int64_t") else _DOUBLE
+        )
     return type if type.startswith("pir::") else None
 
 

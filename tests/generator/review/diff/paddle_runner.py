@@ -1,13 +1,18 @@
-"""`save PREFIX` saves a small model with Paddle. `run PREFIX...` runs edited copies."""
+"""`save PREFIX` saves a small model with Paddle. `run PREFIX...` runs edited copies.
+
+With patch_folder.cc preloaded, Paddle reads a copy's patch files from the folder PREFIX.
+"""
 
 import json
 import multiprocessing
+import os
 import sys
 
 import numpy as np
 import paddle
 
 paddle.enable_static()
+os.environ["LIBPADDLE"] = paddle.base.libpaddle.__file__
 FEED = {"x": np.float32([[-1, 0, 4], [3, -2, 5]]), "y": np.float32([[2, 2, 1]] * 2)}
 
 
@@ -22,6 +27,10 @@ def save(prefix):
             paddle.kthvalue(x, 2)[0],
             paddle.scale(x, 2.0, 1.0),
             paddle.pow(x, 2.0),
+            paddle.flip(x, [0, 1]),
+            paddle.argsort(x, descending=True),
+            functional.softplus(x, 2.0, float("inf")),
+            functional.avg_pool2d(x.reshape([1, 1, 2, 3]), [1, 2], [1, 2]),
         ]
     executor = paddle.static.Executor(paddle.CPUPlace())
     paddle.static.save_inference_model(
@@ -30,6 +39,7 @@ def save(prefix):
 
 
 def run(prefix):
+    os.environ["PIR_PATCH_FOLDER"] = prefix
     executor = paddle.static.Executor(paddle.CPUPlace())
     program, _, fetched = paddle.static.load_inference_model(prefix, executor)
     results = executor.run(program, feed=FEED, fetch_list=fetched)

@@ -21,7 +21,9 @@ f (f2, pd_op.f, pd_op.f_)
   `a` is renamed to `b`
     program: review[python-parameters-changed]  eager: breaking[parameter-renamed]  pir: breaking[attribute-renamed]
     at ops.yaml:2:25
-  older models need this in `serialize_deserialize/patch/N.yaml`
+  older models need this in `serialize_deserialize/patch/N.yaml`. If an earlier \
+patch file names this op, Paddle drops this entry for the models that need both; add \
+these actions to the earlier entry too
     pir: review[patch-needed]
     at ops.yaml:1:8
 

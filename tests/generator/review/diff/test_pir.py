@@ -137,7 +137,8 @@ def add(type, data):
         ('str a = "x, y}"', add("Str", "x, y}")),
         ("Scalar a = 2", add("Double", 2)),
         ("int[] a = {3}", add("Array", [{"type": "pir::Int32Attribute", "data": 3}])),
-        ("int a", add("Int32", "VALUE")),
+        ("Scalar a = true", add("Double", 1)),
+        ("int a", {"action": "add_attr", "object": "a", "type": "pir::Int32Attribute"}),
     ],
 )
 def test_the_patch_for_a_new_attribute(declared, action):
@@ -146,14 +147,14 @@ def test_the_patch_for_a_new_attribute(declared, action):
 
 def test_one_patch_holds_all_of_an_ops_actions():
     old = having(f"{X}, Tensor y, Tensor z, float w, int k, str gone")
-    new = having(f"{X}, double w, int count", output=TWO)
+    new = having(f"{X}, double w, int count", output="Tensor(b), Tensor(out)")
     assert actions(old, new) == [
         {"action": "modify_attr", "object": "w", "type": "pir::DoubleAttribute"},
         {"action": "modify_attr_name", "object": "k", "data": "count"},
         {"action": "delete_attr", "object": "gone"},
         {
             "action": "add_output",
-            "object": 1,
+            "object": 0,
             "type": "pir::DenseTensorType",
             "data": ["pir::Float32Type", [-1], "NCHW", [], 0],
         },
@@ -167,7 +168,7 @@ def test_the_patch_for_a_renamed_op():
     assert actions(spec(op()), new) == [{"action": "modify_name", "data": "pd_op.g"}]
 
 
-def test_no_patch_is_offered_for_what_none_can_mend():
+def test_no_patch_is_offered_for_what_none_can_repair():
     def patches(args):
         return [
             c.message
@@ -177,7 +178,28 @@ def test_no_patch_is_offered_for_what_none_can_mend():
 
     assert patches(f"{X}, Tensor y") == []
     (message,) = patches(f"{X}, Tensor y, int a = 1")
-    assert message.endswith("which does not mend `input-added`")
+    assert "but it does not repair `input-added`" in message
+    assert "If an earlier patch file names this op, Paddle drops this entry" in message
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (having(X), having(X, output=TWO)),
+        (having("int64_t a"), having("int a")),
+        (having("double a"), having("int64_t a")),
+        (having(f"{X}, Tensor y"), having(f"Tensor y, {X}, int a = 1")),
+        (
+            having(X, output=TWO),
+            having(f"{X}, int a = 1", output="Tensor(b), Tensor(c)"),
+        ),
+    ],
+    ids=["last output", "narrowed", "truncated", "reordered", "outputs shifted"],
+)
+def test_no_patch_is_printed_that_would_load_and_be_wrong(old, new):
+    comparison = compared(old, new, "pir")
+    assert comparison.is_breaking
+    assert [change.entry for change in comparison.changes if change.entry] == []
 
 
 def test_a_grad_op_that_reads_another_tensor_has_not_renamed_it():
