@@ -1,26 +1,45 @@
-"""The public Python API, as data.
+"""The public Python API and the commands' arguments, as data.
 
-surface-0.1.0.json is what this file prints in a checkout of that release.
+surface-COMMIT.json is what this file prints in a checkout of that release.
 """
 
+import argparse
+import contextlib
 import dataclasses
 import importlib
 import inspect
 import json
+from unittest import mock
 
-MODULES = ["phi_sim", "generated"] + [
+MODULES = ["phi_sim", "generated", "generator.api"] + [
     f"phi_sim.{name}" for name in ("core", "framework", "eager", "static", "testing")
 ]
+PACKAGES = ("phi_sim", "generated", "generator")
+# Of these classes, docs/api.md promises only the members that are listed here.
+PROMISED = {
+    "generator.api.Change": "op view verdict code message location allowed",
+    "generator.api.Comparison": "changes is_breaking compared notes",
+    "generator.api.Finding": "code severity message location op",
+    "generator.api.Generated": "files folder warnings changes write",
+    "generator.api.Location": "path line column",
+    "generator.api.Model": "ops",
+    "generator.api.Op": "name type inputs attrs outputs",
+    "generator.api.OpgenError": "",
+    "generator.api.Project": "findings check model generate",
+    "generator.api.Report": "findings summary",
+    "generator.api.SpecError": "",
+    "generator.api.UsageError": "",
+}
 _MACHINERY = {"__init_subclass__", "__class_getitem__", "__post_init__", "__new__"}
 
 
 def parameters(function):
     """Each as `name`, `name=default`, `*name` or `**name`; `*` begins keyword-only."""
     found = []
-    for each in inspect.signature(function).parameters.values():
-        if each.kind is each.KEYWORD_ONLY and "*" not in found:
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in found:
             found.append("*")
-        found.append(str(each.replace(annotation=each.empty)))
+        found.append(str(parameter.replace(annotation=parameter.empty)))
     return found
 
 
@@ -36,7 +55,7 @@ def members(cls):
 
 
 def is_ours(value):
-    return getattr(value, "__module__", "").startswith(("phi_sim", "generated"))
+    return getattr(value, "__module__", "").startswith(PACKAGES)
 
 
 def describe(value, *, is_method=False):
@@ -54,10 +73,37 @@ def surface():
             if inspect.isclass(value) and is_ours(value) and value not in classes:
                 classes.add(value)
                 found |= {
-                    f"{path}.{n}": describe(m, is_method=True)
-                    for n, m in members(value)
+                    f"{path}.{key}": describe(member, is_method=True)
+                    for key, member in members(value)
+                    if path not in PROMISED or key in PROMISED[path].split()
                 }
-    return found
+    return found | dict.fromkeys(command_lines())
+
+
+def command_lines():
+    """Each command, each of its flags and positions, and each value of a choice."""
+    for command in subcommands(parser_for([])):
+        yield f"opgen {command}"
+        actions = subcommands(parser_for([command]))[command]._actions
+        positions = [action for action in actions if not action.option_strings]
+        for action in actions:
+            for name in action.option_strings or [f"#{positions.index(action) + 1}"]:
+                yield f"opgen {command} {name}"
+                yield from (f"opgen {command} {name} {c}" for c in action.choices or ())
+
+
+def parser_for(words):
+    """The parser that `opgen` builds for these words, which has only their flags."""
+    main = importlib.import_module("generator.commands").main
+    parser = argparse.ArgumentParser
+    stop = mock.patch.object(parser, "parse_args", autospec=True, side_effect=EOFError)
+    with stop as parse_args, contextlib.suppress(EOFError):
+        main(words)
+    return parse_args.call_args.args[0]
+
+
+def subcommands(parser):
+    return parser._subparsers._group_actions[0].choices
 
 
 if __name__ == "__main__":

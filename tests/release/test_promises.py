@@ -1,4 +1,4 @@
-"""What the last release offered, and what users stored with it, keeps working."""
+"""What each release offered, and what users stored with it, keeps working."""
 
 import json
 import pickle
@@ -12,7 +12,7 @@ from generator.targets.python import render
 from phi_sim.registry.ops import FORMAT_VERSION
 from phi_sim.values.dtypes import CODE_OF_DTYPE, UNDEFINED_CODE
 from tests.release.surface import surface
-from tests.support.projects import python
+from tests.support.projects import opgen, python
 
 HERE = Path(__file__).parent
 
@@ -24,7 +24,7 @@ def takes_all_of(now, then):
     return (
         positional[: len(old_positional)] == old_positional
         and old_keywords <= keywords
-        and all("=" in each or "*" in each for each in added)
+        and all("=" in parameter or "*" in parameter for parameter in added)
     )
 
 
@@ -48,8 +48,9 @@ def test_the_comparison_of_parameters(now, fits):
     assert takes_all_of(now, "x, y=1, *, a=1") == fits
 
 
-def test_the_public_api_holds_all_of_the_releases():
-    then = json.loads((HERE / "surface-0.1.0.json").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("release", ["dadce57", "8b688be"])
+def test_the_public_api_and_the_flags_include_those_of_a_release(release):
+    then = json.loads((HERE / f"surface-{release}.json").read_text(encoding="utf-8"))
     now = surface()
     assert sorted(then.keys() - now.keys()) == []
     changed = {
@@ -60,8 +61,8 @@ def test_the_public_api_holds_all_of_the_releases():
     assert changed == {}
 
 
-def test_a_package_of_format_1_runs_as_it_was_written(tmp_path):
-    project = shutil.copytree(HERE / "format_1", tmp_path / "project")
+def test_a_package_of_dadce57_runs_unchanged(tmp_path):
+    project = shutil.copytree(HERE / "python_dadce57", tmp_path / "project")
     assert "format_version=1" in (project / "generated/_registry.py").read_text()
     assert python("use.py", cwd=project).stdout.splitlines() == [
         "[2.0, 8.0] [2.773, 11.09]",
@@ -70,8 +71,17 @@ def test_a_package_of_format_1_runs_as_it_was_written(tmp_path):
     ]
 
 
+def test_a_project_of_8b688be_runs_unchanged_and_after_regenerating(tmp_path):
+    project = shutil.copytree(HERE / "python_8b688be", tmp_path / "project")
+    expected = ["[0.909, -0.757] [-0.832, -1.307]", "[8.0] [2.0]", "float64 [3.0]"]
+    assert python("use.py", cwd=project).stdout.splitlines() == expected
+    opgen("generate", cwd=project)
+    assert python("use.py", cwd=project).stdout.splitlines() == expected
+    assert "3 of 3 ops passed" in opgen("test", cwd=project).stdout
+
+
 def test_tensors_that_the_release_pickled_load():
-    dense, nested = pickle.loads((HERE / "tensors-0.1.0.pickle").read_bytes())
+    dense, nested = pickle.loads((HERE / "tensors-dadce57.pickle").read_bytes())
     assert (dense.tolist(), dense.stop_gradient) == ([1.5], False)
     assert nested.tolist() == [[1], [2, 3]]
 

@@ -1,4 +1,4 @@
-# opgen 0.1.0 wrote generated/ from these files. Never regenerate it: it stands for the
+# opgen dadce57 wrote generated/ from these files. Never regenerate it: it stands for the
 # packages that users have stored.
 
 - op : exp

@@ -1,4 +1,4 @@
-"""Written for opgen 0.1.0, which had no `exp`, and took a dtype from the first input."""
+"""Written for dadce57, which had no `exp`, and took a dtype from the first input."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Prints the same with opgen 0.1.0 as with this version."""
+"""Prints the same with opgen dadce57 as with this version."""
 
 import generated
 import phi_sim
