@@ -16,7 +16,8 @@ from pathlib import Path
 
 from generate import BASELINE, COPIES, Cost, multiply, run
 
-from generator.reading.folder import DiskFolder, find_files
+from generator.dialect.reading.files import find_files
+from generator.folders import DiskFolder
 
 
 def edited(spec: Path, copy: Path, every: int) -> Path:

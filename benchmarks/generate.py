@@ -16,8 +16,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.reading.folder import SETS, DiskFolder, find_files
-from generator.views import program
+from generator.dialect.reading.files import SETS, find_files
+from generator.dialect.views import SETS_OF
+from generator.folders import DiskFolder
 
 BASELINE = """
 import sys, yaml
@@ -86,7 +87,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as larger:
         multiply(args.spec, files, Path(larger))
         paths = [args.spec / name for name in files.values()]
-        unprinted = {r for name in SETS if name not in program.SETS for r in SETS[name]}
+        unprinted = {
+            r for name in SETS if name not in SETS_OF["program"] for r in SETS[name]
+        }
         printed = [
             args.spec / name for role, name in files.items() if role not in unprinted
         ]

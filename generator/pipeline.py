@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 
 from . import rules
 from .config import Config
+from .dialect.reading.entries import OpEntry
+from .dialect.reading.spec import Spec, read_spec
+from .dialect.resolving.resolve import Resolver
+from .dialect.resolving.versions import NEWEST, Edition, position
+from .dialect.views import SETS_OF, entries_of, resolve_view, usual_views
 from .errors import UsageError
 from .findings import Finding, did_you_mean, for_report
+from .folders import DiskFolder, Folder
+from .model.names import PROGRAM, VIEWS, base_name
 from .model.ops import Model, Op
-from .model.resolve import Resolver
 from .model.selection import only
-from .model.versions import NEWEST, Edition, position
-from .reading.entries import OpEntry
-from .reading.folder import DiskFolder, Folder
-from .reading.spec import Spec, base_name, read_spec
-from .views import PROGRAM, VIEWS, program, usual_views
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,14 @@ def analyse(
     named, they are all that the folder has.
     """
     *earlier, newest = _versions_to_check(config)
-    sets = {each for name in views or VIEWS for each in VIEWS[name].sets}
+    sets = {each for name in views or VIEWS for each in SETS_OF[name]}
     spec = read_spec(folder or DiskFolder(config.spec), config.ignore, sets)
     found = list(spec.findings)
     for version in [*(earlier if spec.ranged else ()), newest]:
         edition = Edition(spec, version, config.versions)
         resolver = Resolver(edition)
         resolved = {
-            name: VIEWS[name].resolve(resolver)
+            name: resolve_view(name, resolver)
             for name in views or usual_views(spec.is_3x)
         }
         found += rules.check(edition, resolved)
@@ -68,13 +69,13 @@ def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:
         return analysis  # its errors say more than "no such op" would
     model = only(analysis.model, names) if names else analysis.model
     needed = {base_name(name) for op in model.ops for name in _names_in(op)}
-    left_out = {op.entry for chain in model.left_out for op in chain.ops}
+    left_out = {op.identity for chain in model.left_out for op in chain.ops}
 
     def reaches_output(each: Finding) -> bool:
         if names and each.op:
             return each.op in needed
         item = analysis.spec.item_at(each.location)
-        return not (item and item.entry in left_out)
+        return not (item and item.identity in left_out)
 
     findings = [e if reaches_output(e) else _as_warning(e) for e in analysis.findings]
     return replace(analysis, models={PROGRAM: model}, findings=findings)
@@ -82,15 +83,15 @@ def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:
 
 def _names_in(op: Op) -> list[str]:
     """Its own, and those that it refers to, even if their entries could not be read."""
-    invoked = op.entry.invoke and op.entry.invoke.name
-    return [op.name, op.api_name, op.entry.backward or "", invoked or ""]
+    invoked = op.invoke and op.invoke.name
+    return [op.name, op.api_name, op.backward or "", invoked or ""]
 
 
 def _with_ops(
     findings: Iterable[Finding], spec: Spec, unwanted: Collection[OpEntry]
 ) -> Iterator[Finding]:
     """Each finding with its op, less those in the `unwanted` entries."""
-    generated = {each.prefix + each.key for each in program.entries(spec)}
+    generated = {each.prefix + each.key for each in entries_of(PROGRAM, spec)}
     for each in findings:
         item = spec.item_at(each.location)
         if item is None or not item.name:

@@ -17,7 +17,7 @@ from .output import Change, apply, compare
 from .parameters import PathName, listed
 from .pipeline import analyse, analyse_for_output
 from .targets.files import Output
-from .views import PROGRAM, VIEWS
+from .model.names import PROGRAM, VIEWS
 
 
 @dataclass(frozen=True)

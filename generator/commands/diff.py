@@ -6,8 +6,8 @@ import argparse
 import sys
 
 from generator.findings.formats import printable
+from generator.model.names import VIEWS
 from generator.review.diff import compare, formats
-from generator.views import VIEWS
 
 from .shared import add_framework_version, names, print_findings
 

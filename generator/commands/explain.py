@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import sys
 
+from generator.model.names import VIEWS
 from generator.review import explain
-from generator.views import VIEWS
 
 from .shared import add_spec, project_of
 

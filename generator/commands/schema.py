@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 
-from generator.reading.schema import ENTRIES, schema
+from generator.dialect.reading.schema import ENTRIES, schema
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

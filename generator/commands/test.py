@@ -108,7 +108,7 @@ def _chosen(
     named = list(named_ops(model, asked, built_in))
     notes = []
     for op in named or [chain.head for chain in model.chains]:
-        if isinstance(op, Op) and not op.kernel and not op.entry.is_grad:
+        if isinstance(op, Op) and not op.kernel and not op.is_grad:
             target = op_with_kernel(op)
             notes.append(
                 f"via    {op.name}: tested through {target.name}, which it invokes"

@@ -1,1 +1,1 @@
-"""Ops with their legacy names, attribute forms and grad wiring resolved."""
+"""Frozen, hashable values that describe ops. They know no YAML and no target."""

@@ -1,21 +1,22 @@
-"""The frozen model. It knows no target, and every name in it is a registered one.
+"""Ops, with every name resolved and registered.
 
-Names that come from the spec are `Text`, so a finding or a diff can point at them. The
-parts of an op are named tuples, which cost a third of a frozen dataclass to make.
+Names that come from the spec are `Text`, so a finding or a diff can point at them.
+Positions do not count in comparisons: an op that was only moved is equal to itself.
+The parts of an op are named tuples, which cost a third of a frozen dataclass to make.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import compress, zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from generator.reading.entries import OpEntry
-from generator.reading.signatures import Argument
-from generator.reading.source import Text
-from generator.reading.types import Value
+from generator.source import Text
 
-from .compat import Compat
+from .compat import Compat, no_items
+from .names import base_name, prefix_of
+from .signatures import Argument, Call, Prototype, Term
+from .types import Value
 
 
 class Literal(NamedTuple):
@@ -78,9 +79,19 @@ _STORED = {
 Operand: TypeAlias = Var | Attr | Literal
 
 
+def attr_as_declared(arg: Argument, name: Text | None = None) -> Attr:
+    default = arg.default and Literal(arg.default.text, arg.default.value)
+    return Attr(name or arg.name, arg, arg.type.element, default)
+
+
+def by_falling_name(inputs: tuple[Var, ...]) -> tuple[Var, ...]:
+    return tuple(sorted(inputs, key=lambda var: var.name, reverse=True))
+
+
 class InferMeta(NamedTuple):
     func: Text
     params: tuple[Operand, ...]
+    terms: tuple[Term, ...] | None  # `param` as written, if it is given
 
 
 class Variant(NamedTuple):
@@ -97,6 +108,7 @@ class Kernel(NamedTuple):
     inputs: tuple[Var, ...]
     attrs: tuple[Attr, ...]  # extra attributes too, where `param` names them
     params: tuple[Operand, ...]  # in the order of `param`, as eager and PIR pass them
+    terms: tuple[Term, ...] | None  # `param` as written, if it is given
     # Each of the three holds candidates, of which the first that is given counts.
     data_type: tuple[Operand, ...] = ()
     backend: tuple[Operand, ...] = ()
@@ -146,8 +158,9 @@ class Wiring(NamedTuple):
 class Composite(NamedTuple):
     """A grad op's `composite` rule. Its attributes are the forward op's."""
 
-    func: str
+    func: Text
     arguments: tuple[Wire | Attr | Literal, ...]
+    terms: tuple[Term, ...]  # the arguments as written
 
 
 class Delegation(NamedTuple):
@@ -175,11 +188,21 @@ class Checkpoint(NamedTuple):
     actions: tuple[Action, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+class OtherKey(NamedTuple):
+    """A key that only Paddle's own eager and PIR generators interpret."""
+
+    key: Text
+    value: str  # on one line, with uniform spacing
+
+
+@dataclass(frozen=True, slots=True)
 class Op:
     name: str  # in the YAML, without a trailing `_`
+    declared_name: Text  # with it
     type: Text
-    entry: OpEntry
+    set: str  # that of its file, such as `main` or `sparse`
+    is_grad: bool
+    doc: str
     compat: Compat
     parameters: tuple[Var | Attr, ...]  # in the order of `args`
     inputs: tuple[Var, ...]
@@ -193,26 +216,51 @@ class Op:
     no_need_buffer: tuple[Var, ...]
     var_types: tuple[VarType, ...]
     checkpoints: tuple[Checkpoint, ...]
+    support_tensor: tuple[Text, ...] | None  # the attributes that PIR takes as inputs
+    other_keys: tuple[OtherKey, ...]
+    # The other ops that it names, as written. The spec need not have them.
+    backward: Text | None
+    forward: Prototype | None
+    invoke: Call | None
+    keys_at: Mapping[str, Text] = field(compare=False, repr=False)
+    entry: Any = field(compare=False, repr=False)
     delegation: Delegation | None = None
     wiring: Wiring | None = None  # of a grad op, from the op before it in its chain
     composite: Composite | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def where(self, key: str) -> Text:
+        """The place of a top-level key of its entry, or else of its name."""
+        return self.keys_at.get(key, self.declared_name)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same for the ops that one entry gives in several views."""
+        return self.set, self.declared_name
+
+    @property
+    def prefix(self) -> str:
+        return prefix_of(self.set)
+
     @property
     def proto_inputs(self) -> tuple[Var, ...]:
         """The tensor arguments, then the inputs that carry attributes."""
-        return (*self.inputs, *[each for a in self.attrs for each in a.carriers])
+        return (*self.inputs, *[var for attr in self.attrs for var in attr.carriers])
 
     @property
     def api_name(self) -> str:
         """The name that tells it from the ops of every set."""
-        return self.entry.prefix + self.name
+        return self.prefix + self.name
 
     @property
-    def doc(self) -> str:
-        return " ".join((self.entry.doc or "").split())
+    def forward_name(self) -> str:
+        """Of a grad op: the op that its `forward` line names."""
+        return base_name(self.forward.name) if self.forward else ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class Chain:
     """A forward op and its grad ops, in order. An unclaimed grad op starts one too."""
 
@@ -234,12 +282,10 @@ class Model:
 
     chains: tuple[Chain, ...] = ()  # sorted by type
     left_out: tuple[Chain, ...] = ()  # resolved and checked, but not printed
-    compat: Mapping[str, Compat] = field(default_factory=dict)  # of every op, by name
+    compat: Mapping[str, Compat] = field(default_factory=no_items, hash=False)  # by op
     hand_written: tuple[Compat, ...] = ()  # compat entries of ops that the view lacks
     dropped: frozenset[str] = frozenset()  # the ops of other framework versions
-    unread: frozenset[str] = (
-        frozenset()
-    )  # the ops with an entry that was not read whole
+    unread: frozenset[str] = frozenset()  # ops with an entry that was not read whole
     is_whole: bool = True  # false if entries were lost whose names are unknown
     is_3x: bool = False
 

@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 from generator.errors import UsageError
 from generator.findings import did_you_mean
-from generator.reading.spec import base_name
 
+from .names import base_name
 from .ops import Chain, Model, Op
 
 
@@ -95,9 +95,7 @@ def _runs(op: Op) -> str | None:
 
 
 def _hand_written(model: Model) -> set[str]:
-    return {
-        n for c in model.hand_written for n in (c.entries[0].key, *c.registered_types)
-    }
+    return {n for c in model.hand_written for n in (c.name, *c.registered_types)}
 
 
 def _by_name(model: Model) -> dict[str, Chain]:
@@ -105,7 +103,7 @@ def _by_name(model: Model) -> dict[str, Chain]:
     ops = [(op, chain) for chain in model.chains for op in chain.ops]
     dense = _hand_written(model) | model.dropped
     return {
-        **{op.name: c for op, c in ops if op.entry.prefix and op.name not in dense},
+        **{op.name: c for op, c in ops if op.prefix and op.name not in dense},
         **{op.type: chain for op, chain in ops},
-        **{op.name: chain for op, chain in ops if not op.entry.prefix},
+        **{op.name: chain for op, chain in ops if not op.prefix},
     }

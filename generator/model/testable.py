@@ -17,7 +17,7 @@ def named_ops(
 
     A sparse op's bare name means the dense op, even where that is only `built_in`.
     """
-    sparse = {op.name for op in model.ops if op.entry.prefix}
+    sparse = {op.name for op in model.ops if op.prefix}
     for name in names:
         try:
             head = find_chain(model, name).head
@@ -26,7 +26,7 @@ def named_ops(
                 raise
             yield name
         else:
-            yield name if head.entry.prefix and name in built_in else head
+            yield name if head.prefix and name in built_in else head
 
 
 def op_with_kernel(op: Op) -> Op | None:

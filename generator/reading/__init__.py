@@ -1,1 +1,1 @@
-"""From a folder of YAML to declarations that know their file, line and column."""
+"""Former import path."""

@@ -16,7 +16,7 @@ from generator.model.ops import (
     Variant,
     Wire,
 )
-from generator.reading.types import ENUMERATORS
+from generator.model.types import ENUMERATORS
 
 _SOURCES = {
     Source.INPUT: "input {}",

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from generator.dialect.resolving.resolve import Resolved
+from generator.dialect.resolving.versions import Edition
 from generator.findings import Finding
-from generator.model.resolve import Resolved
-from generator.model.versions import Edition
-from generator.views import PROGRAM
+from generator.model.names import PROGRAM
 
 from . import (
     arguments,

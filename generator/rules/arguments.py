@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from generator.dialect.reading.entries import KernelKeys
+from generator.dialect.reading.fitting import Misfit, fit
+from generator.dialect.reading.grammars import Choice
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.ops import Attr, Op, Var
-from generator.reading.constants import Symbol
-from generator.reading.entries import KernelKeys
-from generator.reading.grammars import Choice, Term
-from generator.reading.signatures import Argument
-from generator.reading.source import Text
-from generator.reading.types import TYPES, Misfit, fit
+from generator.model.signatures import Argument, Symbol, Term
+from generator.model.types import TYPES
+from generator.source import Text
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, either, is_pir_only, repeats
 from .names import roles as roles_of

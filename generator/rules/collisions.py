@@ -20,10 +20,10 @@ def argument_names(op: Op) -> Iterator[Finding]:
     for each, first in repeats((*own, *op.extra_attrs), attrgetter("name")):
         if id(each) not in extra and _label(each) == _label(first):
             continue  # declared twice, which is reported as that
-        if op.entry.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):
+        if op.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):
             continue  # a grad op has no proto in Paddle
         is_extra = id(each) in extra
-        if not is_extra and each.name.location.path == op.entry.name.location.path:
+        if not is_extra and each.name.location.path == op.declared_name.location.path:
             each, first = first, each  # point at the renaming
         label = f"the extra attribute `{each.name}`" if is_extra else _label(each)
         message = f"{_label(first)} and {label} are both registered as `{each.name}`"
@@ -50,14 +50,14 @@ def op_types(model: Model) -> Iterator[Finding]:
         for pair in repeats(registered, lambda op: op.type)
     }
     # The name is also that of the op's module and function.
-    forward = [chain.head for chain in model.chains if not chain.head.entry.is_grad]
+    forward = [chain.head for chain in model.chains if not chain.head.is_grad]
     for pair in repeats(forward, lambda op: op.api_name):
         clashes.setdefault(pair, f"named `{pair[0].api_name}`")
     for (op, first), both in clashes.items():
         if op.type == op.api_name and first.type != first.api_name:
             op, first = first, op  # point at the renaming
         message = (
-            f"`{first.name}` ({first.entry.set} set) and `{op.name}`"
-            f" ({op.entry.set} set) are both {both}"
+            f"`{first.name}` ({first.set} set) and `{op.name}`"
+            f" ({op.set} set) are both {both}"
         )
         yield finding("duplicate-op", op.type, message, first.type, "the other")

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import cast
 
+from generator.dialect.reading.entries import CompatEntry, OpEntry
+from generator.dialect.reading.fitting import Misfit, fit
+from generator.dialect.resolving.scope import Scope
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.compat import Compat, Form
+from generator.model.names import base_name
 from generator.model.ops import Attr, Op
-from generator.model.scope import Scope
-from generator.reading.constants import Constant
-from generator.reading.entries import CompatEntry, OpEntry
-from generator.reading.source import Text
-from generator.reading.spec import base_name
-from generator.reading.types import TYPES, Misfit, Value, fit
+from generator.model.signatures import Constant
+from generator.model.types import TYPES, Value
+from generator.source import Text
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, repeats, roles
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from generator.dialect.reading.entries import OpEntry
+from generator.dialect.resolving.scope import Scope
+from generator.dialect.resolving.versions import NEWEST, OLDEST, Edition, position
 from generator.findings import Finding, finding
-from generator.model.scope import Scope
-from generator.model.versions import NEWEST, OLDEST, Edition, position
-from generator.reading.entries import OpEntry
 
 from .names import invokes_cpp, is_pir_only, repeats
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
+from generator.dialect.reading.grammars import Rename
+from generator.dialect.reading.records import Record
+from generator.dialect.resolving.versions import Edition
 from generator.findings import Finding, finding, nearest
 from generator.findings.spelling import is_one_slip
-from generator.model.versions import Edition
-from generator.reading.entries import CompatEntry, Entry, OpEntry
-from generator.reading.grammars import Rename
-from generator.reading.records import Record
-from generator.reading.signatures import Argument
-from generator.reading.source import Text
-from generator.reading.spec import base_name
+from generator.model.names import base_name
+from generator.model.signatures import Argument
+from generator.source import Text
 
 from .names import roles
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from generator.dialect.reading.entries import OpEntry
+from generator.dialect.resolving.forward_names import ForwardNames
+from generator.dialect.resolving.scope import Scope, forward_name
 from generator.findings import Finding, did_you_mean, finding
 from generator.findings.spelling import is_one_slip
-from generator.model.forward_names import ForwardNames
 from generator.model.ops import Chain, Op, Source
-from generator.model.scope import Scope, forward_name
-from generator.reading.entries import OpEntry
-from generator.reading.signatures import Argument, Prototype
+from generator.model.signatures import Argument, Prototype
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, is_pir_only, roles
 
@@ -123,7 +123,7 @@ def _types(ours: Argument, theirs: Argument, where: str) -> Iterator[Finding]:
 
 def slots_exist(chain: Chain) -> Iterator[Finding]:
     for forward, grad in pairwise(chain.ops):
-        if line := grad.entry.forward:
+        if line := grad.forward:
             yield from _slots_of(
                 grad, line, ForwardNames(forward, line), is_pir_only(chain.head.entry)
             )
@@ -159,7 +159,7 @@ def _slots_of(
             continue
         code = "unknown-grad-output" if role == OUTPUT else "unknown-grad-input"
         hint = did_you_mean(name, known) or f"; known: {', '.join(known) or 'none'}"
-        message = f"`{grad.entry.name}` {problem} of `{line.name}`{hint}"
+        message = f"`{grad.declared_name}` {problem} of `{line.name}`{hint}"
         # A PIR grad op may also write the gradient of an output, as scratch space.
         is_scratch = (
             is_pir
@@ -185,7 +185,7 @@ def _near_attribute(
 
 def _is_intermediate(grad: Op, output: Argument) -> bool:
     """An invoked op's intermediate output may go where the forward op's went."""
-    if not grad.entry.invoke:
+    if not grad.invoke:
         return False
     written = grad.wiring.outputs if grad.wiring else ()
     return not grad.wiring or any(

@@ -81,7 +81,7 @@ def kernel_param_order(op: Op) -> Iterator[Finding]:
 
 def optional_inplace(op: Op) -> Iterator[Finding]:
     """A grad op's `inplace` only offers a buffer, and a lone input is never absent."""
-    if op.entry.is_grad or len(op.inputs) < 2:
+    if op.is_grad or len(op.inputs) < 2:
         return
     for source, output in op.inplace:
         if source.dispensable and not (output.dispensable or output.intermediate):
@@ -96,8 +96,8 @@ def optional_inplace(op: Op) -> Iterator[Finding]:
 
 def required_gradients(op: Op) -> Iterator[Finding]:
     """An `invoke` cannot make optional what the invoked op requires."""
-    forward = op.entry.forward
-    if op.entry.invoke or not (forward and forward.name.endswith("_grad")):
+    forward = op.forward
+    if op.invoke or not (forward and forward.name.endswith("_grad")):
         return
     gradients = {f"{each.name}_grad" for each in forward.outputs}
     required = [
@@ -127,7 +127,7 @@ def list_gradients(op: Op) -> Iterator[Finding]:
 
 def ignored_gradients(chain: Chain) -> Iterator[Finding]:
     for op, grad in pairwise(chain.ops):
-        line = grad.entry.forward
+        line = grad.forward
         if line is None or len(line.outputs) != len(op.outputs):
             continue
         taken = {each.declared.name for each in grad.inputs}
@@ -148,7 +148,7 @@ def ignored_gradients(chain: Chain) -> Iterator[Finding]:
 
 def _is_result(op: Op, output: Var, is_read: bool) -> bool:
     """Whether a caller would differentiate through it. The YAML gives no dtypes."""
-    if op.entry.is_grad:
+    if op.is_grad:
         return True
     if output.intermediate or _NOT_DIFFERENTIABLE.search(output.declared.name):
         return False
@@ -160,7 +160,7 @@ def _is_result(op: Op, output: Var, is_read: bool) -> bool:
 
 
 def integer_dtypes(op: Op) -> Iterator[Finding]:
-    if op.kernel is None or op.kernel.manual_signature or op.entry.is_grad:
+    if op.kernel is None or op.kernel.manual_signature or op.is_grad:
         return
     for attr in op.kernel.attrs:
         name = attr.declared.name
@@ -171,7 +171,7 @@ def integer_dtypes(op: Op) -> Iterator[Finding]:
 
 def inplace_compat_names(op: Op) -> Iterator[Finding]:
     """Paddle 3 finds the entry of an op in an older model by the name in brackets."""
-    for entry in op.compat.entries[:1] if not op.entry.is_grad else ():
+    for entry in op.compat.entries[:1] if not op.is_grad else ():
         if (
             entry.name.endswith("_")
             and op.compat.renames

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from generator.dialect.reading.entries import ACTIONS
+from generator.dialect.resolving.versions import Edition
 from generator.findings import Finding, did_you_mean, finding
 from generator.model.ops import Op
-from generator.model.versions import Edition
-from generator.reading.entries import ACTIONS
 
 
 def one_kind_each(edition: Edition) -> Iterator[Finding]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from generator.dialect.reading.entries import OpEntry
+from generator.dialect.reading.fitting import Misfit, fit
+from generator.dialect.resolving.scope import Scope
 from generator.findings import Finding, did_you_mean, finding
-from generator.model.scope import Scope
-from generator.reading.constants import Constant
-from generator.reading.entries import OpEntry
-from generator.reading.grammars import Call, Term
-from generator.reading.signatures import Argument
-from generator.reading.types import Misfit, Type, fit
+from generator.model.signatures import Argument, Call, Constant, Term
+from generator.model.types import Type
 
 from .names import invokes_cpp
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from generator.dialect.reading.grammars import KernelFunc
 from generator.findings import Finding, finding
 from generator.model.ops import Op, Var
-from generator.reading.grammars import KernelFunc
 
 from .names import INPUT, OUTPUT, repeats
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from generator.dialect.reading.entries import OpEntry
+from generator.dialect.resolving.scope import Scope, forward_name
 from generator.findings import Finding, did_you_mean, finding, nearest
-from generator.model.scope import Scope, forward_name
-from generator.reading.entries import OpEntry
-from generator.reading.source import Text
-from generator.reading.spec import base_name
+from generator.model.names import base_name
+from generator.source import Text
 
 from .names import invokes_cpp
 

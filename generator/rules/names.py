@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
-from generator.reading.entries import OpEntry
-from generator.reading.signatures import Argument
-from generator.views import eager, program
+from generator.dialect.reading.entries import OpEntry
+from generator.dialect.views import SETS_OF
+from generator.model.names import EAGER, PROGRAM
+from generator.model.ops import Op
+from generator.model.signatures import Argument
 
 T = TypeVar("T")
 
@@ -20,8 +22,8 @@ def roles(entry: OpEntry) -> list[tuple[str, Argument]]:
     return found + [(OUTPUT, arg) for arg in entry.output]
 
 
-def is_pir_only(entry: OpEntry) -> bool:
-    return entry.set not in (*program.SETS, *eager.SETS)
+def is_pir_only(entry: OpEntry | Op) -> bool:
+    return entry.set not in (*SETS_OF[PROGRAM], *SETS_OF[EAGER])
 
 
 def invokes_cpp(entry: OpEntry) -> bool:

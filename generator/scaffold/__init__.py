@@ -9,10 +9,10 @@ import re
 from pathlib import Path
 
 from generator.config import load_config
+from generator.dialect.reading.schema import schema
 from generator.errors import OpgenError
 from generator.output import Change, apply, compare
 from generator.pipeline import analyse
-from generator.reading.schema import schema
 from generator.targets import render
 
 # The folders of files for each target. A later file replaces an earlier one.

@@ -6,7 +6,7 @@ import math
 import re
 
 from generator.model.ops import Attr, Literal
-from generator.reading.types import ENUMERATORS, Value
+from generator.model.types import ENUMERATORS, Value
 
 _ELEMENTS = {"str": "std::string", "Scalar": "paddle::experimental::Scalar"}
 # `??` could start a trigraph.

@@ -9,8 +9,8 @@ import textwrap
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from generator.reading.source import Text
-from generator.reading.types import ENUMERATORS
+from generator.model.types import ENUMERATORS
+from generator.source import Text
 
 DOC_WIDTH = 84  # that of a function's docstring, past its indent
 # A quote that would run into the docstring's own, or end it.

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.findings import RULES, formats
+from generator.model.names import VIEWS
 from generator.pipeline import analyse
 from generator.review import explain
 from generator.review.diff import formats as diff_formats
 from generator.targets import load, render
-from generator.views import VIEWS
 from tests.support.comparing import compared
 from tests.support.specs import BLEND, MemoryFolder, config
 

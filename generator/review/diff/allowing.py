@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from generator.lowerings import pir
+from generator.model.names import PROGRAM, base_name
 from generator.model.ops import Chain, Model, Op
-from generator.reading.spec import base_name
-from generator.views import PROGRAM, pir
 
 from .change import Change
 from .verdicts import BREAKING

@@ -80,7 +80,7 @@ def chain_differences(
 
 def _facts(op: Op, grad: Op | None, names: _Names) -> Iterator[Fact]:
     def fact(code: str, subject: str, phrase: str, key: str) -> Fact:
-        return Fact(code, subject, phrase, op.entry.keys_at.get(key, op.entry.name))
+        return Fact(code, subject, phrase, op.where(key))
 
     def listed(items: Iterable[Operand]) -> str:
         return ", ".join(names.shared(items))
@@ -117,7 +117,7 @@ def _facts(op: Op, grad: Op | None, names: _Names) -> Iterator[Fact]:
     in_place = fact("inplace-changed", "inplace", pairs(op.inplace), "inplace")
     yield in_place._replace(cause=("form", f"{op.api_name}_"))  # which it gives the op
     yield fact("view-changed", "view", pairs(op.view), "view")
-    if op.entry.is_grad:
+    if op.is_grad:
         optional = ", ".join(
             sorted(names.shared(v for v in (*op.inputs, *op.outputs) if v.dispensable))
         )
@@ -160,28 +160,26 @@ def _key(kernel: Kernel, names: _Names) -> str:
 def _grad_facts(op: Op, grad: Op | None, names: _Names) -> Iterator[Fact]:
     """A saved model holds the grad ops that it was given, so these touch none."""
     if grad is None:
-        at = op.entry.name
+        at = op.declared_name
         yield Fact("grad-wiring-changed", "the grad op", "", at, NO_USE)
         return
-    keys = grad.entry.keys_at
-    at = keys.get("invoke") or keys.get("args", grad.entry.name)
+    keys = grad.keys_at
+    at = keys.get("invoke") or keys.get("args", grad.declared_name)
     yield Fact("grad-wiring-changed", "the grad op", _wiring(grad, names), at, NO_USE)
-    if call := grad.entry.composite:
+    if call := grad.composite:
         passed = (
             names.spell(term.name) if term.name else "".join(term.text.split())
             for term in call.terms
             if names.is_shared(term.name or "")
         )
-        phrase = f"{call.name}({', '.join(passed)})"
+        phrase = f"{call.func}({', '.join(passed)})"
         yield Fact(
-            "grad-wiring-changed", "the composite rule", phrase, call.name, NO_USE
+            "grad-wiring-changed", "the composite rule", phrase, call.func, NO_USE
         )
 
 
 def _wiring(grad: Op, names: _Names) -> str:
-    name = (
-        grad.entry.invoke.name if grad.entry.invoke and not grad.kernel else grad.name
-    )
+    name = grad.invoke.name if grad.invoke and not grad.kernel else grad.name
     if (wiring := grad.wiring) is None:
         return name
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.model.ops import Attr, Op, Var
-from generator.reading.types import Type
+from generator.model.types import Type
 
 from .change import Difference
 from .defaults import default_change
@@ -110,7 +110,9 @@ def _results(old: Op, new: Op, arguments: Arguments) -> Iterator[Difference]:
     )
     if were != are:
         message = f"the results were {_spelt(before)}, and are {_spelt(after)}"
-        at = (new.outputs[0].declared.name if new.outputs else new.entry.name).location
+        at = (
+            new.outputs[0].declared.name if new.outputs else new.declared_name
+        ).location
         yield Difference("results-changed", message, at, _results_cause(arguments))
         return
     for was, var in zip(before, after, strict=True):

@@ -29,12 +29,12 @@ def checkpoint_differences(
     old: Op, new: Op, in_proto: Sequence[tuple[Difference, Sequence[Step]]]
 ) -> Iterator[Difference]:
     recorded = [(each, steps) for each, steps in in_proto if steps]
-    has_history = old.kernel and new.entry.set != "sparse"
+    has_history = old.kernel and new.set != "sparse"
     if recorded and has_history and len(new.checkpoints) <= len(old.checkpoints):
         yield _missing(new, recorded)
     if _actions(old) != _actions(new)[: len(old.checkpoints)]:
         message = "a checkpoint that saved models may count on is edited or removed"
-        yield Difference("checkpoint-changed", message, new.entry.name.location)
+        yield Difference("checkpoint-changed", message, new.declared_name.location)
 
 
 def _actions(op: Op) -> list[list[tuple[str, str, str]]]:
@@ -60,7 +60,7 @@ def _missing(
     return Difference(
         "missing-checkpoint",
         f"the proto changed with no new checkpoint; add one to {place}`op_version.yaml`",
-        op.entry.name.location,
+        op.declared_name.location,
         touches=AnyOf(tuple(each.touches for each, _ in recorded)),
         entry="\n".join(lines),
     )

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from generator.model.arguments import attr_as_declared
-from generator.model.ops import Attr, Var
-from generator.reading.constants import FLOAT_MAX
+from generator.model.ops import Attr, Var, attr_as_declared
+from generator.model.types import FLOAT_MAX
 from generator.review import op_text
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from generator.lowerings.eager import EagerFunction, functions
+from generator.model.names import EAGER
 from generator.model.ops import Model
-from generator.views import EAGER
-from generator.views.eager import EagerFunction, functions
 
 from . import presence
 from .behaviour import chain_differences
@@ -37,7 +37,7 @@ def compare(old: Model, new: Model) -> ViewChanges:
 
 
 def _is_twin(function: EagerFunction) -> bool:
-    return function.name != function.op.entry.prefix + function.op.entry.name
+    return function.name != function.op.prefix + function.op.declared_name
 
 
 def _kept(old: EagerFunction, new: EagerFunction) -> Iterator[Change]:

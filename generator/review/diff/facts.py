@@ -7,7 +7,7 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from generator.reading.source import Text
+from generator.source import Text
 
 from .change import Difference
 from .uses import EVERY_USE, Uses

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
 from generator import targets
 from generator.config import TARGETS, Config
+from generator.dialect.reading.records import Record
 from generator.model.ops import Chain, Model
-from generator.reading.records import Record
 
 from .change import Difference
 from .other_keys import OTHER_KEYS
@@ -23,11 +22,11 @@ _NO_SETTINGS = Config(Path(os.sep), Path(os.sep))
 
 def code_differences(old: Chain, new: Chain, is_3x: bool) -> Iterator[Difference]:
     """Which of a target's files holds the op's code does not count."""
-    moved = _in_set(old, new.head.entry.set)
+    moved = _in_set(old, new.head.set)
     before, after = (Model(chains=(chain,), is_3x=is_3x) for chain in (moved, new))
     if any(files(target, before) != files(target, after) for target in TARGETS):
         message = f"the generated code changes with {_edits(old, new)}"
-        at = new.head.entry.name.location
+        at = new.head.declared_name.location
         yield Difference("code-changed", message, at, touches=NO_USE)
 
 
@@ -40,9 +39,7 @@ def files(target: str, model: Model) -> Mapping[str, str] | None:
 
 
 def _in_set(chain: Chain, set_name: str) -> Chain:
-    entry = copy(chain.head.entry)
-    entry.set = set_name
-    return Chain((replace(chain.head, entry=entry), *chain.ops[1:]))
+    return Chain((replace(chain.head, set=set_name), *chain.ops[1:]))
 
 
 def _edits(old: Chain, new: Chain) -> str:

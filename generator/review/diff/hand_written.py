@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.model.arguments import attr_as_declared
 from generator.model.compat import Compat
-from generator.model.ops import Attr, Chain, Var
-from generator.reading.source import Text
+from generator.model.ops import Attr, Chain, Var, attr_as_declared
 from generator.review import op_text
+from generator.source import Text
 
 from .change import WHOLE_OP, Difference
 from .uses import Filling, Storing, Uses, holding_variables
@@ -34,7 +33,7 @@ def entry_differences(old: Compat | None, new: Compat | None) -> Iterator[Differ
     elif entry := old or new:
         verb = "loses its" if old else "gains a"
         message = f"`{type_of(entry)}`, which is not generated, {verb} compat entry"
-        yield Difference("compat-changed", message, entry.entries[0].name.location)
+        yield Difference("compat-changed", message, entry.declared_name.location)
 
 
 def move_differences(old: Compat, chain: Chain) -> Iterator[Difference]:
@@ -44,7 +43,7 @@ def move_differences(old: Compat, chain: Chain) -> Iterator[Difference]:
         f"`{was}` was written by hand, and is now generated; only what its compat"
         " entry said is compared"
     )
-    yield Difference("op-moved-to-yaml", message, op.entry.name.location, WHOLE_OP)
+    yield Difference("op-moved-to-yaml", message, op.declared_name.location, WHOLE_OP)
     breaks = dict(_lost_names(old, chain)) | dict(_lost_forms(old, chain))
     yield from breaks.values()
     after = dict(_facts(op.compat))
@@ -145,9 +144,9 @@ def _form(key: str, name: str) -> str:
 
 def _facts(compat: Compat) -> Iterator[tuple[str, Text]]:
     """All that an entry says, each under a subject. The text knows its place."""
-    if not compat.entries:
+    if not compat.declared_name:
         return
-    anchor = compat.entries[0].name
+    anchor = compat.declared_name
     type, *grads = compat.registered_types
     yield _TYPE, anchor.piece(type)
     yield from ((_legacy_name(name), legacy) for name, legacy in compat.renames.items())

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from generator.lowerings.pir import ops
+from generator.model.names import PIR
 from generator.model.ops import Chain, Model, Op
-from generator.views import PIR
-from generator.views.pir import ops
 
 from . import pir_patch, presence
 from .behaviour import chain_differences

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from generator.views.pir import PirAttr, PirOp, PirValue
+from generator.lowerings.pir import PirAttr, PirOp, PirValue
 
 from . import pir_patch
 from .change import Difference

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from generator.views.eager import EagerFunction
-from generator.views.pir import PirOp
+from generator.lowerings.eager import EagerFunction
+from generator.lowerings.pir import PirOp
 
 from .change import WHOLE_OP, Change, Difference
 
@@ -35,5 +35,5 @@ class Entries:
             code, message = "op-removed", f"`{old.name}` is removed"
         else:
             code, message = "op-added", f"new op `{form.name}`"
-        at = (new or form).op.entry.name.location
+        at = (new or form).op.declared_name.location
         yield Change(form.name, view, op.api_name, Difference(code, message, at, cause))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
+from generator.model.names import EAGER, PROGRAM
 from generator.model.ops import Chain, Model, Op
-from generator.views import EAGER, PROGRAM
 
 from . import hand_written
 from .behaviour import chain_differences
@@ -43,9 +43,9 @@ def compare(old: Model, new: Model) -> ViewChanges:
             changes.append(
                 _about(after.head, "op-added", f"new op `{after.head.type}`")
             )
-    for entries in paired(old_entries, new_entries, lambda each: each.entries[0].key):
+    for entries in paired(old_entries, new_entries, lambda each: each.name):
         entry = next(filter(None, entries))
-        type, name = hand_written.type_of(entry), entry.entries[0].key
+        type, name = hand_written.type_of(entry), entry.name
         found = hand_written.entry_differences(*entries)
         changes += (Change(type, PROGRAM, name, each) for each in found)
     ops = (op for each in (old, new) for op in each.ops if op.kernel or op.delegation)
@@ -63,7 +63,7 @@ def _former_type(
 
 
 def _about(op: Op, code: str, message: str) -> Change:
-    difference = Difference(code, message, op.entry.name.location, WHOLE_OP)
+    difference = Difference(code, message, op.declared_name.location, WHOLE_OP)
     return Change(op.type, PROGRAM, op.api_name, difference)
 
 
@@ -84,10 +84,10 @@ def _differences(old: Chain, new: Chain) -> Iterator[tuple[Op, Difference]]:
         return
     if before.kernel and not after.kernel:
         message = f"`{after.type}` is no longer registered: it only invokes another op"
-        yield before, Difference("op-removed", message, after.entry.name.location)
+        yield before, Difference("op-removed", message, after.declared_name.location)
         return
     arguments = Arguments(before, after)
-    if not before.entry.is_grad:  # Paddle gives a grad op no proto
+    if not before.is_grad:  # Paddle gives a grad op no proto
         with_steps = list(proto_differences(before, after, arguments))
         in_proto = [difference for difference, _ in with_steps]
         for each in (
@@ -112,5 +112,5 @@ def _in_python(
             yield each._replace(code=f"python-{part}-changed", touches=NO_USE)
     if old.api_name != new.api_name:
         message = f"the function `{old.api_name}` is renamed to `{new.api_name}`"
-        at = new.entry.name.location
+        at = new.declared_name.location
         yield Difference("python-function-renamed", message, at, WHOLE_OP, NO_USE)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from generator.model.ops import Attr, Op, Var
-from generator.reading.source import Text
 from generator.review import op_text
+from generator.source import Text
 
 from .change import Difference
 from .checkpoints import Step

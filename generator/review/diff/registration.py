@@ -46,7 +46,7 @@ def _members(op: Op) -> tuple[Var | Attr, ...]:
 
 
 def _facts(op: Op, one_sided: Collection[str]) -> Iterator[Fact]:
-    at = op.entry.keys_at.get("kernel", op.entry.name)
+    at = op.where("kernel")
     if kernel := op.kernel:
         how = "hand-written" if kernel.manual_signature else "generated"
         yield Fact("signature-changed", "the signature", how, at)
@@ -62,7 +62,7 @@ def _facts(op: Op, one_sided: Collection[str]) -> Iterator[Fact]:
             if rule.selected_rows_if:
                 phrase += f", selected rows if {rule.selected_rows_if}"
             subject = f"the variable type of `{rule.output.name}`"
-            at = op.entry.keys_at.get("infer_var_type", op.entry.name)
+            at = op.where("infer_var_type")
             yield Fact("var-type-changed", subject, phrase, at)
 
 
@@ -77,7 +77,7 @@ def _implied_dtype(
         names = [each.name for each in op.kernel.data_type if isinstance(each, Var)]
         if any(each.removesuffix("@GRAD") in one_sided for each in names):
             return
-        phrase, at = f"from {', '.join(names)}", op.entry.keys_at["kernel"]
+        phrase, at = f"from {', '.join(names)}", op.keys_at["kernel"]
         facts.append(Fact("kernel-key-changed", subject, phrase, at))
     yield from fact_differences(facts[:1], facts[1:])
 

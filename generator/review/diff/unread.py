@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from generator.dialect.reading.files import SETS, find_files
+from generator.dialect.reading.spec import Spec
+from generator.dialect.views import SETS_OF, entries_of
 from generator.findings import Finding
 from generator.findings.formats import count
+from generator.lowerings import pir
+from generator.model.names import PIR, PROGRAM
 from generator.pipeline import Analysis
-from generator.reading.folder import SETS, find_files
-from generator.reading.spec import Spec
-from generator.views import PIR, PROGRAM, VIEWS, pir, program
 
 from .change import WHOLE_OP, Change, Difference
 from .old_and_new import Side
@@ -47,7 +49,7 @@ def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
 
 def vanished(view: str, old: Spec, new: Spec) -> Iterator[Change]:
     """Forward ops whose entries could not be read, and that the new spec lacks."""
-    roles = {SETS[each][0] for each in VIEWS[view].sets}
+    roles = {SETS[each][0] for each in SETS_OF[view]}
     for key, (role, at) in old.lost_ops.names.items():
         is_kept = any(item.set and item.name == key for item in new.items)
         if role in roles and not (is_kept or new.lost_ops.may_hold(key)):
@@ -68,7 +70,7 @@ def _not_compared(change: Change) -> Change:
 def blocking(old: Analysis, new: Analysis) -> list[Finding]:
     """The new spec's errors, less those that it inherits in ops that are not generated."""
     inherited = {(each.code, each.op, each.location.source) for each in old.errors}
-    generated = set(program.entries(new.spec))
+    generated = set(entries_of(PROGRAM, new.spec))
 
     def is_excused(error: Finding) -> bool:
         item = new.spec.item_at(error.location)

@@ -6,11 +6,11 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 
+from generator.lowerings.eager import EagerFunction
+from generator.lowerings.pir import PirOp, PirValue
+from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Attr, Op, Var
-from generator.reading.types import Value
-from generator.views import EAGER, PIR, PROGRAM
-from generator.views.eager import EagerFunction
-from generator.views.pir import PirOp, PirValue
+from generator.model.types import Value
 
 from .subjects import Subject
 

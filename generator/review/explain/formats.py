@@ -7,12 +7,12 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from generator.findings.formats import printable
+from generator.folders import SUBFOLDERS
+from generator.model.names import EAGER, PROGRAM
 from generator.model.ops import Chain
-from generator.reading.folder import SUBFOLDERS
-from generator.reading.source import Text
 from generator.review.markdown import code_span, markdown
+from generator.source import Text
 from generator.targets import python_functions
-from generator.views import EAGER, PROGRAM
 
 from .paddle3 import eager_section, pir_section
 from .program import program_sections
@@ -57,13 +57,13 @@ def as_text(subjects: Sequence[Subject]) -> str:
 
 def _text(subject: Subject) -> str:
     op, sections = subject.chain.head, _sections(subject)
-    title, origins = op.api_name, [op.entry.name]
+    title, origins = op.api_name, [op.declared_name]
     if PROGRAM in subject.views and op.name != op.type:
         title, origins = f"{op.name}, registered as {op.type}", [*origins, op.type]
     rows = [row for section in sections for row in section.rows]
     names = max((len(row.name) for row in rows), default=0)
     texts = min(max((len(row.text) for row in rows), default=0), _TEXT_WIDTH)
-    lines = [f"{title}  ({op.entry.set} set; {_places(origins)})"]
+    lines = [f"{title}  ({op.set} set; {_places(origins)})"]
     lines += [f"  {line}" for line in (op.doc, *_calls(subject)) if line]
     lines.append(f"  views: {', '.join(subject.views)}")
     for section in sections:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from generator.lowerings.eager import EagerFunction
+from generator.lowerings.pir import PirOp, PirValue
 from generator.model.ops import Attr, Chain, Var
-from generator.views.eager import EagerFunction
-from generator.views.pir import PirOp, PirValue
 
 from .rows import Row, Section
 
@@ -17,11 +17,11 @@ def eager_section(chain: Chain, functions: Iterable[EagerFunction]) -> Section:
             each.name,
             f"({', '.join(map(_parameter, each.parameters))})"
             f" -> {', '.join(map(_parameter, each.results)) or 'None'}",
-            (each.op.entry.name,),
+            (each.op.declared_name,),
         )
         for each in functions
     ]
-    if grads := [op.entry.name for op in chain.ops if op.entry.is_grad]:
+    if grads := [op.declared_name for op in chain.ops if op.is_grad]:
         rows.append(Row("backward", ", then ".join(grads), tuple(grads[:1])))
     return Section("Eager view", rows)
 
@@ -47,7 +47,7 @@ def pir_section(ops: Iterable[PirOp]) -> Section:
 def _pir_rows(ops: list[PirOp]) -> Iterator[Row]:
     for each in ops:
         kernel = f"kernel {each.kernel}" if each.kernel else "no kernel"
-        yield Row(each.name, kernel, (each.op.entry.name,))
+        yield Row(each.name, kernel, (each.op.declared_name,))
     first = ops[0]
     parts = {
         "inputs": list(map(_value, first.inputs)),

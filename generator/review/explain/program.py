@@ -53,7 +53,7 @@ def _attr_rows(attr: Attr) -> Iterator[Row]:
 
 
 def _running_rows(op: Op) -> Iterator[Row]:
-    keys = op.entry.keys_at
+    keys = op.keys_at
 
     def row(name: str, text: str, key: str = "") -> Iterator[Row]:
         if text:
@@ -73,7 +73,7 @@ def _running_rows(op: Op) -> Iterator[Row]:
             text = f"{func}({arguments}) -> {op_text.listed(op.outputs)} {condition}"
             yield Row("kernel", text.rstrip(), (each.func,))
         if kernel.manual_signature:
-            at = [e.keys_at.get("manual_signature") for e in op.compat.entries]
+            at = [op.compat.keys_at.get("manual_signature")]
             yield Row("signature", "hand-written", tuple(filter(None, at)))
         yield from row("kernel key", op_text.kernel_key(kernel), "kernel")
     if meta := op.infer_meta:
@@ -89,7 +89,7 @@ def _running_rows(op: Op) -> Iterator[Row]:
 def _grad_rows(grad: Op) -> Iterator[Row]:
     if wiring := grad.wiring:
         how = "" if grad.kernel else f", invoked by {grad.name}"
-        yield Row("op", wiring.type + how, (grad.entry.name, grad.type))
+        yield Row("op", wiring.type + how, (grad.declared_name, grad.type))
         for wire in (*wiring.inputs, *wiring.outputs):
             arrow = "<-" if wire in wiring.inputs else "->"
             yield Row(wire.slot.name, f"{arrow} {op_text.origin(wire)}")
@@ -100,4 +100,4 @@ def _grad_rows(grad: Op) -> Iterator[Row]:
         yield from _running_rows(grad)
     if grad.composite:
         text = f"{grad.composite.func}, in C++ only"
-        yield Row("composite", text, (grad.entry.keys_at["composite"],))
+        yield Row("composite", text, (grad.keys_at["composite"],))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from generator.reading.source import Text
+from generator.source import Text
 
 
 class Row(NamedTuple):

@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from generator.config import Config
 from generator.errors import SpecError, UsageError
 from generator.findings import did_you_mean
+from generator.folders import Folder
+from generator.lowerings import eager, pir
+from generator.model.names import EAGER, PIR, base_name
 from generator.model.ops import Chain, Model, Op
 from generator.model.selection import matching_chains, why_absent
 from generator.pipeline import analyse
-from generator.reading.folder import Folder
-from generator.reading.spec import base_name
-from generator.views import EAGER, PIR, eager, pir
 
 
 @dataclass
@@ -37,7 +37,7 @@ def find_subjects(
     analysis = analyse(config, folder, views)
     subjects = _subjects(analysis.models, pattern)
     shown = {op.name for each in subjects for op in each.chain.ops}
-    shown |= {base_name(each.chain.ops[-1].entry.backward or "") for each in subjects}
+    shown |= {base_name(each.chain.ops[-1].backward or "") for each in subjects}
     errors = [
         each
         for each in analysis.errors
@@ -74,14 +74,14 @@ def _subjects(models: Mapping[str, Model], pattern: str) -> list[Subject]:
         if pir_op.op in owners:
             owners[pir_op.op].pir_ops.append(pir_op)
     subjects = list(found.values())
-    if any(not each.chain.head.entry.prefix for each in subjects):
+    if any(not each.chain.head.prefix for each in subjects):
         # One view's sparse op does not answer to the name of another view's dense op.
         subjects = [each for each in subjects if not _is_sparse_twin(each, pattern)]
     return sorted(subjects, key=lambda each: each.chain.head.type)
 
 
 def _is_sparse_twin(subject: Subject, name: str) -> bool:
-    return any(op.entry.prefix and op.name == name for op in subject.chain.ops)
+    return any(op.prefix and op.name == name for op in subject.chain.ops)
 
 
 def _absence(models: Mapping[str, Model], name: str, views: Sequence[str]) -> str:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from generator.model.kernels import by_falling_name
-from generator.model.ops import Attr, Kernel, Literal, Op, Operand, Var
+from generator.model.ops import Attr, Kernel, Literal, Op, Operand, Var, by_falling_name
 from generator.targets.cpp_source import quoted
 
 from .syntax import is_given, names

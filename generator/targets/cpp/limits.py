@@ -14,8 +14,8 @@ def unexpressible(model: Model) -> list[Finding]:
         kinds = (
             kind
             for op, _ in chain.registered()
-            for func in op.entry.kernel.func
-            for kind in (*(func.input_kinds or ()), *func.output_kinds)
+            for variant in (op.kernel.variants if op.kernel else ())
+            for kind in (*(kind for _, kind in variant.kinds), *variant.output_kinds)
         )
         if kind := next((each for each in kinds if each not in KIND_TESTS), None):
             message = (

@@ -7,8 +7,7 @@ from types import SimpleNamespace
 from jinja2 import Template
 
 from generator.config import Config
-from generator.model.arguments import attr_as_declared
-from generator.model.ops import Attr, Chain, DTypeOf, Model
+from generator.model.ops import Attr, Chain, DTypeOf, Model, attr_as_declared
 from generator.targets.cpp_line_breaks import wrap
 from generator.targets.files import Output, header
 from generator.targets.naming import checksum
@@ -62,7 +61,7 @@ def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]
     operators: dict[str, list[Chain]] = {}
     signatures: dict[str, list[Chain]] = {}
     for chain in model.chains:
-        set_name = chain.head.entry.set
+        set_name = chain.head.set
         if set_name == "main":
             shards = [
                 operators.setdefault(f"generated_op{number + 1}.cc", [])

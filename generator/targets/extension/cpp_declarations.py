@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from generator.model.ops import Attr, Literal, Op, Operand, Var
-from generator.reading.types import ENUMERATORS, TYPES, Type, Value
+from generator.model.types import ENUMERATORS, TYPES, Type, Value
 from generator.targets.cpp_source import constant
 from generator.targets.naming import class_name
 

@@ -95,7 +95,7 @@ def forward_arguments(custom: CustomOp, in_place: bool) -> str:
 
 
 def _may_be_left_unset(op: Op, output: Var) -> bool:
-    return not op.entry.is_grad and (output.dispensable or output.intermediate)
+    return not op.is_grad and (output.dispensable or output.intermediate)
 
 
 def slot(each: Var | Attr) -> str:

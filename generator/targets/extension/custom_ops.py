@@ -41,7 +41,7 @@ class CustomOp:
     @property
     def has_grad_op(self) -> bool:
         """Whether PD_BUILD_GRAD_OP can give all of its eager gradient."""
-        return not self.op.entry.is_grad and self.is_own_grad_last
+        return not self.op.is_grad and self.is_own_grad_last
 
     @property
     def carried(self) -> list[Attr]:
@@ -62,7 +62,7 @@ class CustomOp:
     @property
     def inplace(self) -> tuple[tuple[Var, Var], ...]:
         """A grad op's `inplace` only saves memory, which a custom op cannot."""
-        return () if self.op.entry.is_grad else self.op.inplace
+        return () if self.op.is_grad else self.op.inplace
 
     @property
     def grad_inputs(self) -> list[Wire]:
@@ -83,7 +83,7 @@ class CustomOp:
         """
         read = [w.of for w in self.grad_inputs if w.source is Source.OUTPUT_GRAD]
         is_covered = all(var in read for var in self.op.outputs)
-        if not self.grad or (self.op.entry.is_grad and not is_covered):
+        if not self.grad or (self.op.is_grad and not is_covered):
             return []
         written = [wire.of for wire in self.grad_outputs]
         return [var for var in self.op.inputs if var not in written]
@@ -100,7 +100,7 @@ class CustomOp:
 
 def of(chain: Chain, prefix: str) -> Iterator[CustomOp]:
     """Up to the first `invoke`, past which the invoked op's own chain takes over."""
-    if chain.head.entry.is_grad:
+    if chain.head.is_grad:
         return
     for op, grad, next_grad in zip_longest(chain.ops, chain.ops[1:], chain.ops[2:]):
         if not op.kernel:

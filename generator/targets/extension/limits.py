@@ -19,7 +19,7 @@ def unexpressible(model: Model) -> list[Finding]:
     return [
         finding("not-expressible", at, f"an extension {message}")
         for chain in model.chains
-        if not chain.head.entry.is_grad
+        if not chain.head.is_grad
         for at, message in _refusals(chain, model)
     ]
 
@@ -41,7 +41,7 @@ def _refusals(chain: Chain, model: Model) -> Iterator[_Refusal]:
 
 def _unrunnable(op: Op) -> _Refusal:
     advice = "give it a `kernel`, or an `invoke` of an op that has one"
-    return op.entry.name, f"has no way to run `{op.name}`; {advice}"
+    return op.declared_name, f"has no way to run `{op.name}`; {advice}"
 
 
 def _forward_refusals(op: Op) -> Iterator[_Refusal]:
@@ -54,18 +54,18 @@ def _forward_refusals(op: Op) -> Iterator[_Refusal]:
     if not op_with_kernel(op):
         yield _unrunnable(op)
     elif op.inplace and not op.kernel:
-        yield op.entry.name, f"needs a `kernel` to run `{op.name}` in place"
+        yield op.declared_name, f"needs a `kernel` to run `{op.name}` in place"
 
 
 def _kernel_refusals(custom: CustomOp) -> Iterator[_Refusal]:
     op, kernel = custom.op, custom.kernel
     first = kernel.variants[0]
-    if op.entry.prefix or not custom_ops.dense_variant(kernel):
+    if op.prefix or not custom_ops.dense_variant(kernel):
         kinds = (*(kind for _, kind in first.kinds), *first.output_kinds)
         at = next((kind for kind in kinds if kind != DENSE), first.func)
         yield at, f"has only dense tensors, and `{op.name}` has no kernel for those"
     if not op.infer_meta:
-        yield op.entry.name, f"needs an `infer_meta` for `{op.name}`"
+        yield op.declared_name, f"needs an `infer_meta` for `{op.name}`"
     if not (kernel.data_type or kernel.promote):
         yield first.func, f"needs a `data_type` for `{op.name}`, which has no input"
 
@@ -88,4 +88,4 @@ def _constant_refusals(op: Op) -> Iterator[_Refusal]:
     )
     for value in passed:
         if isinstance(value, Literal) and value.value is None:
-            yield op.entry.name, f"cannot compute `{value.text}`; write its value"
+            yield op.declared_name, f"cannot compute `{value.text}`; write its value"

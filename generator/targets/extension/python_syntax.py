@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Source, Var
-from generator.reading.types import ENUMERATORS, Value
+from generator.model.types import ENUMERATORS, Value
 from generator.targets.naming import class_name
 from generator.targets.python_source import (
     call,
@@ -57,7 +57,7 @@ def constant(op: Op) -> str:
 
 def functions(op: Op) -> list[Function]:
     """A forward op has a function, and an in-place one if it declares `inplace`."""
-    if op.entry.is_grad or not (op.kernel or op.delegation):
+    if op.is_grad or not (op.kernel or op.delegation):
         return []
     returned = [(i, v) for i, v in enumerate(op.outputs) if not v.intermediate]
     types = ["Tensor" + " | None" * var.dispensable for _, var in returned]
@@ -177,7 +177,7 @@ def op_arguments(custom: CustomOp) -> list[str]:
     outputs = (
         _slot(
             var,
-            is_optional=var.dispensable and not op.entry.is_grad,
+            is_optional=var.dispensable and not op.is_grad,
             is_intermediate=var.intermediate,
         )
         for var in op.outputs

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Var
-from generator.reading.types import ENUMERATORS
+from generator.model.types import ENUMERATORS
 from generator.targets.python_source import enumerator, literal, summary_lines, wrapped
 
 from . import names
@@ -53,7 +53,7 @@ def names_of(op: Op) -> list[str]:
 
 def _twins(op: Op) -> list[bool]:
     """A forward op has a function, and an in-place one if it declares `inplace`."""
-    if op.entry.is_grad or not (op.kernel or op.delegation):
+    if op.is_grad or not (op.kernel or op.delegation):
         return []
     return [False, True] if op.inplace else [False]
 

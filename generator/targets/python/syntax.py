@@ -17,7 +17,7 @@ from generator.model.ops import (
     Var,
     Wire,
 )
-from generator.reading.types import ENUMERATORS
+from generator.model.types import ENUMERATORS
 from generator.targets.python_source import Code, call, enumerator, literal
 
 from .imports import Imports

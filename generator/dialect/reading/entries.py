@@ -1,0 +1,298 @@
+"""Every key of the dialect, as typed records. The reader and the schema follow them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from generator.model.names import prefix_of
+from generator.model.signatures import Argument
+from generator.source import Text
+
+from . import grammars, signatures
+from .grammars import KernelFunc
+from .records import Key, ListOf, Record, RecordOf
+from .tokens import Cursor
+from .value_readers import (
+    Anything,
+    ByName,
+    Flag,
+    Joined,
+    Parsed,
+    Prose,
+    Several,
+    ValueReader,
+    parsed,
+)
+
+
+def _itself(name: Text) -> Text:
+    return name
+
+
+_NAME = parsed("a name", Cursor.name, _itself)
+_NAMES = Several("names", Cursor.name, _itself)
+_WORD = parsed("a name", grammars.word, _itself)
+_WORDS = Several("names", grammars.word, _itself)
+_FUNCTION = parsed("a function's name", grammars.qualified_name, _itself)
+_TERMS = Several("names", grammars.term, grammars.named_term)
+_PAIRS = Joined(Several("pairs such as `(x -> out)`", grammars.pairs))
+_CHOICE = Parsed(
+    "an argument, or a choice such as `a > b`", grammars.choice, grammars.Choice(())
+)
+_RENAMES: ByName[Text] = ByName("a mapping such as `{x : X}`", _WORD)
+_ARGS: Parsed[tuple[Argument, ...]] = Parsed(
+    "a signature such as `(Tensor x)`", signatures.arguments, ()
+)
+_FOR_OTHER_GENERATORS = Key(Anything(), "Read by Paddle's other generators alone.")
+_VERSIONS = Key(
+    Several("`[first, last]`", grammars.word, may_be_empty=False),
+    "The first and last framework version that have this entry.",
+)
+
+
+class Entry(Record):
+    """One item of a file."""
+
+    name: Text
+    key: str  # the name without a trailing `_`
+    is_whole: bool  # false if a part was dropped, so that absence proves nothing
+
+
+class InferMetaKeys(Record):
+    func = Key(
+        _FUNCTION, "The function that infers the outputs' shapes and dtypes.", True
+    )
+    param = Key(_TERMS, "Its parameters. Default: the inputs, then attributes.")
+    spmd_rule = local_shape = global_shape = _FOR_OTHER_GENERATORS
+
+
+class KernelKeys(Record):
+    func = Key(
+        Joined(
+            Several(
+                "kernel names",
+                grammars.kernel_funcs,
+                lambda name: (KernelFunc(name),),
+                may_be_empty=False,
+            )
+        ),
+        "The kernel, or several with their tensor kinds: `f {dense -> dense}`.",
+        required=True,
+    )
+    param = Key(_TERMS, "The arguments that the kernel takes. Default: all.")
+    data_type = Key(_CHOICE, "The argument whose dtype chooses the kernel.")
+    backend = Key(_CHOICE, "The argument whose place chooses the kernel.")
+    layout = Key(_CHOICE, "The argument whose layout chooses the kernel.")
+    force_backend = Key(_NAME, "A bool attribute that forces the CPU kernel.")
+
+
+class DataTransformKeys(Record):
+    skip_transform = Key(_NAMES, "Inputs that reach the kernel as they are.")
+    support_trans_dtype = Key(_NAMES, "Inputs cast to the kernel's dtype.")
+
+
+class VarTypeKeys(Record):
+    like = Key(_NAME, "The input whose variable type and dtype it takes.", True)
+    selected_rows_if = Key(
+        _NAME, "A bool attribute: selected rows if it is true, else dense."
+    )
+
+
+_VAR_TYPES: ByName[VarTypeKeys] = ByName(
+    "a mapping from outputs", RecordOf(VarTypeKeys)
+)
+
+
+class OpEntry(Entry):
+    """A forward op or a grad op."""
+
+    set: str  # that of its file
+    is_grad: bool
+
+    op = Key(_NAME, "The op's name.", required=True)
+    backward_op = Key(_NAME, "The grad op's name.", required=True)
+    forward = Key(
+        parsed("`op (ARGS) -> OUTPUTS`", signatures.prototype),
+        "The forward op's signature, which names its arguments by position.",
+        required=True,
+    )
+    args = Key(_ARGS, "The inputs and attributes: `(Tensor x, int axis = -1)`.", True)
+    output = Key(
+        Several("outputs such as `Tensor(out)`", signatures.output),
+        "The outputs: `Tensor(out), Tensor[](parts){x.size()}`.",
+        required=True,
+    )
+    doc = Key(Prose(), "What the op computes.")
+    infer_meta = Key(
+        RecordOf(InferMetaKeys), "How the outputs' shapes and dtypes are inferred."
+    )
+    kernel = Key(RecordOf(KernelKeys), "The kernel, and how it is chosen.")
+    invoke = Key(
+        parsed("a call such as `op(x, 1)`", grammars.call),
+        "Another op to run in place of a kernel.",
+    )
+    composite = Key(
+        parsed("a call such as `rule(x, x_grad)`", grammars.composite_call),
+        "A rule that makes the gradient of primitive ops.",
+    )
+    optional = Key(_NAMES, "The inputs and outputs that may be absent.")
+    intermediate = Key(_NAMES, "The outputs that the function does not return.")
+    inplace = Key(_PAIRS, "The outputs that may overwrite an input.")
+    view = Key(_PAIRS, "The outputs that share an input's memory.")
+    no_need_buffer = Key(_NAMES, "The inputs whose data the kernel never reads.")
+    data_transform = Key(
+        RecordOf(DataTransformKeys), "How inputs are fitted to the kernel."
+    )
+    infer_var_type = Key(
+        _VAR_TYPES, "The outputs whose variable type follows an input, in C++."
+    )
+    support_tensor = Key(_NAMES, "The Scalars and IntArrays that PIR takes as inputs.")
+    backward = Key(_NAME, "The grad op.")
+    versions = _VERSIONS
+    traits = interfaces = support_dygraph_mode = python_api = _FOR_OTHER_GENERATORS
+
+    @cached_property
+    def prefix(self) -> str:
+        return prefix_of(self.set)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """Whether its signatures were read, so that its names can be resolved."""
+        has_forward = self.has("forward") or not self.is_grad
+        return has_forward and self.has("args") and self.has("output")
+
+
+def _data_type(*known: str) -> Key[Text | None]:
+    reader = parsed("a C++ type", grammars.one_of(known))
+    return Key(reader, f"How it is stored: {', '.join(known)}.")
+
+
+class FormKeys(Record):
+    data_type = _data_type("bool", "int", "int64_t", "float", "double", "std::string")
+    support_tensor = Key(Flag(), "Whether the attribute may hold a variable.")
+    tensor_name = Key(_WORD, "The input that gives it as one tensor.")
+    tensors_name = Key(_WORD, "The input that gives it as a list of tensors.")
+
+
+class _IntArrayKeys(FormKeys):
+    data_type = _data_type("int", "int64_t")
+
+
+def _forms(form: type[FormKeys], *without: str) -> ByName[FormKeys]:
+    reader = RecordOf(form, without=without, misspellings={"datatype": "data_type"})
+    return ByName("a mapping from attributes", reader)
+
+
+class ExtraKeys(Record):
+    attrs = Key(
+        Several("attributes such as `bool a = false`", signatures.extra_attribute),
+        "Attributes that stand beside the proto, with their defaults.",
+    )
+    inputs = Key(_WORDS, "The inputs that inference does not need.")
+    outputs = Key(_WORDS, "The outputs that inference does not need.")
+
+
+_KEY_FUNCTIONS: ByName[Text] = ByName("a mapping from ops", _FUNCTION)
+
+
+class CompatEntry(Entry):
+    op = Key(
+        parsed("`name` or `name (legacy_name)`", grammars.rename),
+        "The op, and in brackets the type that it is registered as.",
+        required=True,
+    )
+    backward = Key(Several("names", grammars.rename), "Its grad ops, likewise.")
+    inputs = Key(_RENAMES, "The inputs' legacy names.")
+    outputs = Key(_RENAMES, "The outputs' legacy names.")
+    attrs = Key(_RENAMES, "The attributes' legacy names.")
+    scalar = Key(_forms(FormKeys, "tensors_name"), "The forms that each Scalar takes.")
+    int_array = Key(_forms(_IntArrayKeys), "The forms that each IntArray takes.")
+    extra = Key(
+        RecordOf(ExtraKeys, tolerates_list=True),
+        "What is no part of the op's definition.",
+    )
+    drop_empty_grad = Key(_NAMES, "The gradient lists that keep empty places.")
+    complex_promote = Key(_WORDS, "Two inputs whose dtypes promote to complex.")
+    get_expected_kernel_type = Key(
+        _KEY_FUNCTIONS,
+        "For each op, a hand-written C++ function that gives its kernel key.",
+    )
+    manual_signature = Key(_NAMES, "The ops whose signature is hand-written.")
+    versions = _VERSIONS
+
+
+class ActionKeys(Record):
+    add_attr = Key(Prose(), "The attribute that was added.")
+    add_input = Key(Prose(), "The input that was added.")
+    add_output = Key(Prose(), "The output that was added.")
+    delete_attr = Key(Prose(), "The attribute that was removed.")
+    delete_input = Key(Prose(), "The input that was removed.")
+    delete_output = Key(Prose(), "The output that was removed.")
+    modify_attr = Key(Prose(), "The attribute whose default or meaning changed.")
+    fix_bug = Key(Prose(), "A change in what the op computes.")
+    comment = Key(Prose(), "Why.", required=True)
+    default = Key(
+        parsed("a C++ value", grammars.cpp_value), "The attribute's default, in C++."
+    )
+
+    @property
+    def steps(self) -> list[tuple[Text, Text]]:
+        """Each kind of action that it gives, with its subject. There should be one."""
+        return [
+            (at.piece(kind), getattr(self, kind) or at.piece(""))
+            for kind, at in self.keys_at.items()
+            if kind in ACTIONS
+        ]
+
+
+ACTIONS = tuple(RecordOf(ActionKeys, without=("comment", "default")).keys)
+
+
+class CheckpointKeys(Record):
+    checkpoint = Key(Prose(), "What changed, in a sentence.", required=True)
+    action = Key(ListOf(ActionKeys), "The changes.", required=True)
+
+
+class VersionEntry(Entry):
+    op = Key(_NAME, "The op.", required=True)
+    version = Key(ListOf(CheckpointKeys), "Its checkpoints, oldest first.", True)
+
+
+OP = RecordOf(OpEntry, without=("backward_op", "forward", "composite"))
+BACKWARD_OP = RecordOf(OpEntry, without=("op",))
+COMPAT = RecordOf(CompatEntry)
+VERSION = RecordOf(VersionEntry)
+UNREAD_KEYS = {
+    name
+    for table in (OP, RecordOf(InferMetaKeys))
+    for name, key in table.keys.items()
+    if key is _FOR_OTHER_GENERATORS
+}
+
+_ENTRIES: dict[ValueReader[Any], str] = {
+    OP: "an `op` entry",
+    BACKWARD_OP: "a `backward_op` entry",
+    COMPAT: "an entry of op_compat.yaml",
+    VERSION: "an entry of op_version.yaml",
+}
+
+
+def home_of(name: str, entry: ValueReader[Any]) -> str:
+    """Where the key `name` belongs, seen from within `entry`. Empty if nowhere."""
+    if name in entry.inner_keys():
+        return f"at the top of {_ENTRIES[entry]}"
+    if parents := dict.fromkeys(_parents(name, entry)):
+        return "under " + " or ".join(f"`{parent}`" for parent in parents)
+    for other, described in _ENTRIES.items():
+        if name in other.inner_keys() or any(_parents(name, other)):
+            return f"in {described}"
+    return ""
+
+
+def _parents(name: str, reader: ValueReader[Any]) -> Iterator[str]:
+    for parent, below in reader.inner_keys().items():
+        if name in below.inner_keys():
+            yield parent
+        yield from _parents(name, below)

@@ -1,0 +1,147 @@
+"""The grammar of `args`, `output` and `forward`. Printing a result gives its input."""
+
+from __future__ import annotations
+
+from generator.findings import finding, nearest
+from generator.model.signatures import Argument, Default, Prototype
+from generator.model.types import TYPES, Type, Value
+from generator.source import Text
+
+from .constants import constant
+from .fitting import FOREIGN_TYPES, Misfit, fit, is_loose
+from .grammars import cpp_expression
+from .tokens import Cursor, Malformed
+
+# Defaults of one word that are known to fit. A few, such as `false`, are most of all.
+_FITTING: dict[tuple[Type, str], Value] = {}
+
+
+def arguments(cursor: Cursor) -> tuple[Argument, ...]:
+    cursor.expect("(")
+    return cursor.separated(_argument, ")")
+
+
+def outputs(cursor: Cursor) -> tuple[Argument, ...]:
+    return cursor.separated(output)
+
+
+def prototype(cursor: Cursor) -> Prototype:
+    name = cursor.name("an op's name")
+    args = arguments(cursor)
+    cursor.expect("->")
+    return Prototype(name, args, outputs(cursor))
+
+
+def extra_attribute(cursor: Cursor) -> Argument:
+    type, is_guess = _type(cursor)
+    name = cursor.here()
+    if name.startswith("@") and name.isascii():  # the framework's own attributes
+        cursor.advance()
+    else:
+        cursor.name("the attribute's name")
+    if type.is_tensor:
+        message = f"the extra attribute `{name}` cannot be a `{type}`"
+        raise Malformed(name, message, "unknown-type")
+    if cursor.word != "=":
+        raise cursor.unexpected("`=` and a default")
+    return _with_default(cursor, name, type, is_guess)
+
+
+def output(cursor: Cursor) -> Argument:
+    written = cursor.here()
+    type, is_guess = _type(cursor)
+    if not type.is_tensor:
+        message = f"an output is a `Tensor` or a `Tensor[]`, not `{type}`"
+        raise Malformed(written, message, "unknown-type")
+    if cursor.accept("("):
+        name = cursor.name("the output's name")
+        cursor.expect(")")
+    elif cursor.word.isidentifier():
+        raise cursor.unexpected(f"`({cursor.word})`, in brackets,")
+    else:
+        name = written.piece("out")
+    size = _size(cursor) if cursor.accept("{") else None
+    if size and not type.is_list:
+        raise Malformed(size, f"`{name}` is no `Tensor[]`, so it has no size `{size}`")
+    return Argument(name, type, None, size, is_guess)
+
+
+def _size(cursor: Cursor) -> Text:
+    size = cpp_expression(cursor, "+-*/%<>=!?:.,&|", end="}")
+    cursor.advance()
+    return size
+
+
+def _argument(cursor: Cursor) -> Argument:
+    type, is_guess = _type(cursor)
+    name = cursor.name("the argument's name")
+    if cursor.word != "=":
+        return Argument(name, type, None, None, is_guess)
+    return _with_default(cursor, name, type, is_guess)
+
+
+def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Argument:
+    cursor.advance()
+    start = cursor.index
+    is_one_word = cursor.words[start + 1] in (",", ")", "") and not is_guess
+    if is_one_word and (type, cursor.word) in _FITTING:
+        text = cursor.here()
+        return Argument(name, type, Default(text, _FITTING[type, cursor.advance()]))
+    try:
+        value = constant(cursor)
+    except Malformed as error:
+        error.message = f"the default of `{name}`: {error.message}"
+        raise
+    text = cursor.since(start)
+    if is_guess:
+        return Argument(name, type, Default(text, None), is_guess=True)
+    try:
+        if type.is_tensor:
+            raise Misfit("a tensor has no default; list it under `optional`")
+        default = Default(text, fit(value, type))
+    except Misfit as misfit:
+        why = f": {misfit}" if str(misfit) else ""
+        message = f"the default `{text}` does not fit `{type} {name}`{why}"
+        cursor.findings.append(finding("bad-default", text, message))
+        return Argument(name, type, Default(text, None), is_guess=True)
+    if is_loose(value, type):
+        message = f"the default `{text}` of `{type} {name}` is of another type"
+        cursor.findings.append(finding("loose-default", text, message))
+    elif is_one_word and cursor.index == start + 1:
+        _FITTING[type, text] = default.value
+    return Argument(name, type, default)
+
+
+def _type(cursor: Cursor) -> tuple[Type, bool]:
+    """The type, and whether it is a guess at an unknown one."""
+    start = cursor.index
+    if (
+        cursor.word in TYPES
+        and cursor.word != "Scalar"
+        and cursor.words[start + 1] != "["
+    ):
+        return TYPES[cursor.advance()], False
+    if not cursor.word[:1].isalpha():
+        raise cursor.unexpected("a type")
+    name = base = cursor.advance()
+    if name == "Scalar" and cursor.accept("("):
+        name = f"Scalar({cursor.name('a type')})"
+        cursor.expect(")")
+    if cursor.accept("["):
+        cursor.expect("]")
+        name += "[]"
+    if name in TYPES:
+        return TYPES[name], False
+    written = cursor.since(start)
+    if cursor.word in (",", ")", "=") and name == base:
+        raise Malformed(written, f"`{name}` needs a type before it, as in `int {name}`")
+    if name == "const" or cursor.word == "<":
+        message = f"`{name}` is C++; the dialect has `Tensor x` and `int[] a`"
+        raise Malformed(written, message, "unknown-type")
+    guess = name.replace(base, FOREIGN_TYPES.get(base, base))
+    if guess not in TYPES and not (guess := nearest(name, TYPES) or ""):
+        message = f"unknown type `{name}`; the types are {', '.join(TYPES)}"
+        raise Malformed(written, message, "unknown-type")
+    message = f"unknown type `{name}`; did you mean `{guess}`?"
+    cursor.findings.append(finding("unknown-type", written, message))
+    return TYPES[guess], True

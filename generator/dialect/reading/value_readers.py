@@ -1,0 +1,243 @@
+"""How each kind of value is read from a YAML node, and its JSON Schema."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Generic, TypeVar
+
+from generator.findings import Finding, finding
+from generator.source import Text
+from generator.syntax.lookalikes import mend
+from generator.syntax.tree import Items, Node, Pairs, start_of
+
+from .tokens import Cursor, Malformed, is_name
+
+T = TypeVar("T")
+Schema = dict[str, Any]
+
+MAX_PARSED_CHARACTERS = 2**16
+_SCALAR = ["string", "number", "boolean", "null"]  # as editors read `no` and `2.1`
+
+
+class Reading:
+    """The state of reading one entry. `lossy` is set once any of it is dropped."""
+
+    def __init__(
+        self,
+        findings: list[Finding],
+        home_of: Callable[[str], str],
+        ignored: Collection[str],
+    ) -> None:
+        self.findings = findings
+        self.home_of = home_of  # where a key belongs, in words; empty if nowhere
+        self.ignored = ignored  # the rules that are switched off
+        self.lossy = False
+
+    def drop(self, code: str, at: Text, message: str) -> None:
+        self.findings.append(finding(code, at, message))
+        self.lossy = True
+
+
+class ValueReader(Generic[T]):
+    wanted: str  # what the key takes, for a message
+    absent: T  # the value of a key that is not given
+
+    def read(self, node: Node, key: Text, reading: Reading) -> T | None:
+        """The node's value, or None if it has none that can be used."""
+        raise NotImplementedError
+
+    def schema(self) -> Schema:
+        return {}
+
+    def inner_keys(self) -> Mapping[str, ValueReader[Any]]:
+        """The fixed keys directly below this value, with their readers."""
+        return {}
+
+    def _refuse(self, node: Node, key: Text, reading: Reading) -> T | None:
+        given = {Items: "a list", Pairs: "a mapping"}.get(type(node), f"`{node}`")
+        at = start_of(node)
+        if node == "":
+            given, at = "nothing", key
+        reading.drop("wrong-shape", at, f"`{key}` takes {self.wanted}, not {given}")
+        return None
+
+
+class Anything(ValueReader[str | None]):
+    """Any value, as one line with uniform spacing, so that it can be compared."""
+
+    absent = None
+
+    def read(self, node: Node, key: Text, reading: Reading) -> str:
+        if isinstance(node, Text):
+            return ", ".join(part.strip() for part in node.split(","))
+        if isinstance(node, Items):
+            return ", ".join(self.read(item, key, reading) for item in node)
+        pairs = (f"{k}: {self.read(node[k], key, reading)}" for k in sorted(node))
+        return f"{{{', '.join(pairs)}}}"
+
+
+class Prose(ValueReader[Text | None]):
+    wanted = "text"
+    absent = None
+
+    def read(self, node: Node, key: Text, reading: Reading) -> Text | None:
+        return node if isinstance(node, Text) else self._refuse(node, key, reading)
+
+    def schema(self) -> Schema:
+        return {"type": _SCALAR}
+
+
+class Parsed(ValueReader[T]):
+    """Text in one of the dialect's small grammars.
+
+    Most values are one name. `of_name` says what that gives, which saves parsing it.
+    """
+
+    def __init__(
+        self,
+        wanted: str,
+        grammar: Callable[[Cursor], T],
+        absent: T,
+        of_name: Callable[[Text], T] | None = None,
+    ) -> None:
+        self.wanted = wanted
+        self.absent = absent
+        self._grammar = grammar
+        self._of_name = of_name
+
+    def read(self, node: Node, key: Text, reading: Reading) -> T | None:
+        if not (isinstance(node, Text) and node):
+            return self._refuse(node, key, reading)
+        if self._of_name and is_name(node):
+            return self._of_name(node)
+        return _parse(node, key, reading, self._grammar)
+
+    def schema(self) -> Schema:
+        return {"type": _SCALAR}
+
+
+def parsed(
+    wanted: str,
+    grammar: Callable[[Cursor], T],
+    of_name: Callable[[Text], T] | None = None,
+) -> Parsed[T | None]:
+    """A `Parsed` whose value is None where the key is not given."""
+    return Parsed(wanted, grammar, None, of_name)
+
+
+class Several(ValueReader[tuple[T, ...]]):
+    """Values in a YAML list, in one text with commas, or in both."""
+
+    absent = ()
+
+    def __init__(
+        self,
+        wanted: str,
+        grammar: Callable[[Cursor], T],
+        of_name: Callable[[Text], T] | None = None,
+        *,
+        may_be_empty: bool = True,
+    ) -> None:
+        self.wanted = wanted
+        self._grammar = grammar
+        self._of_name = of_name
+        self._may_be_empty = may_be_empty
+
+    def read(self, node: Node, key: Text, reading: Reading) -> tuple[T, ...] | None:
+        values: list[T] = []
+        for part in node if isinstance(node, Items) else [node]:
+            if not isinstance(part, Text):
+                return self._refuse(part, key, reading)
+            if self._of_name and is_name(part):
+                values.append(self._of_name(part))
+            elif (read := _parse(part, key, reading, self._list)) is None:
+                return None
+            else:
+                values += read
+        if values or self._may_be_empty:
+            return tuple(values)
+        return self._refuse(key.piece(""), key, reading)
+
+    def _list(self, cursor: Cursor) -> tuple[T, ...]:
+        return cursor.separated(self._grammar)
+
+    def schema(self) -> Schema:
+        return {"type": [*_SCALAR, "array"], "items": {"type": _SCALAR}}
+
+
+class Joined(ValueReader[tuple[T, ...]]):
+    """`Several` whose items each give a few values, which make one list."""
+
+    absent = ()
+
+    def __init__(self, items: Several[tuple[T, ...]]) -> None:
+        self._items = items
+
+    def read(self, node: Node, key: Text, reading: Reading) -> tuple[T, ...] | None:
+        items = self._items.read(node, key, reading)
+        return None if items is None else sum(items, ())
+
+    def schema(self) -> Schema:
+        return self._items.schema()
+
+
+def _parse(
+    text: Text, key: Text, reading: Reading, grammar: Callable[[Cursor], T]
+) -> T | None:
+    try:
+        if len(text) > MAX_PARSED_CHARACTERS:
+            message = f"the value has more than {MAX_PARSED_CHARACTERS:,} characters"
+            raise Malformed(text, message, "limit-exceeded")
+        cursor = Cursor(mend(text, reading.findings), reading.findings)
+        value = grammar(cursor)
+        if cursor.word:
+            raise cursor.unexpected("nothing more")
+    except Malformed as error:
+        reading.drop(error.code, error.at, f"in `{key}`: {error.message}")
+        return None
+    return value
+
+
+class Flag(ValueReader[bool]):
+    wanted = "true or false"
+    absent = False
+
+    def read(self, node: Node, key: Text, reading: Reading) -> bool | None:
+        word = node.lower() if isinstance(node, Text) else ""
+        if word in ("true", "yes", "on", "false", "no", "off"):
+            return word in ("true", "yes", "on")
+        return self._refuse(node, key, reading)
+
+    def schema(self) -> Schema:
+        return {"type": "boolean"}
+
+
+class ByName(ValueReader[Mapping[Text, T]]):
+    """A mapping whose keys are names that the spec chose."""
+
+    def __init__(
+        self, wanted: str, value: ValueReader[T] | ValueReader[T | None]
+    ) -> None:
+        self.wanted = wanted
+        self.absent = {}
+        self._value = value
+
+    def read(self, node: Node, key: Text, reading: Reading) -> Mapping[Text, T] | None:
+        if not isinstance(node, Pairs):
+            return {} if node == "" else self._refuse(node, key, reading)
+        values = {}
+        for written, each in node.items():
+            name = mend(written, reading.findings)
+            if not is_name(name):
+                message = f"`{name}` is no name; `{key}` takes {self.wanted}"
+                reading.drop("invalid-name", name, message)
+            elif (value := self._value.read(each, name, reading)) is not None:
+                values[name] = value
+        return values
+
+    def schema(self) -> Schema:
+        values = self._value.schema()
+        return {"type": ["object", "null"], "additionalProperties": values}
+
+    def inner_keys(self) -> Mapping[str, ValueReader[Any]]:
+        return self._value.inner_keys()

@@ -1,0 +1,1 @@
+"""From entries to ops, with legacy names, attribute forms and grad wiring."""

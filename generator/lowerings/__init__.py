@@ -1,0 +1,1 @@
+"""Each form of an op that several consumers need, derived once from the model."""

@@ -1,0 +1,1 @@
+"""From YAML to values that know their file, line and column."""

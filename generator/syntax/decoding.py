@@ -1,0 +1,69 @@
+"""From a file's bytes to text that YAML accepts."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from generator.findings import Finding, Location, finding
+from generator.folders import MAX_FILE_BYTES
+from generator.source import SourceFile
+
+# UTF-32's marks begin with UTF-16's, so they come first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_BLANK_START = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None:
+    """The file's text with LF line ends, or None if it is no text that we can trust."""
+    if len(data) > MAX_FILE_BYTES:
+        message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+        findings.append(finding("limit-exceeded", Location(path), message))
+        return None
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        index = len(_normal(data[: error.start].decode(encoding, "replace")))
+        shown = SourceFile(path, _normal(data.decode(encoding, "replace")))
+        message = (
+            f"byte 0x{data[error.start]:02x} is not valid {encoding.upper()}: the file"
+            " is in a legacy encoding, such as GBK or Windows-1252; save it as UTF-8"
+        )
+        findings.append(finding("file-encoding", shown.locate(index), message))
+        return None
+    file = SourceFile(path, _normal(text))
+    if _CONTROL.search(file.text):  # YAML refuses them even in a comment
+        blank = _COMMENT_LINE.sub(lambda m: _CONTROL.sub(" ", m[0]), file.text)
+        file = SourceFile(path, blank)
+        if control := _CONTROL.search(blank):
+            message = f"control character U+{ord(control[0]):04X} cannot stand in YAML"
+            at = file.locate(control.start())
+            findings.append(finding("file-encoding", at, message))
+            return None
+    return file
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # With no mark, YAML tells UTF-16 by the zero beside its first, ASCII character.
+    if len(data) >= 2 and data[:2].count(0) == 1:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def _normal(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\t" in text:  # YAML refuses one even where it indents nothing
+        text = _BLANK_START.sub(lambda blank: " " * len(blank[0]), text)
+    # Joining files leaves their byte order marks at the starts of lines.
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
