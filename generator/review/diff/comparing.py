@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from generator.dialect.reading.spec import Spec
 from generator.errors import SpecError, UsageError
 from generator.evidence.saved_models import SavedModel, read_models
 from generator.findings import RULES, did_you_mean
+from generator.model.names import EAGER, PIR, PROGRAM, VIEWS
 from generator.model.ops import Model
 from generator.parameters import PathName, listed
 from generator.pipeline import Analysis, analyse
-from generator.reading.spec import Spec
-from generator.views import EAGER, PIR, PROGRAM, VIEWS
 
 from . import eager, pir, program, saved_models, unread
 from .allowing import with_allowed

@@ -7,9 +7,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from generator.reading.types import Value
-from generator.views import PIR
-from generator.views.pir import PirAttr, PirOp, PirValue
+from generator.lowerings.pir import PirAttr, PirOp, PirValue
+from generator.model.names import PIR
+from generator.model.types import Value
 
 from .change import Difference
 from .uses import AnyOf
@@ -70,7 +70,7 @@ def needed(old: PirOp, new: PirOp, found: Sequence[Found]) -> Iterator[Differenc
     yield Difference(
         "patch-needed",
         f"{message}. {_DROPPED}",
-        new.op.entry.name.location,
+        new.op.declared_name.location,
         touches=AnyOf(tuple(difference.touches for difference in repaired)),
         entry="\n".join(lines),
     )
