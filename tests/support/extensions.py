@@ -12,6 +12,9 @@ from tests.support.specs import ROOT
 # Eagerly, under to_static in its two forms, and in a paddle.static program.
 MODES = ["eager", "sot", "ast", "program"]
 
+# Variables that make a build take a third less time.
+UNOPTIMIZED = {"CFLAGS": "-O0", "CXXFLAGS": "-O0"}
+
 needs_paddle = pytest.mark.skipif(
     not (importlib.util.find_spec("paddle") and shutil.which("g++")),
     reason="it needs paddlepaddle and g++",
