@@ -45,7 +45,7 @@ ABS = registry.register(
     maker=AbsOpMaker,
     grad_maker=AbsGradOpMaker,
     infer_meta=InferMeta("AbsInferMeta", ["X"]),
-    kernel=KernelChoice(["abs"], ["X"]),
+    kernel=KernelChoice(["abs"], ["X"], data_type=["X"]),
     signature=abs_signature,
 )
 

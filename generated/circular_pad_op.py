@@ -60,7 +60,7 @@ CIRCULAR_PAD = registry.register(
     maker=CircularPadOpMaker,
     grad_maker=CircularPadGradOpMaker,
     infer_meta=InferMeta("CircularPadInferMeta", ["X", "padding"]),
-    kernel=KernelChoice(["circular_pad"], ["X", "padding"]),
+    kernel=KernelChoice(["circular_pad"], ["X", "padding"], data_type=["X"]),
     signature=circular_pad_signature,
 )
 

@@ -43,7 +43,7 @@ CONJ = registry.register(
     maker=ConjOpMaker,
     grad_maker=ConjGradOpMaker,
     infer_meta=InferMeta("UnchangedInferMeta", ["X"]),
-    kernel=KernelChoice(["conj"], ["X"]),
+    kernel=KernelChoice(["conj"], ["X"], data_type=["X"]),
     signature=conj_signature,
 )
 

@@ -45,7 +45,7 @@ EXP = registry.register(
     maker=ExpOpMaker,
     grad_maker=ExpGradOpMaker,
     infer_meta=InferMeta("InexactInferMeta", ["X"]),
-    kernel=KernelChoice(["exp"], ["X"]),
+    kernel=KernelChoice(["exp"], ["X"], data_type=["X"]),
     signature=exp_signature,
 )
 

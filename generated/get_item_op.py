@@ -64,6 +64,7 @@ GET_ITEM = registry.register(
     kernel=KernelChoice(
         ["get_item"],
         ["X", "starts", "ends", "steps", "decrease_axes", "none_axes"],
+        data_type=["X"],
     ),
     signature=get_item_signature,
 )

@@ -45,7 +45,7 @@ LOG = registry.register(
     maker=LogOpMaker,
     grad_maker=LogGradOpMaker,
     infer_meta=InferMeta("InexactInferMeta", ["X"]),
-    kernel=KernelChoice(["log"], ["X"]),
+    kernel=KernelChoice(["log"], ["X"], data_type=["X"]),
     signature=log_signature,
 )
 

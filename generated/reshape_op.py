@@ -61,7 +61,7 @@ RESHAPE = registry.register(
     maker=ReshapeOpMaker,
     grad_maker=ReshapeGradOpMaker,
     infer_meta=InferMeta("ReshapeWithXShapeInferMeta", ["X", "shape"]),
-    kernel=KernelChoice(["reshape"], ["X", "shape"]),
+    kernel=KernelChoice(["reshape"], ["X", "shape"], data_type=["X"]),
     signature=reshape_signature,
     inplace={"X": "Out"},
     view={"X": "Out"},

@@ -109,7 +109,7 @@ registry.register(
     maker=ScaleGradProtoMaker,
     grad_maker=ScaleDoubleGradOpMaker,
     infer_meta=InferMeta("UnchangedInferMeta", ["Out@GRAD"]),
-    kernel=KernelChoice(["scale_grad"], ["Out@GRAD", "scale"]),
+    kernel=KernelChoice(["scale_grad"], ["Out@GRAD", "scale"], data_type=["Out@GRAD"]),
     signature=scale_grad_signature,
 )
 

@@ -68,7 +68,7 @@ SPLIT = registry.register(
     maker=SplitOpMaker,
     grad_maker=SplitGradOpMaker,
     infer_meta=InferMeta("SplitInferMeta", ["X", "sections", "axis"]),
-    kernel=KernelChoice(["split"], ["X", "sections", "axis"]),
+    kernel=KernelChoice(["split"], ["X", "sections", "axis"], data_type=["X"]),
     signature=split_signature,
 )
 

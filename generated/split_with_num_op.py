@@ -56,7 +56,7 @@ SPLIT_WITH_NUM = registry.register(
     maker=SplitWithNumOpMaker,
     grad_maker=SplitWithNumGradOpMaker,
     infer_meta=InferMeta("SplitWithNumInferMeta", ["X", "num", "axis"]),
-    kernel=KernelChoice(["split_with_num"], ["X", "num", "axis"]),
+    kernel=KernelChoice(["split_with_num"], ["X", "num", "axis"], data_type=["X"]),
     signature=split_with_num_signature,
 )
 

@@ -58,7 +58,7 @@ TILE = registry.register(
     maker=TileOpMaker,
     grad_maker=TileGradOpMaker,
     infer_meta=InferMeta("TileInferMeta", ["X", "repeat_times"]),
-    kernel=KernelChoice(["tile"], ["X", "repeat_times"]),
+    kernel=KernelChoice(["tile"], ["X", "repeat_times"], data_type=["X"]),
 )
 
 

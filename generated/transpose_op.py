@@ -48,7 +48,7 @@ TRANSPOSE = registry.register(
     maker=TransposeOpMaker,
     grad_maker=TransposeGradOpMaker,
     infer_meta=InferMeta("TransposeInferMeta", ["X", "perm"]),
-    kernel=KernelChoice(["transpose"], ["X", "perm"]),
+    kernel=KernelChoice(["transpose"], ["X", "perm"], data_type=["X"]),
     signature=transpose_signature,
 )
 
@@ -81,7 +81,11 @@ registry.register(
     maker=TransposeGradProtoMaker,
     grad_maker=TransposeDoubleGradOpMaker,
     infer_meta=InferMeta("TransposeGradInferMeta", ["Out@GRAD", "perm"]),
-    kernel=KernelChoice(["transpose_grad"], ["Out@GRAD", "perm"]),
+    kernel=KernelChoice(
+        ["transpose_grad"],
+        ["Out@GRAD", "perm"],
+        data_type=["Out@GRAD"],
+    ),
     signature=transpose_grad_signature,
 )
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from . import targets
 from .checking import Report, check
-from .config import TARGETS, Config, load_config
+from .config import Config, load_config
 from .errors import SpecError, UsageError
 from .findings import Finding, fails, for_report
+from .model.names import PROGRAM, VIEWS
 from .model.ops import Model
 from .output import Change, apply, compare
 from .parameters import PathName, listed
 from .pipeline import analyse, analyse_for_output
 from .targets.files import Output
-from .model.names import PROGRAM, VIEWS
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,17 @@ def load(
 ) -> Project:
     """The spec in this folder, with its `[tool.opgen]` and these settings over that."""
     config = load_config(spec)
-    _require_one_of("target", target or config.target, TARGETS)
+    try:
+        chosen = targets.load(target or config.target)
+    except UsageError as error:
+        raise UsageError(
+            f"{'' if target else '[tool.opgen] `target`: '}{error}"
+        ) from None
     return Project(
         replace(
             config,
             output=Path(output or config.output),
-            target=target or config.target,
+            target=chosen.name,
             strict=config.strict if strict is None else strict,
             framework_version=framework_version or config.framework_version,
         )

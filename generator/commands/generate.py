@@ -6,9 +6,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from generator.config import TARGETS
 from generator.findings.formats import count
 from generator.output import Change
+from generator.targets import DEFAULT, TARGETS
 
 from .shared import (
     add_spec,
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_strict(parser)
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="OUT", help="default: SPEC/generated")
-    add("--target", choices=TARGETS, help="default: python")
+    add("--target", choices=TARGETS, help=f"default: {DEFAULT.name}")
     add(
         "--only",
         action="append",

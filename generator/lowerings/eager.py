@@ -6,16 +6,28 @@ from typing import NamedTuple
 
 from generator.model.ops import Attr, Chain, Model, Op, Var
 
+from .python_signature import Signature, signature_of
+
 
 class EagerFunction(NamedTuple):
     name: str
     chain: Chain
-    parameters: tuple[Var | Attr, ...]  # each goes by its `declared` name and default
-    results: tuple[Var, ...]
 
     @property
     def op(self) -> Op:
         return self.chain.head
+
+    @property
+    def signature(self) -> Signature:
+        return signature_of(self.op)
+
+    @property
+    def parameters(self) -> tuple[Var | Attr, ...]:
+        return self.op.parameters
+
+    @property
+    def results(self) -> tuple[Var, ...]:
+        return self.signature.results
 
 
 def functions_of(chain: Chain) -> list[EagerFunction]:
@@ -23,15 +35,12 @@ def functions_of(chain: Chain) -> list[EagerFunction]:
     op = chain.head
     if op.is_grad:
         return []
-    results = tuple(var for var in op.outputs if not var.intermediate)
     names = dict.fromkeys([op.declared_name, *([f"{op.name}_"] if op.inplace else [])])
-    return [
-        EagerFunction(op.prefix + name, chain, op.parameters, results) for name in names
-    ]
+    return [EagerFunction(op.prefix + name, chain) for name in names]
 
 
 def functions(model: Model) -> dict[str, EagerFunction]:
-    found = [each for chain in model.chains for each in functions_of(chain)]
+    found = [function for chain in model.chains for function in functions_of(chain)]
     # An entry of its own counts before the twin of another.
-    found.sort(key=lambda each: each.name.endswith(each.op.declared_name))
-    return {each.name: each for each in found}
+    found.sort(key=lambda function: function.name.endswith(function.op.declared_name))
+    return {function.name: function for function in found}

@@ -1,11 +1,12 @@
-"""Each target prints the model. This is all that the other rooms see of them."""
+"""Each target prints the model. The other layers see only what is here."""
 
 from __future__ import annotations
 
-import importlib
-from typing import Protocol, cast
+from importlib import import_module
+from typing import Literal, NamedTuple
 
 from generator.config import Config
+from generator.errors import UsageError
 from generator.findings import Finding
 from generator.model.ops import Attr, Model, Op
 
@@ -15,16 +16,36 @@ from .python import functions
 from .python.imports import Imports
 
 
-class Target(Protocol):
+class Target(NamedTuple):
+    """Its package has the modules `limits` and `render`, imported when needed."""
+
+    name: str
+    # What runs the output. None if Paddle's own build must compile it first.
+    runtime: Literal["phi_sim", "paddle"] | None
+
     def unexpressible(self, model: Model) -> list[Finding]:
         """What a spec may say, but this target cannot."""
+        limits = import_module(f"{__name__}.{self.name}.limits")
+        return list(limits.unexpressible(model))
 
-    def render(self, model: Model, config: Config) -> Output: ...
+    def render(self, model: Model, config: Config) -> Output:
+        printer = import_module(f"{__name__}.{self.name}.render")
+        output: Output = printer.render(model, config)
+        return output
+
+
+DEFAULT = Target("python", "phi_sim")
+TARGETS = {
+    target.name: target
+    for target in (DEFAULT, Target("cpp", None), Target("extension", "paddle"))
+}
 
 
 def load(name: str) -> Target:
-    """Importing a target compiles its templates, which takes a while."""
-    return cast(Target, importlib.import_module(f"{__name__}.{name}.render"))
+    """The target of this name. An empty name means the default."""
+    if name and name not in TARGETS:
+        raise UsageError(f"no target is `{name}`; known: {', '.join(TARGETS)}")
+    return TARGETS.get(name, DEFAULT)
 
 
 def render(model: Model, config: Config) -> Output:

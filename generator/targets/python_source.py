@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import keyword
 import math
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from generator.model.types import ENUMERATORS
+from generator.lowerings.python_signature import Parameter, PythonFunction
+from generator.model.types import Value
 from generator.source import Text
 
 DOC_WIDTH = 84  # that of a function's docstring, past its indent
@@ -18,7 +18,7 @@ _RISKY_QUOTE = re.compile(r'^"|(?<=")"')
 
 
 class Code(str):
-    """Source text, as against a string to quote."""
+    """Source text, as opposed to a string to quote."""
 
 
 def literal(value: Any) -> str:
@@ -39,7 +39,7 @@ def _float(value: float) -> str:
 
 
 def _list(items: Iterable[Any]) -> str:
-    return f"[{', '.join([_PRINTERS[type(each)](each) for each in items])}]"
+    return f"[{', '.join([_PRINTERS[type(item)](item) for item in items])}]"
 
 
 def _dict(items: Mapping[Any, Any]) -> str:
@@ -63,22 +63,33 @@ def call(function: str, *arguments: Any, **options: Any) -> Code:
     return Code(f"{function}({', '.join(parts)})")
 
 
-def enumerator(code: Any, kind: str) -> str | None:
-    """What phi_sim calls a DataType, a Place or a DataLayout."""
-    name = next((n for n, c in ENUMERATORS[kind].items() if c == code), "UNDEFINED")
-    name = name.rpartition(":")[2].removesuffix("Place")
-    if name in ("", "UNDEFINED"):
-        return None
-    return name if kind == "DATA_LAYOUT" else name.lower()
+def argument(value: Value) -> str:
+    """A list is printed as a tuple, which a caller cannot change."""
+    if isinstance(value, tuple):
+        return f"({literal(value)[1:-1]}{',' * (len(value) == 1)})"
+    return literal(value)
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    """`name`, or the nearest that is neither a keyword nor taken."""
-    # Two leading underscores could name a module's own attribute, such as `__all__`.
-    name = "op" + name if name.startswith("__") else name
-    while keyword.iskeyword(name) or name in taken:
-        name += "_"
-    return name
+def parameter_source(parameter: Parameter, annotation: str) -> str:
+    """`REQUIRED` is the default of a required parameter that must have one."""
+    text = f"{parameter.name}: {annotation}"
+    if parameter.is_required:
+        return text + " = REQUIRED" * parameter.follows_default
+    return f"{text} = {argument(parameter.default)}"
+
+
+def returned(types: Sequence[str], values: Sequence[str]) -> tuple[str, str]:
+    """The annotation and the expression of a function's results."""
+    if len(types) > 1:
+        return f"tuple[{', '.join(types)}]", f"({', '.join(values)})"
+    return "".join(types) or "None", "".join(values)
+
+
+def in_place_summary(function: PythonFunction) -> str:
+    """Empty for a function that overwrites no input."""
+    written = ", ".join(map(function.signature.name_of, function.written))
+    plain = function.identifier.removesuffix("_")
+    return written and f"As `{plain}`, but written in place into {written}."
 
 
 def wrapped(text: str, width: int = DOC_WIDTH, indent: str = "") -> list[str]:

@@ -15,9 +15,6 @@ from generator.targets.templates import environment
 
 from . import kernel_key, syntax
 from .includes import includes
-from .limits import unexpressible
-
-__all__ = ["render", "unexpressible"]
 
 SHARDS = 4
 

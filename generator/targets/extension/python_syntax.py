@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from generator.lowerings.python_signature import (
+    Parameter,
+    PythonFunction,
+    aliases,
+    default_of,
+    python_functions,
+    python_value,
+)
 from generator.model.ops import Attr, DTypeOf, Literal, Op, Operand, Source, Var
-from generator.model.types import ENUMERATORS, Value
+from generator.model.types import Value
 from generator.targets.naming import class_name
 from generator.targets.python_source import (
+    argument,
     call,
-    enumerator,
-    free_name,
+    in_place_summary,
     literal,
+    parameter_source,
+    returned,
     summary_lines,
 )
 
@@ -45,10 +55,6 @@ class Function(NamedTuple):
     result: str
 
 
-def _name(each: Var | Attr) -> str:
-    return free_name(each.declared.name, _TAKEN)
-
-
 def constant(op: Op) -> str:
     """The name of its `Op`."""
     name = op.api_name
@@ -56,33 +62,37 @@ def constant(op: Op) -> str:
 
 
 def functions(op: Op) -> list[Function]:
-    """A forward op has a function, and an in-place one if it declares `inplace`."""
-    if op.is_grad or not (op.kernel or op.delegation):
-        return []
-    returned = [(i, v) for i, v in enumerate(op.outputs) if not v.intermediate]
-    types = ["Tensor" + " | None" * var.dispensable for _, var in returned]
-    results = [f"_outputs[{index}]" for index, _ in returned]
-    target, passed = _call(op)
-    plain = Function(
-        name=free_name(op.api_name, _TAKEN),
-        decorator="traced_whole",
-        parameters=", ".join(_parameters(op)),
-        returns=f"tuple[{', '.join(types)}]" if types[1:] else "".join(types) or "None",
-        doc=_doc(op.doc or f"Run the op `{op.name}`."),
-        call=f"{target}.call({passed})",
-        result=f"({', '.join(results)})" if results[1:] else "".join(results),
+    return [
+        _function(op, function) for function in python_functions(op, _TAKEN, _TAKEN)
+    ]
+
+
+def exported(ops: Iterable[Op]) -> dict[str, str]:
+    """The function that each name of the package stands for."""
+    every = [function for op in ops for function in python_functions(op, _TAKEN)]
+    return {f.identifier: f.identifier for f in every} | aliases(every)
+
+
+def _function(op: Op, function: PythonFunction) -> Function:
+    parameters, results = function.signature
+    returns, result = returned(
+        ["Tensor" + " | None" * var.dispensable for var in results],
+        [f"_outputs[{op.outputs.index(var)}]" for var in results],
     )
-    if not (op.inplace and op.kernel):
-        return [plain]
-    writes = {a.declared.name: b.declared.name for a, b in op.inplace}
-    written = ", ".join(_name(source) for source, _ in op.inplace)
-    in_place = plain._replace(
-        name=plain.name + "_",
-        decorator="writes_in_place",
-        doc=_doc(f"As `{plain.name}`, but written in place into {written}."),
-        call=f"{target}.in_place({passed}, {literal(writes)})",
+    target, passed = _call(op, parameters)
+    writes = literal({a.declared.name: b.declared.name for a, b in op.inplace})
+    method = f"in_place({passed}, {writes})" if function.written else f"call({passed})"
+    return Function(
+        name=function.identifier,
+        decorator="writes_in_place" if function.written else "traced_whole",
+        parameters=", ".join(
+            parameter_source(p, _annotation(p.of)) for p in parameters
+        ),
+        returns=returns,
+        doc=_doc(in_place_summary(function) or op.doc or f"Run the op `{op.name}`."),
+        call=f"{target}.{method}",
+        result=result,
     )
-    return [plain, in_place]
 
 
 def _doc(text: str) -> str:
@@ -91,23 +101,11 @@ def _doc(text: str) -> str:
     return "\n    ".join(lines) + ("\n    " if lines[1:] else " " * text.endswith('"'))
 
 
-def _parameters(op: Op) -> Iterator[str]:
-    follows_default = False
-    for each in op.parameters:
-        if isinstance(each, Attr):
-            annotation = _annotation(each)
-            default = _default(each) if each.declared.default else ""
-        else:
-            annotation = "Sequence[Tensor]" if each.duplicable else "Tensor"
-            annotation += " | None" * each.dispensable
-            default = "None" * each.dispensable
-        default = default or "REQUIRED" * follows_default
-        follows_default = bool(default)
-        yield f"{_name(each)}: {annotation}" + f" = {default}" * follows_default
-
-
-def _annotation(attr: Attr) -> str:
-    type = attr.declared.type
+def _annotation(parameter: Var | Attr) -> str:
+    if isinstance(parameter, Var):
+        annotation = "Sequence[Tensor]" if parameter.duplicable else "Tensor"
+        return annotation + " | None" * parameter.dispensable
+    type = parameter.declared.type
     element = _ELEMENTS.get(type.element, type.element)
     return _ANNOTATIONS.get(
         type.kind, f"Sequence[{element}]" if type.is_list else element
@@ -115,22 +113,19 @@ def _annotation(attr: Attr) -> str:
 
 
 def _default(attr: Attr) -> str:
-    default = attr.declared.default
-    return _value(default.value if default else None, attr)
+    return argument(default_of(attr))
 
 
 def _value(value: Value, attr: Attr) -> str:
-    if attr.kind in ENUMERATORS:
-        return literal(enumerator(value, attr.kind))
-    if isinstance(value, tuple):  # not a list, which callers could change
-        return f"({literal(value)[1:-1]}{',' * (len(value) == 1)})"
     is_stored_as_text = attr.kind == "SCALAR" and isinstance(value, str)
-    return literal(float(str(value).rstrip("f")) if is_stored_as_text else value)
+    if is_stored_as_text:
+        value = float(str(value).rstrip("f"))
+    return argument(python_value(value, attr.kind))
 
 
-def _call(op: Op) -> tuple[str, str]:
+def _call(op: Op, parameters: Iterable[Parameter]) -> tuple[str, str]:
     """The `Op` that runs a forward op, after any `invoke`, and its arguments."""
-    given: dict[Var | Attr, str] = {each: _name(each) for each in op.parameters}
+    given: dict[Var | Attr, str] = {p.of: p.name for p in parameters}
     while op.delegation and not op.kernel:
         given = {
             slot: _passed(value, slot, given) for slot, value in op.delegation.arguments
@@ -231,5 +226,13 @@ def rule_result(custom: CustomOp, target: CustomOp) -> str:
 
 HELPERS = {
     each.__name__: each
-    for each in (constant, functions, literal, op_arguments, rule_call, rule_result)
+    for each in (
+        constant,
+        exported,
+        functions,
+        literal,
+        op_arguments,
+        rule_call,
+        rule_result,
+    )
 }

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import keyword
-
+from generator.lowerings.python_signature import (
+    PythonFunction,
+    free_name,
+    python_functions,
+)
 from generator.model.ops import Op
 from generator.targets.naming import checksum, class_name
-from generator.targets.python_source import free_name
 
 from .imports import IMPORTABLE
 
 # Names that the generated code reads, and so nothing may shadow.
-_READ = {*IMPORTABLE, "registry", "bool", "float", "int", "list", "str", "tuple"}
-_IN_BODY = {*IMPORTABLE, *keyword.kwlist, "float", "registry"}
+_READ = {*IMPORTABLE, "registry"}
+_READ_IN_BODY = {*_READ, "float"}
 
 
 def module(op: Op) -> str:
@@ -23,10 +25,8 @@ def module(op: Op) -> str:
     return f"{stem}_op"
 
 
-def function(op: Op, *, in_place: bool = False) -> str:
-    stem = op.api_name
-    name = free_name(stem, _READ)
-    return name + "_" if in_place else name
+def functions(op: Op) -> list[PythonFunction]:
+    return python_functions(op, _READ, {*_READ_IN_BODY, registration(op)})
 
 
 def registration(op: Op) -> str:
@@ -42,17 +42,6 @@ def class_prefix(op: Op) -> str:
 
 def signature(op: Op) -> str:
     return free_name(f"{op.api_name}_signature", ())
-
-
-def parameters(op: Op) -> dict[str, str]:
-    """The parameter for each argument, by its name in the YAML."""
-    declared = [each.declared.name for each in op.parameters]
-    reserved = _IN_BODY | {registration(op)}
-    chosen: dict[str, str] = dict(zip(declared, declared, strict=True))
-    for name in declared:
-        if name in reserved or name.startswith("__"):
-            chosen[name] = free_name(name, {*reserved, *chosen.values()})
-    return chosen
 
 
 HELPERS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from generator.config import Config, black_settings
-from generator.findings import Finding
+from generator.lowerings.python_signature import aliases
 from generator.model.ops import Chain, Model
 from generator.targets.black_style import Wrapped, restyle, wrap
 from generator.targets.files import Output, header
@@ -23,18 +23,17 @@ _OPS, _REGISTRY, _INDEX = (
 )
 
 
-def unexpressible(model: Model) -> list[Finding]:
-    return []  # phi_sim has the whole dialect
-
-
 def render(model: Model, config: Config) -> Output:
     chains = [c for c in model.chains if c.head.delegation or any(c.registered())]
-    exports = {names.module(c.head): functions.names_of(c.head) for c in chains}
+    exports = {names.module(c.head): names.functions(c.head) for c in chains}
+    every = [function for own in exports.values() for function in own]
+    other_names = aliases(every)
     files = _modules(chains)
     registry = _REGISTRY.render(format_version=FORMAT_VERSION, modules=config.modules)
     index = _INDEX.render(
         exports=sorted(exports.items()),
-        functions=sorted(name for own in exports.values() for name in own),
+        aliases=other_names,
+        functions=sorted([*(function.identifier for function in every), *other_names]),
     )
     for name, text in (("_registry.py", registry), (INDEX, index)):
         files[name] = wrap(header(name, "#") + text)

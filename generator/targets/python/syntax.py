@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from generator.lowerings.python_signature import python_value
 from generator.model.ops import (
     Attr,
     DTypeOf,
@@ -17,28 +18,25 @@ from generator.model.ops import (
     Var,
     Wire,
 )
-from generator.model.types import ENUMERATORS
-from generator.targets.python_source import Code, call, enumerator, literal
+from generator.targets.python_source import Code, call, literal
 
 from .imports import Imports
 
 
 def _names(items: Iterable[Var | Attr]) -> str:
-    return "[" + ", ".join([f'"{each.name}"' for each in items]) + "]"
+    return "[" + ", ".join([f'"{item.name}"' for item in items]) + "]"
 
 
 def _operands(items: Iterable[Operand], uses: Imports) -> str:
     parts = [
-        _constant(each, uses) if isinstance(each, Literal) else f'"{each.name}"'
-        for each in items
+        _constant(item, uses) if isinstance(item, Literal) else f'"{item.name}"'
+        for item in items
     ]
     return f"[{', '.join(parts)}]"
 
 
 def _constant(given: Literal, uses: Imports) -> Code:
-    is_named = given.kind in ENUMERATORS
-    value = enumerator(given.value, given.kind) if is_named else given.value
-    return call(uses("Constant"), value)
+    return call(uses("Constant"), python_value(given.value, given.kind))
 
 
 def var_arguments(var: Var) -> str:
@@ -99,19 +97,18 @@ def kinds(pairs: Iterable[tuple[Var, str]]) -> dict[str, str]:
 
 
 def accepted_kinds(kernel: Kernel) -> list[str]:
-    return [f"({', '.join(kinds(each.kinds).values())})" for each in kernel.variants]
+    return [f"({', '.join(kinds(v.kinds).values())})" for v in kernel.variants]
 
 
-def _kernel_choice(op: Op, kernel: Kernel, uses: Imports) -> str:
+def _kernel_choice(kernel: Kernel, uses: Imports) -> str:
     funcs = literal([variant.func for variant in kernel.variants])
     text = f"{funcs}, {_names(kernel.inputs + kernel.attrs)}"
     if len(kernel.variants) > 1:
         text += ", kinds=None"  # the signature function tests them
     elif kernel.tests_kinds:
         text += f", kinds={literal(kinds(kernel.variants[0].kinds))}"
-    is_obvious = len(op.inputs) == 1 and kernel.is_data_type_implied
     choices = {
-        "data_type": () if is_obvious else kernel.data_type,
+        "data_type": kernel.data_type,
         "promote": kernel.promote,
         "backend": kernel.backend,
         "layout": kernel.layout,
@@ -136,7 +133,7 @@ def registration_arguments(
         params = _operands(meta.params, uses)
         parts.append(f'infer_meta={uses("InferMeta")}("{meta.func}", {params})')
     if op.kernel:
-        parts.append(f"kernel={_kernel_choice(op, op.kernel, uses)}")
+        parts.append(f"kernel={_kernel_choice(op.kernel, uses)}")
     if signature:
         parts.append(f"signature={signature}")
     if op.no_need_buffer:
@@ -153,8 +150,8 @@ def registration_arguments(
 
 
 HELPERS = {
-    each.__name__: each
-    for each in (
+    helper.__name__: helper
+    for helper in (
         accepted_kinds,
         attr_arguments,
         attr_value,

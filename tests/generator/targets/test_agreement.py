@@ -1,12 +1,13 @@
 """What the Python and the C++ that we print say of each op's kernel is the same."""
 
+import ast
 import re
 
 import pytest
 
 import phi_sim
 from generator.project import load
-from tests.support.specs import SHARED, needs_shared, op, spec, write
+from tests.support.specs import SHARED, generated, needs_shared, op, spec, write
 
 
 def from_cpp(files, info):
@@ -71,3 +72,15 @@ def test_on_every_op_of_paddle(release, tmp_path):
     found = list(choices(SHARED / "paddle" / release, tmp_path))
     assert len(found) > 600
     assert [each for each in found if each[1] != each[2]] == []
+
+
+@pytest.mark.parametrize("target", ["python", "extension"])
+@pytest.mark.parametrize("name", ["complex", "registry", "attributes"])
+def test_a_function_has_the_same_name_in_every_target(target, name):
+    index = generated(spec(op(name)), target=target)["__init__.py"]
+    assert name in ast.literal_eval(index.partition("__all__ =")[2].strip())
+
+
+def test_an_extension_keeps_the_released_name_of_complex():
+    index = generated(spec(op("complex")), target="extension")["__init__.py"]
+    assert 'complex = complex_\n__all__ = ["complex", "complex_"]\n' in index

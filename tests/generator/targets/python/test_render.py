@@ -62,7 +62,7 @@ F = registry.register(
     "f",
     maker=FOpMaker,
     infer_meta=InferMeta("FInferMeta", ["x"]),
-    kernel=KernelChoice(["f"], ["x"]),
+    kernel=KernelChoice(["f"], ["x"], data_type=["x"]),
     signature=f_signature,
 )
 

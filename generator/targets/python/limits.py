@@ -1,0 +1,8 @@
+"""What a spec may say, but phi_sim cannot run."""
+
+from generator.findings import Finding
+from generator.model.ops import Model
+
+
+def unexpressible(model: Model) -> list[Finding]:
+    return []  # phi_sim supports the whole dialect
