@@ -38,6 +38,11 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "framework-version": (str, ".+", "a version name"),
     "views": (list, "|".join(VIEWS), f"a list of {', '.join(map(repr, VIEWS))}"),
     "extension-sources": (list, r"[^\0]+", "a list of paths"),
+    "extension-cxx-flags": (list, r"[^\0]+", "a list of flags"),
+    "extension-nvcc-flags": (list, r"[^\0]+", "a list of flags"),
+    "extension-include-dirs": (list, r"[^\0]+", "a list of paths"),
+    "extension-library-dirs": (list, r"[^\0]+", "a list of paths"),
+    "extension-libraries": (list, r"\w[\w.+-]*", "a list of names, as in `-lNAME`"),
     "extension-name": (
         str,
         r"[A-Za-z][A-Za-z0-9_]*",
@@ -46,6 +51,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
 _PATH_LISTS = ("sources", "extension_sources")
+_FOLDER_LISTS = ("extension_include_dirs", "extension_library_dirs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +71,11 @@ class Config:
     extension_name: str = "opgen"
     levels: Mapping[str, Severity] = field(default_factory=dict)  # by rule
     sources: tuple[Path, ...] = ()  # the C++ that `check` holds the spec to
+    extension_cxx_flags: tuple[str, ...] = ()
+    extension_nvcc_flags: tuple[str, ...] = ()
+    extension_include_dirs: tuple[str, ...] = ()  # absolute, or relative to `spec`
+    extension_library_dirs: tuple[str, ...] = ()  # likewise
+    extension_libraries: tuple[str, ...] = ()
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
@@ -83,6 +94,11 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
         values = {k: v for k, v in values.items() if k not in own}
     for key in _PATH_LISTS:
         values[key] = tuple(_shortest(path.parent / e) for e in values.get(key, ()))
+    for key in _FOLDER_LISTS:
+        values[key] = tuple(
+            name if os.path.isabs(name) else os.path.relpath(path.parent / name, folder)
+            for name in values.get(key, ())
+        )
     output = _shortest(path.parent / output) if output else folder / "generated"
     return Config(folder, output, **values)
 

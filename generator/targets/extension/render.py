@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -48,8 +49,7 @@ def render(model: Model, config: Config) -> Output:
         "by_type": {each.op.type: each for each in ops},
         "refusing_op": custom_ops.type_name(prefix, "RefuseNonzero"),
         "format_version": FORMAT_VERSION,
-        "sources": [_relative(each, config) for each in config.extension_sources],
-        "root": _relative(config.spec, config),
+        "build": _build_settings(model, config),
     }
 
     def printed(template: str, **more: object) -> str:
@@ -81,6 +81,28 @@ def _support(suffix: str) -> dict[str, str]:
     """The files that every package has."""
     paths = sorted(_SUPPORT.glob(f"*{suffix}"))
     return {f"_support/{path.name}": path.read_text("utf-8") for path in paths}
+
+
+def _build_settings(model: Model, config: Config) -> dict[str, list[str]]:
+    """The arguments of `Build` in support/build.py."""
+
+    def folders(names: Iterable[str]) -> list[str]:
+        return [
+            name if os.path.isabs(name) else _relative(config.spec / name, config)
+            for name in names
+        ]
+
+    specs = {Path(op.declared_name.location.path) for op in model.ops}
+    settings = {
+        "specs": sorted(_relative(path, config) for path in specs),
+        "sources": [_relative(path, config) for path in config.extension_sources],
+        "cxx_flags": list(config.extension_cxx_flags),
+        "nvcc_flags": list(config.extension_nvcc_flags),
+        "include_dirs": folders([*config.extension_include_dirs, "."]),
+        "library_dirs": folders(config.extension_library_dirs),
+        "libraries": list(config.extension_libraries),
+    }
+    return {name: values for name, values in settings.items() if values}
 
 
 def _relative(path: Path, config: Config) -> str:

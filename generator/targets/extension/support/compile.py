@@ -1,10 +1,11 @@
-"""`python compile.py PACKAGE ROOT SOURCE...` writes library.so in the working folder.
+"""`python compile.py OPTIONS` writes library.so in the working folder.
 
-It is a process of its own because Paddle's build changes setuptools' state, and loads
-the result, which cannot be undone if that proves not to match the YAML.
+It runs in its own process because Paddle's build changes setuptools' state. It also
+loads the result, which cannot be undone if the library does not match the YAML.
 """
 
 import ctypes
+import json
 import os
 import sys
 from pathlib import Path
@@ -12,8 +13,16 @@ from pathlib import Path
 from paddle.utils import cpp_extension
 
 
-def main(package: str, root: str, *sources: str) -> None:
-    flags = ["-include", str(Path(package, "ops.h"))]
+def build(
+    sources: list[str],
+    header: str,
+    cxx_flags: list[str],
+    nvcc_flags: list[str],
+    include_dirs: list[str],
+    library_dirs: list[str],
+    libraries: list[str],
+) -> None:
+    flags = ["-include", header, "-MD"]
     # An error in PD_REGISTER_KERNEL is then at the author's line, and not in a header.
     is_gcc = "clang" not in os.environ.get("CXX", "")
     gcc_flags = ["-ftrack-macro-expansion=0"] * is_gcc
@@ -21,11 +30,18 @@ def main(package: str, root: str, *sources: str) -> None:
     extension = (
         cpp_extension.CUDAExtension if has_cuda else cpp_extension.CppExtension
     )(
-        sources=list(sources),
-        include_dirs=[root, package],
-        extra_compile_args={"cxx": [*flags, "-g0", *gcc_flags], "nvcc": flags},
-        # The project's functions are not to be taken for Paddle's of the same name.
-        extra_link_args=["-Wl,-Bsymbolic-functions"],
+        sources=sources,
+        include_dirs=include_dirs,
+        library_dirs=[*library_dirs],
+        runtime_library_dirs=[*library_dirs],
+        libraries=libraries,
+        extra_compile_args={
+            "cxx": [*flags, "-g0", *gcc_flags, *cxx_flags],
+            "nvcc": [*flags, *nvcc_flags],
+        },
+        # The project's functions take priority over Paddle's of the same name. Some
+        # compiler flags, such as -fopenmp, are needed for linking too.
+        extra_link_args=["-Wl,-Bsymbolic-functions", *cxx_flags],
     )
     command = cpp_extension.BuildExtension.with_options(output_dir=str(Path.cwd()))
     cpp_extension.setup(
@@ -34,11 +50,14 @@ def main(package: str, root: str, *sources: str) -> None:
         cmdclass={"build_ext": command},
         script_args=["build_ext"],
     )
-    mismatches = ctypes.CDLL(str(Path("library.so").resolve())).OpgenMismatches
-    mismatches.restype = ctypes.c_char_p
-    if lines := mismatches().decode().splitlines():
-        sys.exit("\n".join(f"{package}/ops.h: error: {line}" for line in lines))
+
+
+def mismatches() -> str:
+    function = ctypes.CDLL(str(Path("library.so").resolve())).OpgenMismatches
+    function.restype = ctypes.c_char_p
+    return str(function().decode())
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    build(**json.loads(sys.argv[1]))
+    sys.exit(mismatches() or None)

@@ -102,12 +102,13 @@ class InferMeta {
   template <typename... Arguments>
   void operator()(const Call& call, const Arguments&... arguments) const {
     if (plain_) return plain_(MetaArgument<Parameters>{arguments}.get()...);
+    if (!configured_) ThrowNeedsCuda(name_);
     configured_(MetaArgument<Parameters>{arguments}.get()...,
                 phi::MetaConfig(call.is_runtime(), false));
   }
 
   std::string Mismatch() const {
-    if (plain_ || configured_) return "";
+    if (plain_ || configured_ || NeedsCuda(name_)) return "";
     return "neither the sources nor Paddle define phi::" + name_ +
            " with the parameters that ops.h declares\n";
   }
@@ -165,7 +166,6 @@ phi::Place PlaceOf(const Input& first, const Rest&... rest) {
   return has_data ? first[0]->place() : PlaceOf(rest...);
 }
 
-#define OPGEN_QUOTE(text) #text
 #define OPGEN_KERNEL(name)                               \
   opgen::Kernel(                                         \
       #name,                                             \
@@ -196,13 +196,15 @@ class Kernel {
   std::string Mismatch() const {
     const phi::KernelKeyMap* kernels = Registered();
     if (!kernels) {
+      if (NeedsCuda(name_)) return "";
       return "neither the sources nor Paddle register a kernel `" + name_ +
              "`\n";
     }
+    bool is_own = phi::KernelFactory::Instance().kernels().count(own_name_);
     for (const auto& [key, kernel] : *kernels) {
       phi::KernelArgsDef declared;
       parse_(key, &declared);
-      if (key.backend() == phi::Backend::CPU &&
+      if ((is_own || key.backend() == phi::Backend::CPU) &&
           Describe(declared) != Describe(kernel.args_def())) {
         return "the kernel `" + name_ + "` takes (" +
                Describe(kernel.args_def()) + "), but the YAML gives it (" +
@@ -216,12 +218,13 @@ class Kernel {
   const phi::KernelKeyMap* Registered() const {
     const phi::KernelNameMap& all = phi::KernelFactory::Instance().kernels();
     auto found = all.find(own_name_);
-    if (found == all.end()) found = all.find(name_);
+    if (found == all.end() && !NeedsCuda(name_)) found = all.find(name_);
     return found == all.end() ? nullptr : &found->second;
   }
 
   const phi::Kernel& Select(const phi::Place& place,
                             phi::DataType dtype) const {
+    if (!Registered()) ThrowNeedsCuda(name_);
     const phi::KernelKeyMap& kernels = *Registered();
     phi::KernelKey wanted(place, phi::DataLayout::ALL_LAYOUT, dtype);
     if (auto found = kernels.find(wanted); found != kernels.end()) {

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import paddle
 
-from .library import PACKAGE, PADDLE, Library
+from .build import PACKAGE, PADDLE
+from .library import Library
 
 _SETUP = """\
 from setuptools import find_packages, setup

@@ -8,21 +8,23 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from generator.commands import main
-from tests.support.extensions import needs_paddle
+from tests.support.extensions import UNOPTIMIZED, needs_paddle
 from tests.support.projects import edit, opgen, python
 
 pytestmark = needs_paddle
 
 FIRST_CALL = "import paddle, generated; print(generated.sine_wave(paddle.ones([2])))"
-# Unoptimised, which takes a third less time.
-QUICK = {"CFLAGS": "-O0", "CXXFLAGS": "-O0"}
 
 
 class Scaffold:
     def __init__(self, folder, builds):
         self.folder, self.builds = folder, builds
         self.source = folder / "csrc" / "sine_wave.cc"
-        self.options = {"cwd": folder, "PADDLE_EXTENSION_DIR": str(builds), **QUICK}
+        self.options = {
+            "cwd": folder,
+            "PADDLE_EXTENSION_DIR": str(builds),
+            **UNOPTIMIZED,
+        }
 
     def python(self, *words, **more):
         return python(*words, **self.options | more)
@@ -122,35 +124,37 @@ def test_a_stale_package_is_not_tested(scaffold):
 def test_a_kernel_that_differs_from_the_header_does_not_compile(scaffold):
     edit(scaffold.source, "out_grad,\n", "out_grad, int extra,\n")
     after_building = scaffold.test().stderr.partition(" ...\n")[2]
-    first, error, *_, last, verdict = after_building.splitlines()
+    first, error, note, *_, last, verdict = after_building.splitlines()
     assert verdict == "opgen: error: the ops did not load, so none was tested"
     assert first == "bob_s_ops did not build:"
     assert error.startswith(f"{scaffold.source}:")
     assert "SineWaveGradKernel must have the parameters that ops.h declares" in error
-    assert os.path.isfile(last.removeprefix("All of it is in "))
+    assert note.startswith(f"{scaffold.folder}/ops.yaml:22: note: ")
+    assert os.path.isfile(last.removeprefix("The full log is "))
 
 
-def test_a_function_that_is_missing_or_differs_fails_the_build(scaffold):
+def test_a_function_that_is_missing_or_differs_is_reported_in_the_yaml(scaffold):
     scaffold.source.write_text("namespace phi { void SineWaveInferMeta(int) {} }")
-    edit(scaffold.folder / "ops.yaml", "func : sine_wave_grad", "func : exp_grad")
+    spec = scaffold.folder / "ops.yaml"
+    edit(spec, "func : sine_wave_grad", "func : exp_grad")
     assert main(["generate", str(scaffold.folder)]) == 0
-    assert [
-        line.partition("ops.h: error: ")[2]
-        for line in scaffold.failure().splitlines()[1:4]
-    ] == [
-        "neither the sources nor Paddle define phi::SineWaveInferMeta with the"
-        " parameters that ops.h declares",
-        "neither the sources nor Paddle register a kernel `sine_wave`",
-        "the kernel `exp_grad` takes (Tensor, Tensor, output Tensor), but the YAML"
-        " gives it (Tensor, Tensor, Scalar, output Tensor)",
+    edit(spec, "- backward_op", "# A line that moves the entry.\n- backward_op")
+    assert main(["generate", str(scaffold.folder), "--check"]) == 0
+    assert scaffold.failure().splitlines()[1:4] == [
+        f"{spec}:9: error: sine_wave: neither the sources nor Paddle define"
+        " phi::SineWaveInferMeta with the parameters that ops.h declares",
+        f"{spec}:11: error: sine_wave: neither the sources nor Paddle register a kernel"
+        " `sine_wave`",
+        f"{spec}:23: error: sine_wave_grad: the kernel `exp_grad` takes (Tensor, Tensor,"
+        " output Tensor), but the YAML gives it (Tensor, Tensor, Scalar, output Tensor)",
     ]
 
 
-def test_what_is_lacking_is_named(scaffold):
-    """In one process, with no compiler: a build that is due then says so at once."""
-    header = scaffold.folder / "csrc" / "empty.h"
-    code = f"""
-import pathlib, sys, paddle
+def test_what_makes_a_build_necessary_or_impossible(scaffold):
+    """In one process that finds no compiler, so a build that is due fails at once."""
+    code = """
+import os, pathlib, sys, paddle
+os.environ["PATH"] = ""
 def attempt():
     for name in [name for name in sys.modules if name.startswith("generated")]:
         del sys.modules[name]
@@ -159,21 +163,30 @@ def attempt():
         print("loaded")
     except ImportError as error:
         print(error)
-attempt()
+def attempt_with(name, old, new):
+    file = pathlib.Path(name)
+    text = file.read_text()
+    file.write_text(text.replace(old, new))
+    attempt()
+    file.write_text(text)
 attempt()
 commit, paddle.version.commit = paddle.version.commit, "another"
 attempt()
 paddle.version.commit = commit
-pathlib.Path("generated/_support/call.h").write_text("// a header that ops.cc includes")
+attempt_with("generated/_support/call.h", "#pragma once", "")
+attempt_with("generated/_library.py", "sources=", "cxx_flags=['-DA'], sources=")
+attempt_with("generated/_library.py", "sources=", "libraries=['m'], sources=")
+os.environ["CPPFLAGS"] = "-DA"
 attempt()
-pathlib.Path("csrc/sine_wave.cc").rename({str(header)!r})
+del os.environ["CPPFLAGS"]
+attempt()
+os.remove("csrc/sine_wave.cc")
 attempt()
 paddle.__version__ = "2.6.2"
 attempt()
 """
-    lines = scaffold.python("-c", code, CC="no-such-cc").stdout.splitlines()
-    no_compiler = "there is no C++ compiler: `no-such-cc` was not found."
-    starts = ["loaded", "loaded", no_compiler, no_compiler]
+    lines = scaffold.python("-B", "-c", code).stdout.splitlines()
+    starts = ["loaded", *["there is no C++ compiler: `"] * 5, "loaded"]
     starts += [f"{scaffold.source}: no such file.", "Paddle 2.6.2 is not supported"]
     assert [
         line[: len(start)] for line, start in zip(lines, starts, strict=True)
@@ -188,12 +201,13 @@ def test_a_wheel_runs_with_no_compiler_sources_or_opgen(scaffold, tmp_path):
         archive.extractall(tmp_path / "site")
         assert b"paddlepaddle==3." in archive.read("bob_s_ops-1.2.dist-info/METADATA")
     code = f"""
-import sys
+import os, sys, paddle
+os.environ["PATH"] = ""
 sys.modules.update(generator=None, phi_sim=None)
 {FIRST_CALL.replace("generated", "bob_s_ops")}
 sys.path.insert(0, {str(scaffold.folder)!r})
 import generated
 """
-    done = scaffold.python("-c", code, cwd=tmp_path / "site", check=False, CC="none")
+    done = scaffold.python("-c", code, cwd=tmp_path / "site", check=False)
     assert "[0.84147096, 0.84147096]" in done.stdout
     assert "Paddle already has an op `bob_s_ops_sine_wave`" in done.stderr
