@@ -12,8 +12,8 @@ _MOST_NAMED = 5
 
 def coverage(outcomes: Sequence[Outcome], evidence: str) -> Iterator[str]:
     by_gap = defaultdict(list)
-    for each in outcomes:
-        by_gap[each.gap].append(each.op.api_name)
+    for outcome in outcomes:
+        by_gap[outcome.gap].append(outcome.op.api_name)
     resolved = len(by_gap.pop(None, ()))
     yield f"{resolved} of {len(outcomes)} entries resolved in {evidence}"
     for gap, ops in by_gap.items():

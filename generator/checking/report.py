@@ -1,31 +1,27 @@
-"""One run of the checks, from the settings to the findings and what they rest on."""
+"""One run of the checks, from the settings to the findings and a summary."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from generator import targets
 from generator.config import Config
 from generator.errors import UsageError
-from generator.evidence.cpp import Index, files_under, index_of
-from generator.evidence.cpp.history import files_at
-from generator.evidence.wheel import Wheel, installed_for
 from generator.findings import Finding, Location, fails, finding, for_report
 from generator.findings.formats import count
 from generator.pipeline import Analysis, analyse
-from generator.review.diff.old_and_new import find_sides
+from generator.revisions import split_range
 from generator.rules.cpp import against_sources
-from generator.rules.installed import against_wheel
-from generator.rules.outcome import Outcome
+from generator.rules.installed import against_wheel, condensed
+from generator.rules.outcome import NOTHING_COMPARED, Outcome
+from generator.sides import find_sides
 
 from .baseline import not_among
 from .coverage import coverage
+from .evidence import Evidence, gather
 from .selection import Selection
-
-_NOTHING_COMPARED = "nothing-compared"
 
 
 @dataclass(frozen=True)
@@ -39,23 +35,20 @@ def check(
 ) -> Report:
     analysis = analyse(config)
     selection = Selection(analysis, only)
-    files = _source_files(config)
-    evidence = _Evidence(
-        index_of(files.items()) if files else None,
-        None if paddle is None else installed_for(paddle),
-    )
+    evidence = gather(config, paddle)
     now = _run(config, analysis, evidence, selection)
+    summary = [*now.summary, *evidence.notes]
     if since is None:
-        return Report(now.findings, now.summary)
-    earlier = _earlier(config, since, files, evidence)
-    findings = not_among(earlier.findings, now.findings)
-    summary = [*now.summary]
-    if lost := sorted(
-        name for _, name in now.unresolved & earlier.resolved - earlier.unresolved
-    ):
-        summary.append(f"resolved at {since}, but no longer: {', '.join(lost)}")
-    known = count(len(now.findings) - len(findings), "finding")
-    return Report(findings, [*summary, f"not shown: {known} that {since} has"])
+        return Report(_presented(now.findings, config), summary)
+    earlier = _earlier(config, since, evidence)
+    new = not_among(earlier.findings, now.findings)
+    summary += earlier.summary
+    if lost := now.unresolved & earlier.resolved - earlier.unresolved:
+        names = ", ".join(sorted(name for _, name in lost))
+        summary.append(f"resolved at {since}, but no longer: {names}")
+    known = _presented({*now.findings} - {*new}, config)
+    summary.append(f"not shown: {count(len(known), 'finding')} that {since} has")
+    return Report(_presented(new, config), summary)
 
 
 @dataclass
@@ -66,61 +59,48 @@ class _Run:
     resolved: set[tuple[str, str]] = field(default_factory=set)
     unresolved: set[tuple[str, str]] = field(default_factory=set)
 
-
-@dataclass(frozen=True)
-class _Evidence:
-    index: Index | None
-    wheel: Wheel | None
-
-
-def _source_files(config: Config) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    for folder in config.sources:
-        if not (found := dict(files_under(folder))):
-            raise UsageError(f"{folder} has no C++ file")
-        files |= found
-    return files
+    def add(
+        self, kind: str, what: str, outcomes: Sequence[Outcome], at: Location
+    ) -> None:
+        for op, findings, gap in outcomes:
+            self.findings += (f._replace(op=op.name) for f in dict.fromkeys(findings))
+            (self.unresolved if gap else self.resolved).add((kind, op.api_name))
+        if all(gap and not fails(found, strict=True) for _, found, gap in outcomes):
+            message = f"no entry was resolved in {what}"
+            self.findings.append(finding(NOTHING_COMPARED, at, message))
+        self.summary += coverage(outcomes, what)
 
 
 def _run(
-    config: Config, analysis: Analysis, evidence: _Evidence, selection: Selection
+    config: Config, analysis: Analysis, evidence: Evidence, selection: Selection
 ) -> _Run:
+    def chosen(outcomes: Iterable[Outcome]) -> list[Outcome]:
+        return [outcome for outcome in outcomes if selection.has_op(outcome.op)]
+
     found = [*analysis.findings]
-    if not analysis.errors and config.target != "python":  # which has the whole dialect
+    if not analysis.errors:
         found += targets.load(config.target).unexpressible(analysis.model)
-    found = [each for each in found if selection.has_finding(each)]
-    compared: dict[str, tuple[str, Iterable[Outcome]]] = {}
-    if index := evidence.index:
-        outcomes = against_sources(analysis.models, index)
-        compared["sources"] = count(index.file_count, "C++ file"), outcomes
+    run, spec = _Run([*filter(selection.has_finding, found)]), Location(
+        str(config.spec)
+    )
+    if index := evidence.sources:
+        outcomes = chosen(against_sources(analysis.models, index))
+        run.add("sources", count(len(index.files), "C++ file"), outcomes, spec)
     if wheel := evidence.wheel:
-        outcomes = against_wheel(analysis.model, wheel)
-        compared["wheel"] = f"Paddle {wheel.version}", outcomes
-    run = _Run()
-    for kind, (what, every) in compared.items():
-        chosen = [each for each in every if selection.has_op(each.op)]
-        found += (f._replace(op=each.op.name) for each in chosen for f in each.findings)
-        if not any(map(_says_something, chosen)):
-            at, message = Location(str(config.spec)), f"no entry was resolved in {what}"
-            found.append(finding(_NOTHING_COMPARED, at, message))
-        run.summary += coverage(chosen, what)
-        for each in chosen:
-            (run.unresolved if each.gap else run.resolved).add((kind, each.op.api_name))
-    run.findings = for_report(found, config.ignore, config.levels)
+        outcomes = chosen(against_wheel(analysis.model, wheel))
+        run.add("wheel", f"Paddle {wheel.version}", outcomes, spec)
     return run
 
 
-def _says_something(outcome: Outcome) -> bool:
-    return outcome.gap is None or fails(outcome.findings, strict=True)
+def _presented(findings: Iterable[Finding], config: Config) -> list[Finding]:
+    """Findings are merged only here, so that a known one cannot hide a new one."""
+    return for_report(condensed(findings), config.ignore, config.levels)
 
 
-def _earlier(
-    config: Config, revision: str, files: dict[str, bytes], evidence: _Evidence
-) -> _Run:
-    """The revision, by today's settings, and with its own C++ where git has it."""
-    if re.search(r"\.\.[^.]", revision.partition(":")[0]) and not os.path.isdir(
-        revision
-    ):
+def _earlier(config: Config, revision: str, evidence: Evidence) -> _Run:
+    """The revision, with today's settings, and with its own C++ where git has it."""
+    _, dots, second = split_range(revision)
+    if (second or dots == "..") and not os.path.isdir(revision):
         raise UsageError(f"--since takes one revision, or `REV...`, not `{revision}`")
     old, _ = find_sides(revision, str(config.spec))
     if old.is_absent:
@@ -128,9 +108,8 @@ def _earlier(
     versions = old.config.versions
     chosen = config.framework_version if config.framework_version in versions else None
     config = replace(config, versions=versions, framework_version=chosen)
-    if old.commit and (earlier := files_at(old.commit, config.sources, files)) != files:
-        evidence = replace(evidence, index=index_of(earlier.items()))
+    evidence = evidence.at(old.commit, config)
     analysis = analyse(config, old.folder)
     run = _run(config, analysis, evidence, Selection(analysis, ()))
-    run.findings = [each for each in run.findings if each.code != _NOTHING_COMPARED]
-    return run
+    findings = [f for f in run.findings if f.code != NOTHING_COMPARED.code]
+    return replace(run, findings=findings, summary=[*evidence.notes])

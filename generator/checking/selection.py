@@ -7,11 +7,10 @@ from fnmatch import fnmatchcase
 
 from generator.errors import UsageError
 from generator.findings import Finding, did_you_mean
+from generator.lowerings import pir
+from generator.model.names import base_name
 from generator.model.ops import Op
 from generator.pipeline import Analysis
-from generator.reading.entries import Entry
-from generator.reading.spec import base_name
-from generator.views import pir
 
 
 class Selection:
@@ -20,25 +19,25 @@ class Selection:
     def __init__(self, analysis: Analysis, patterns: Sequence[str]) -> None:
         self._spec = analysis.spec
         self._has_all = not patterns
-        self._entries: set[Entry] = set()
+        self._entries: set[tuple[str, str] | None] = set()
         self._names: set[str] = set()  # of entries that are in no chain, too
         for pattern in patterns:
             self._add(analysis, base_name(pattern.removeprefix(pir.PREFIX)))
 
     def has_op(self, op: Op) -> bool:
-        return self._has_all or op.entry in self._entries
+        return self._has_all or op.identity in self._entries
 
     def has_finding(self, finding: Finding) -> bool:
         """A fault that is in no entry may be hiding the chosen ones."""
         if self._has_all or not finding.op:
             return self._has_all or finding.severity != "note"
         item = self._spec.item_at(finding.location)
-        if item and item.set and item.entry:
-            return item.entry in self._entries
+        if item and item.identity:
+            return item.identity in self._entries
         return finding.op in self._names
 
     def _add(self, analysis: Analysis, pattern: str) -> None:
-        items = [each for each in self._spec.items if fnmatchcase(each.name, pattern)]
+        items = [item for item in self._spec.items if fnmatchcase(item.name, pattern)]
         ops = [
             later
             for model in analysis.models.values()
@@ -48,7 +47,7 @@ class Selection:
             for later in chain.ops[place:]
         ]
         if not (items or ops or self._spec.lost_ops.may_hold(pattern)):
-            hint = did_you_mean(pattern, {each.name for each in self._spec.items})
+            hint = did_you_mean(pattern, {item.name for item in self._spec.items})
             raise UsageError(f"no op matches `{pattern}`{hint}")
-        self._entries |= {i.entry for i in items if i.entry} | {op.entry for op in ops}
+        self._entries |= {i.identity for i in items} | {op.identity for op in ops}
         self._names |= {i.name for i in items} | {op.name for op in ops} | {pattern}

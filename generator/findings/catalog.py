@@ -316,65 +316,6 @@ _DECLARED = {
         " and fails to translate it.",
         "Write `adam_ (adam)`.",
     ),
-    # C++ sources and an installed Paddle
-    "unknown-kernel": _error(
-        "No kernel has this name.",
-        "The op fails when it first runs. A warning where the sources have no unused"
-        " name like it, as it may be registered elsewhere.",
-        "Mend the name, register the kernel, or add its folder to `--sources`.",
-    ),
-    "unknown-infer-meta": _error(
-        "No infer-meta function has this name.",
-        "The generated C++ does not compile. A warning where the sources have no"
-        " unused name like it.",
-        "Mend the name, declare the function, or add its folder to `--sources`.",
-    ),
-    "kernel-signature": _error(
-        "A kernel's parameters differ from the entry's.",
-        "Paddle calls a kernel through an untyped pointer or by position, so this"
-        " compiles, and then fails or reads garbage. A warning where the kernel of"
-        " another back end fits.",
-        "Make `args`, `param`, `optional`, `output` and the kinds agree with the"
-        " declaration.",
-    ),
-    "infer-meta-signature": _error(
-        "An infer-meta function's parameters differ from the entry's.",
-        "The call does not compile, or fails when a program is built.",
-        "Make `infer_meta.param` and `output` agree with the declaration.",
-    ),
-    "parameter-order": _warning(
-        "Two arguments have each other's place in the C++.",
-        "Their types agree, so nothing fails, but their names show that they are"
-        " swapped.",
-        "Reorder one side, or rename the C++ parameters.",
-    ),
-    "output-dtype": _note(
-        "Infer-meta and the kernel disagree on an output's dtype.",
-        "A static graph believes infer-meta, and picks the next op's kernel by the"
-        " wrong dtype.",
-        "Use an infer-meta function that sets the dtype.",
-    ),
-    "grad-kernel-lacks": _note(
-        "A grad kernel lacks a dtype or a device of its forward kernel.",
-        "The op runs, and its gradient then fails. Only floating and complex dtypes"
-        " on CPU and GPU count.",
-        "Register the grad kernel for it.",
-    ),
-    "differs-from-paddle": _error(
-        "An entry differs from the installed Paddle's op.",
-        "Programs that were built or saved with that Paddle would not mean the same.",
-        "Make the entry, or its compat entry, agree.",
-    ),
-    "not-in-paddle": _note(
-        "The installed Paddle has no op of this type.",
-        "Nothing was compared. That is as it should be for a new op.",
-        "For an op that Paddle has, give its legacy name in `op_compat.yaml`.",
-    ),
-    "nothing-compared": _warning(
-        "The sources or the installed Paddle have none of the ops.",
-        "The check looked at nothing.",
-        "Give the right folder or interpreter.",
-    ),
 }
 for _code, _fields in _DECLARED.items():
     rule(_code, **_fields)  # type: ignore[arg-type]

@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Parameter
 from generator.findings.formats import count
-from generator.model.ops import Attr, InferMeta, Kernel, Literal, Op, Operand, Var
-from generator.reading.entries import InferMetaKeys, KernelKeys
-from generator.reading.grammars import KernelFunc
-from generator.reading.source import Text
+from generator.model.ops import (
+    Attr,
+    InferMeta,
+    Kernel,
+    Literal,
+    Op,
+    Operand,
+    Var,
+    Variant,
+)
+from generator.source import Text
 
 from .same_meta import copies_meta
 
@@ -48,11 +55,11 @@ class Call(NamedTuple):
     func: Text
     arguments: Sequence[Passed]
     is_kernel: bool
-    # Eager code calls the function itself. The executors hand over each role's
-    # arguments apart, and convert the attributes.
+    # Eager code calls the function itself. The executors pass each role's
+    # arguments separately, and convert the attributes.
     is_direct: bool
     may_leave_some: bool = False  # the function need not take the last arguments
-    # The entry's kernels share one `param`, so it cannot spare one an attribute.
+    # The entry's kernels share one `param`, so each gets every attribute.
     is_one_of_several: bool = False
     # C++ converts the attributes of an infer-meta function that no program calls.
     converts: bool = False
@@ -64,111 +71,112 @@ class Misfit(NamedTuple):
     is_harmless: bool = False
 
 
-def kernel_call(op: Op, func: KernelFunc, *, is_direct: bool) -> Call | None:
-    """None if `param` has a name that is unknown, which another rule reports."""
-    passed = _passed(op, op.kernel, op.entry.kernel)
-    if passed is None:
+def kernel_call(op: Op, variant: Variant, *, is_direct: bool) -> Call | None:
+    """None if `param` has an unknown name, which another rule reports."""
+    if op.kernel is None or (passed := _passed(op, op.kernel)) is None:
         return None
-    kinds = {"input": iter(func.input_kinds or ()), "output": iter(func.output_kinds)}
+    kinds = {
+        "input": (kind for _, kind in variant.kinds),
+        "output": iter(variant.output_kinds),
+    }
 
-    def kind_of(each: Passed) -> Text | None:
-        if each.role not in kinds:
+    def kind_of(argument: Passed) -> Text | None:
+        if argument.role not in kinds:
             return None
-        if func.input_kinds is None:  # an executor hands over whatever it is given
-            return each.name.piece("dense") if is_direct else None
-        return next(kinds[each.role], None)
+        if variant.kinds or variant.output_kinds:
+            return next(kinds[argument.role], None)
+        # Without kinds, an executor passes whatever tensor it is given.
+        return argument.name.piece("dense") if is_direct else None
 
-    arguments = [each._replace(kind=kind_of(each)) for each in passed]
-    is_one_of_several = len(op.entry.kernel.func) > 1
+    arguments = [argument._replace(kind=kind_of(argument)) for argument in passed]
+    is_one_of_several = len(op.kernel.variants) > 1
     return Call(
-        func.name, arguments, True, is_direct, is_one_of_several=is_one_of_several
+        variant.func, arguments, True, is_direct, is_one_of_several=is_one_of_several
     )
 
 
 def infer_meta_call(op: Op, *, is_direct: bool, in_programs: bool) -> Call | None:
-    """With no `param`, a static graph offers it the kernel's arguments."""
-    is_offered = not (is_direct or op.entry.infer_meta.has("param"))
-    if is_offered and op.kernel:
-        passed = _passed(op, op.kernel, op.entry.kernel)
-    else:
-        passed = _passed(op, op.infer_meta, op.entry.infer_meta)
-    if passed is None or op.infer_meta is None:
+    """Without `param`, a static graph offers the function the kernel's arguments."""
+    if (meta := op.infer_meta) is None:
         return None
-    func = op.infer_meta.func
-    return Call(func, passed, False, is_direct, is_offered, converts=not in_programs)
+    is_offered = not is_direct and meta.terms is None
+    passed = _passed(op, op.kernel if is_offered and op.kernel else meta)
+    if passed is None:
+        return None
+    return Call(
+        meta.func, passed, False, is_direct, is_offered, converts=not in_programs
+    )
 
 
-def _passed(
-    op: Op, called: Kernel | InferMeta | None, keys: KernelKeys | InferMetaKeys
-) -> list[Passed] | None:
-    if called is None:
-        return None
-    names = [term.text for term in keys.param]
-    if "param" not in keys.keys_at:
+def _passed(op: Op, called: Kernel | InferMeta) -> list[Passed] | None:
+    if called.terms is None:
         names = [p.declared.name for p in called.params if not isinstance(p, Literal)]
+    else:
+        names = [term.text for term in called.terms]
     if len(names) != len(called.params):
         return None
     return [
         *(
-            Passed(name, each, "input" if isinstance(each, Var) else "attribute")
-            for name, each in zip(names, called.params, strict=True)
+            Passed(name, param, "input" if isinstance(param, Var) else "attribute")
+            for name, param in zip(names, called.params, strict=True)
         ),
-        *(Passed(each.declared.name, each, "output") for each in op.outputs),
+        *(Passed(output.declared.name, output, "output") for output in op.outputs),
     ]
 
 
 def closest(
     call: Call, overloads: Sequence[Function]
 ) -> tuple[Function, list[Misfit]] | None:
-    """The call must fit a definition, and also a prototype: this is the worse of them."""
+    """The call must fit a definition and also a prototype. This is the worse fit."""
     groups = (
-        [each for each in overloads if each.has_body == has_body]
+        [function for function in overloads if function.has_body == has_body]
         for has_body in (False, True)
     )
     fits = filter(None, (_best(call, group) for group in groups))
-    return max(fits, key=lambda each: len(each[1]), default=None)
+    return max(fits, key=lambda fit: len(fit[1]), default=None)
 
 
 def _best(
     call: Call, overloads: Sequence[Function]
 ) -> tuple[Function, list[Misfit]] | None:
-    """None if none fits, and one could not be read."""
+    """None if no overload fits and one of them could not be read."""
     tried = [
-        (f, misfits) for f in overloads if (misfits := _misfits(call, f)) is not None
+        (function, misfits)
+        for function in overloads
+        if (misfits := _misfits(call, function.parameters)) is not None
     ]
-    best = min(tried, key=lambda each: len(each[1]), default=None)
+    best = min(tried, key=lambda fit: len(fit[1]), default=None)
     return None if best and best[1] and len(tried) < len(overloads) else best
 
 
-def _misfits(call: Call, function: Function) -> list[Misfit] | None:
-    """None if a type that is unknown leaves it open."""
-    unknown = [each for each in function.parameters if each.role == "unknown"]
-    if unknown:
-        # One without a name may be a macro, which stands for any number.
-        is_countable = all(each.name for each in unknown)
-        if is_countable and _is_miscounted(call, call.arguments, function.parameters):
-            return [_miscount(call, "parameter", call.arguments, function.parameters)]
+def _misfits(call: Call, parameters: Sequence[Parameter]) -> list[Misfit] | None:
+    """None if an unknown type prevents the comparison."""
+    if unknown := [p for p in parameters if p.role == "unknown"]:
+        # A parameter without a name may be a macro that expands to several.
+        is_countable = all(p.name for p in unknown)
+        if is_countable and _is_miscounted(call, call.arguments, parameters):
+            return [_miscount(call, "parameter", call.arguments, parameters)]
         return None
     found = []
-    for role, passed, taken in _by_role(call, function):
+    for role, passed, taken in _by_role(call, parameters):
         if _is_miscounted(call, passed, taken):
             is_mild = call.is_one_of_several and role == "attribute"
             is_mild &= len(passed) > len(taken)
             misfit = _miscount(call, role, passed, taken)
             found.append(misfit._replace(is_harmless=is_mild))
             continue
-        pairs = zip(passed, taken, strict=False)
-        found += filter(None, (_unlike(call, *pair) for pair in pairs))
-    return found or [*_misplaced(call, function)]
+        for pair in zip(passed, taken, strict=False):
+            found += filter(None, [_unlike(call, *pair) or _uncompilable(call, *pair)])
+    return found or [*_misplaced(call, parameters)]
 
 
 def swaps(call: Call, function: Function) -> Iterator[Misfit]:
-    """Arguments that fit, but whose names show that they have each other's place."""
+    """Arguments that fit, but whose names show that they are swapped."""
     if copies_meta(function.name):  # its `x` and `y` are any op's tensors
         return
-    for role, passed, taken in _by_role(call, function):
-        ours = [_comparable(each.name) for each in passed]
-        theirs = [_comparable(each.name) for each in taken]
+    for role, passed, taken in _by_role(call, function.parameters):
+        ours = [comparable(argument.name) for argument in passed]
+        theirs = [comparable(parameter.name) for parameter in taken]
         moved = [
             place
             for place, (our, their) in enumerate(zip(ours, theirs, strict=False))
@@ -185,43 +193,53 @@ def swaps(call: Call, function: Function) -> Iterator[Misfit]:
 
 
 def _by_role(
-    call: Call, function: Function
+    call: Call, parameters: Sequence[Parameter]
 ) -> Iterator[tuple[str, list[Passed], list[Parameter]]]:
     for role in _ROLES:
-        passed = [each for each in call.arguments if each.role == role]
-        yield role, passed, [each for each in function.parameters if each.role == role]
+        passed = [argument for argument in call.arguments if argument.role == role]
+        yield role, passed, [p for p in parameters if p.role == role]
 
 
 def _is_miscounted(
     call: Call, passed: Sequence[Passed], taken: Sequence[Parameter]
 ) -> bool:
-    is_short = len(passed) < sum(not each.has_default for each in taken)
+    is_short = len(passed) < sum(not parameter.has_default for parameter in taken)
     return is_short or (len(passed) > len(taken) and not call.may_leave_some)
 
 
 def _miscount(
     call: Call, role: str, passed: Sequence[Passed], taken: Sequence[Parameter]
 ) -> Misfit:
-    """Where the names show which are too many or too few, it says so."""
+    """It names the extra or missing arguments, if the names show which they are."""
     clause = f"has {count(len(taken), role)}, but the entry gives {len(passed)}"
-    ours = {_comparable(each.name): each.name for each in passed}
-    theirs = {_comparable(each.name): each.name for each in taken}
+    ours = {comparable(argument.name): argument.name for argument in passed}
+    theirs = {comparable(parameter.name): parameter.name for parameter in taken}
     surplus = [name for key, name in ours.items() if key not in theirs]
     lacking = [name for key, name in theirs.items() if key not in ours]
     if len(surplus) == len(passed) - len(taken):
         return Misfit(surplus[0], f"{clause}: it has no `{'`, `'.join(surplus)}`")
     if len(lacking) == len(taken) - len(passed):
         return Misfit(call.func, f"{clause}: it also has `{'`, `'.join(lacking)}`")
-    return Misfit(call.func, f"{clause}: ({', '.join(each.name for each in passed)})")
+    return Misfit(call.func, f"{clause}: ({', '.join(a.name for a in passed)})")
 
 
-def _misplaced(call: Call, function: Function) -> Iterator[Misfit]:
-    pairs = zip(call.arguments, function.parameters, strict=False)
+def _misplaced(call: Call, parameters: Sequence[Parameter]) -> Iterator[Misfit]:
+    pairs = zip(call.arguments, parameters, strict=False)
     for argument, parameter in pairs if call.is_direct else ():
         if argument.role != parameter.role and not parameter.has_default:
             clause = f"takes `{parameter.text}` in the place of `{argument.name}`"
             yield Misfit(argument.name, clause)
             return
+
+
+def _uncompilable(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None:
+    if not (call.is_kernel and parameter.required_type):
+        return None
+    clause = (
+        f"takes `{parameter.text}`, but a registered kernel compiles only with"
+        f" `{parameter.required_type}`"
+    )
+    return Misfit(argument.name, clause)
 
 
 def _unlike(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None:
@@ -248,7 +266,7 @@ def _unlike(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None
         if operand.dispensable and not parameter.is_optional:
             return misfit("optional")
         if parameter.is_optional and not operand.dispensable:
-            # An executor can hand over a tensor that is always there.
+            # An executor can pass a required tensor as an optional one.
             return misfit("not optional", mild=not call.is_direct)
     return None
 
@@ -262,7 +280,7 @@ def _reaches(call: Call, attr: Attr) -> tuple[str, ...]:
     return (name, *_CONVERTS_TO.get(name, ())) if call.converts else (name,)
 
 
-def _comparable(name: str) -> str:
+def comparable(name: str) -> str:
     """`dx`, `d_x` and `grad_x` are all `x_grad`."""
     name = re.sub(r"^(?:d_|grad_|d(?=[xy]$|out$))(.+)", r"\1_grad", name.lower())
     return name.replace("_", "")

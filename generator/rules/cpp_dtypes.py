@@ -5,11 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from generator.evidence.cpp import Index, Registration
-from generator.findings import Finding, finding
+from generator.findings import Finding, finding, rule
 from generator.model.ops import Op
-from generator.reading.source import Text
+from generator.source import Text
 
 from .same_meta import copies_meta
+
+GRAD_KERNEL_LACKS = rule(
+    "grad-kernel-lacks",
+    summary="A grad kernel lacks a dtype or a device of its forward kernel.",
+    reason="The op runs, and then its gradient fails. Only floating and complex dtypes"
+    " on CPU and GPU count. A forward kernel that only throws does not count.",
+    fix="Register the grad kernel for it.",
+    severity="note",
+)
+OUTPUT_DTYPE = rule(
+    "output-dtype",
+    summary="Infer-meta and the kernel disagree on an output's dtype.",
+    reason="A static graph uses the dtype from infer-meta, so it chooses the wrong"
+    " kernel for the next op.",
+    fix="Use an infer-meta function that sets the dtype.",
+    severity="note",
+)
 
 _FLOATING = ("float", "bfloat", "complex")  # how the names of such dtypes start
 # Paddle falls back from these to the plain kernels of the same device.
@@ -19,8 +36,8 @@ _TRAINED_ON = ("CPU", "GPU")
 
 
 def grad_lacks(op: Op, grad: Op, index: Index) -> Iterator[Finding]:
-    """Several kernels are paired by place, if both ops have as many."""
-    if op.entry.is_grad or not (op.kernel and grad.kernel):
+    """Several kernels are paired by position, if both ops have as many."""
+    if op.is_grad or not (op.kernel and grad.kernel):
         return
     pairs = [*zip(op.kernel.variants, grad.kernel.variants, strict=False)]
     are_paired = len(op.kernel.variants) == len(grad.kernel.variants)
@@ -32,14 +49,14 @@ def _lacks(
     func: Text, forward: Sequence[Registration], index: Index
 ) -> Iterator[Finding]:
     backward = index.kernels.get(func, ())
-    devices = {_device(each) for each in backward}
-    if not devices & {*_TRAINED_ON} or not all(each.dtypes for each in backward):
+    devices = set(map(_device, backward))
+    if not devices & {*_TRAINED_ON} or not all(r.dtypes for r in backward):
         return  # its kernels are elsewhere, of an unknown form, or for every dtype
     lacks, cited = [], []
     for device in _TRAINED_ON:
-        plain = [each for each in forward if each.backend == device]
+        plain = [r for r in forward if r.backend == device and _computes(r, index)]
         ours = _dtypes(plain)
-        theirs = _dtypes([each for each in backward if _device(each) == device])
+        theirs = _dtypes([r for r in backward if _device(r) == device])
         # With none in common, the op changes the dtype, and each is keyed by its own.
         if ours - theirs and (ours & theirs or device not in devices):
             dtypes = ", ".join(sorted(ours - theirs))
@@ -47,7 +64,12 @@ def _lacks(
             cited.append(plain[0].location)
     if lacks:
         message = f"`{func}` lacks {' and '.join(lacks)}, which `{forward[0].name}` has"
-        yield finding("grad-kernel-lacks", func, message, cited[0], "registered here")
+        yield finding(GRAD_KERNEL_LACKS, func, message, cited[0], "registered here")
+
+
+def _computes(registration: Registration, index: Index) -> bool:
+    """Paddle registers a CPU kernel that only throws for some GPU ops."""
+    return not any(f.only_throws for f in index.declarations_of(registration))
 
 
 def _device(registration: Registration) -> str | None:
@@ -56,14 +78,14 @@ def _device(registration: Registration) -> str | None:
 
 def _dtypes(registrations: Sequence[Registration]) -> set[str]:
     """Those that have gradients. The 8-bit floats are only stored and cast."""
-    every = (dtype for each in registrations for dtype in each.dtypes or ())
+    every = (dtype for r in registrations for dtype in r.dtypes or ())
     return {d for d in every if d.startswith(_FLOATING) and not d.startswith("float8")}
 
 
 def outputs_differ(op: Op, index: Index) -> Iterator[Finding]:
     """The infer-meta copies an input's dtype, where the kernel writes another."""
     meta = op.infer_meta
-    if op.entry.is_grad or not (op.kernel and meta and copies_meta(meta.func)):
+    if op.is_grad or not (op.kernel and meta and copies_meta(meta.func)):
         return
     if len(op.inputs) != 1:  # the one that it copies may have that very dtype
         return
@@ -77,4 +99,4 @@ def outputs_differ(op: Op, index: Index) -> Iterator[Finding]:
                 f" but `{variant.func}` writes `{dtype}`"
             )
             place = registration.location
-            yield finding("output-dtype", meta.func, message, place, "registered here")
+            yield finding(OUTPUT_DTYPE, meta.func, message, place, "registered here")

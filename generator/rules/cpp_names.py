@@ -6,23 +6,39 @@ from collections.abc import Collection
 from itertools import islice
 
 from generator.evidence.cpp import Index
-from generator.findings import Finding, finding, nearest
+from generator.findings import Finding, Rule, finding, nearest, rule
 from generator.model.ops import Op
-from generator.reading.source import Text
+from generator.source import Text
 
-# Sources are a partial tree if they lack more names than both of these, slips aside.
+UNKNOWN_KERNEL = rule(
+    "unknown-kernel",
+    summary="No kernel has this name.",
+    reason="The op fails when it first runs. It is a warning if the kernel may be"
+    " registered outside the sources.",
+    fix="Correct the name, register the kernel, or add its folder to `--sources`.",
+)
+UNKNOWN_INFER_META = rule(
+    "unknown-infer-meta",
+    summary="No infer-meta function has this name.",
+    reason="The generated C++ does not compile. It is a warning if the function may be"
+    " declared outside the sources.",
+    fix="Correct the name, declare the function, or add its folder to `--sources`.",
+)
+
+# Sources are a partial tree if they lack more names than both of these limits. A
+# misspelled name does not count.
 _FEW = 3
 _SHARE = 0.06
 _MOST_OF_PADDLE = 200  # kernels, or infer-meta functions
-_ALIKE = 0.8  # how much a slip is like the name that was meant
+_ALIKE = 0.8  # how similar a misspelled name is to the right one
 
 
 class AbsentNames:
-    """Nothing is found where the name may stand in sources that were not given."""
+    """Nothing is reported if the name may be in sources that were not given."""
 
     def __init__(self, index: Index, ops: Collection[Op]) -> None:
         """All the spec's `ops` together show how much of it the sources cover."""
-        kernels = {func.name for op in ops for func in op.entry.kernel.func}
+        kernels = {name for op in ops for name in kernel_names(op)}
         metas = {unqualified(op.infer_meta.func) for op in ops if op.infer_meta}
         self._kernels = _Coverage(index, kernels, index.kernels)
         self._infer_metas = _Coverage(index, metas, index.infer_metas)
@@ -35,17 +51,17 @@ class AbsentNames:
         if not kernels.lacks(name):
             return []
         meant = op.name if op.name in kernels.unused else kernels.meant_by(name)
-        has_others = any(f.name in self._index.kernels for f in op.entry.kernel.func)
+        has_others = any(other in self._index.kernels for other in kernel_names(op))
         if self._lacks_fluid and not (meant or has_others):
             return []
-        return kernels.absence("unknown-kernel", "register no kernel", name, meant)
+        return kernels.absence(UNKNOWN_KERNEL, "register no kernel", name, meant)
 
     def infer_meta(self, name: Text) -> list[Finding]:
         metas = self._infer_metas
         if not metas.lacks(name):
             return []
         meant = metas.meant_by(name)
-        return metas.absence("unknown-infer-meta", "declare no function", name, meant)
+        return metas.absence(UNKNOWN_INFER_META, "declare no function", name, meant)
 
 
 class _Coverage:
@@ -75,19 +91,23 @@ class _Coverage:
         return self._unused_by_stem.get(stem)
 
     def absence(
-        self, code: str, verb: str, name: Text, meant: str | None
+        self, broken: Rule, verb: str, name: Text, meant: str | None
     ) -> list[Finding]:
         message = f"the sources {verb} `{name}`"
         if meant:
-            return [finding(code, name, f"{message}; did you mean `{meant}`?")]
+            return [finding(broken, name, f"{message}; did you mean `{meant}`?")]
         if closest := nearest(name, self._known):
             message += f"; the nearest is `{closest}`"
-        return [finding(code, name, message, harmless=self._builds_on_paddle)]
+        return [finding(broken, name, message, harmless=self._builds_on_paddle)]
 
 
 def _stem(name: str) -> str:
     """Without the part that makes any two infer-meta functions look alike."""
     return name.lower().replace("infermeta", "")
+
+
+def kernel_names(op: Op) -> list[Text]:
+    return [variant.func for variant in op.kernel.variants] if op.kernel else []
 
 
 def unqualified(func: Text) -> Text:

@@ -1,18 +1,38 @@
-"""Rules that hold an op to the op of its type in an installed Paddle."""
+"""Rules that compare an op with the op of its type in an installed Paddle."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from generator.evidence.wheel import Attribute, InstalledOp, Slot, Wheel
-from generator.findings import Finding, did_you_mean, finding, nearest
+from generator.findings import Finding, Location, did_you_mean, finding, nearest, rule
 from generator.findings.spelling import is_one_slip
 from generator.model.ops import Attr, Model, Op, Var
-from generator.reading.source import Text
+from generator.source import Text
 
+from .cpp_names import UNKNOWN_KERNEL, kernel_names
 from .outcome import Outcome
 
+DIFFERS_FROM_PADDLE = rule(
+    "differs-from-paddle",
+    summary="An entry differs from the installed Paddle's op.",
+    reason="A program that was built or saved with that Paddle would have another"
+    " meaning. A difference that five or more ops share is reported once.",
+    fix="Make the entry, or its compat entry, agree with that Paddle.",
+)
+NOT_IN_PADDLE = rule(
+    "not-in-paddle",
+    summary="The installed Paddle has no op of this type.",
+    reason="Nothing was compared. This is expected for a new op.",
+    fix="If Paddle has the op under a legacy name, give that name in `op_compat.yaml`.",
+    severity="note",
+)
+
+_MANY = 5  # ops with the same difference
+_DIFFERENCE = re.compile(r"(`(\w+)` of Paddle \S+) (.*)", re.DOTALL)
 _NO_OP = "it has no such op"
 _NO_KERNEL = "compared, but for a kernel that may be another device's"
 _FLAGS = {
@@ -26,27 +46,29 @@ _FLAGS = {
 def against_wheel(model: Model, wheel: Wheel) -> Iterator[Outcome]:
     """Of each program op. A grad op has no proto, so only its type and kernels count."""
     paddle = f"Paddle {wheel.version}"
-    used = {func.name for op in model.ops for func in op.entry.kernel.func}
+    used = {name for op in model.ops for name in kernel_names(op)}
     unused = sorted(wheel.kernels.difference(used))
     for op in filter(lambda op: op.kernel, model.ops):
         if op.type not in wheel.types:
             message = f"{paddle} has no op `{op.type}`, so nothing was compared"
             if closest := nearest(op.type, wheel.types):
                 message += f"; the nearest is `{closest}`"
-            yield Outcome(op, [finding("not-in-paddle", op.type, message)], _NO_OP)
+            yield Outcome(op, [finding(NOT_IN_PADDLE, op.type, message)], _NO_OP)
             continue
-        absent = [f.name for f in op.entry.kernel.func if f.name not in wheel.kernels]
+        absent = [name for name in kernel_names(op) if name not in wheel.kernels]
         found = [
             finding(
-                "unknown-kernel", name, f"{paddle} registers no kernel `{name}`{hint}"
+                UNKNOWN_KERNEL, name, f"{paddle} registers no kernel `{name}`{hint}"
             )
             for name in absent
             if (hint := _kernel_meant(name, wheel.types[op.type], wheel, unused))
         ]
         gap = _NO_KERNEL if len(found) < len(absent) else None
         if op.type in wheel.ops:
-            differences = _differences(op, wheel.ops[op.type])
-            found += _one_for_each_place(differences, f"`{op.type}` of {paddle}")
+            found += (
+                finding(DIFFERS_FROM_PADDLE, at, f"`{op.type}` of {paddle} {clause}")
+                for at, clause in _differences(op, wheel.ops[op.type])
+            )
         yield Outcome(op, found, gap)
 
 
@@ -54,35 +76,49 @@ def _kernel_meant(name: str, usual: str, wheel: Wheel, unused: list[str]) -> str
     """A clause, or nothing where the kernel may be one of a device that it lacks."""
     if usual in wheel.kernels:
         return did_you_mean(name, [usual, *unused]) or f"; the op has `{usual}`"
-    return did_you_mean(name, [each for each in unused if is_one_slip(name, each)])
+    return did_you_mean(name, [other for other in unused if is_one_slip(name, other)])
+
+
+def condensed(findings: Iterable[Finding]) -> list[Finding]:
+    """A difference that many ops share is kept once. Those in one place are joined."""
+    others = []
+    by_clause = defaultdict(list)
+    for found in findings:
+        parts = _DIFFERENCE.match(found.message)
+        if parts and found.code == DIFFERS_FROM_PADDLE.code:
+            by_clause[parts[3]].append((found, parts))
+        else:
+            others.append(found)
+    by_place: dict[Location, Finding] = {}
+    for clause, sharing in by_clause.items():
+        if len(sharing) >= _MANY:
+            sharing.sort(key=lambda pair: pair[1][2])
+            names = ", ".join(parts[2] for _, parts in sharing[1:_MANY])
+            more = ", ..." * (len(sharing) > _MANY)
+            clause += f" (the same in {len(sharing) - 1} other ops: {names}{more})"
+            del sharing[1:]
+        for found, parts in sharing:
+            before = by_place.get(found.location)
+            subject = f"{before.message}; it" if before else parts[1]
+            by_place[found.location] = found._replace(message=f"{subject} {clause}")
+    return [*others, *by_place.values()]
 
 
 _Difference = tuple[Text, str]  # where, and what is true of Paddle's op
-
-
-def _one_for_each_place(differences: Iterator[_Difference], op: str) -> list[Finding]:
-    """A report keeps one finding of a rule for each place, so they are joined."""
-    joined: dict[object, tuple[Text, list[str]]] = {}
-    for at, clause in differences:
-        joined.setdefault(at.location, (at, []))[1].append(clause)
-    return [
-        finding("differs-from-paddle", at, f"{op} {'; it '.join(clauses)}")
-        for at, clauses in joined.values()
-    ]
 
 
 def _differences(op: Op, theirs: InstalledOp) -> Iterator[_Difference]:
     yield from _slots(op, "input", op.proto_inputs, theirs.inputs)
     yield from _slots(op, "output", op.outputs, theirs.outputs)
     yield from _attributes(op, theirs)
-    if theirs.has_grad and not op.entry.backward:
-        yield op.entry.name, "has a grad op, and this entry has no `backward`"
+    if theirs.has_grad and not op.backward:
+        yield op.declared_name, "has a grad op, and this entry has no `backward`"
 
 
 def _slots(
     op: Op, role: str, ours: Sequence[Var], theirs: Mapping[str, Slot]
 ) -> Iterator[_Difference]:
-    unmatched = [name for name in theirs if all(name != each.name for each in ours)]
+    unmatched = [name for name in theirs if all(name != var.name for var in ours)]
     for var in ours:
         if var.name not in theirs:
             yield _added(role, var, unmatched)
@@ -94,7 +130,7 @@ def _slots(
                 clause = f"has the {role} `{var.name}` as {negation}{said}"
                 yield var.declared.name, clause
     for name in unmatched:
-        yield op.entry.name, f"has the {role} `{name}`, which is missing here"
+        yield op.declared_name, f"has the {role} `{name}`, which is missing here"
 
 
 def _added(role: str, ours: Var | Attr, unmatched: list[str]) -> _Difference:
@@ -104,7 +140,7 @@ def _added(role: str, ours: Var | Attr, unmatched: list[str]) -> _Difference:
 
 
 def _attributes(op: Op, theirs: InstalledOp) -> Iterator[_Difference]:
-    ours = {each.name for each in (*op.attrs, *op.extra_attrs)}
+    ours = {attr.name for attr in (*op.attrs, *op.extra_attrs)}
     unmatched = [name for name in theirs.attrs if name not in ours]
     for attr in op.attrs:
         if attr.name in theirs.attrs:
@@ -125,9 +161,9 @@ def _attributes(op: Op, theirs: InstalledOp) -> Iterator[_Difference]:
             yield _added("extra attribute", attr, [*theirs.extra_attrs.keys() - ours])
     for name in unmatched:
         clause = f"has the attribute `{name}` ({theirs.attrs[name].type})"
-        yield op.entry.name, f"{clause}, which is missing here"
+        yield op.declared_name, f"{clause}, which is missing here"
     for name in sorted(theirs.extra_attrs.keys() - ours - {*unmatched}):
-        yield op.entry.name, f"has the extra attribute `{name}`, which is missing here"
+        yield op.declared_name, f"has the extra attribute `{name}`, which is missing here"
 
 
 def _attribute(attr: Attr, theirs: Attribute) -> Iterator[_Difference]:

@@ -2,7 +2,7 @@
 
 from generator.evidence.saved_models import read_models
 from generator.review.diff.comparing import compare_sides
-from generator.review.diff.old_and_new import Side
+from generator.sides import Side
 from tests.support.specs import MemoryFolder, config, op, spec, write
 
 X = "Tensor x"
@@ -25,4 +25,4 @@ def having(args, compat="", **entry):
 
 
 def saved(folder, files):
-    return read_models(write(folder, files) / name for name in files)
+    return read_models(write(folder, files) / name for name in files).models

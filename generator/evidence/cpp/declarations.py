@@ -1,122 +1,84 @@
-"""Declarations of kernel and infer-meta functions, in the terms of the op YAML."""
+"""Declarations of kernel and infer-meta functions."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from generator.findings import Location
 
-from .text import Source, enclosed, split
+from .macros import Expanded
+from .parameters import Parameter, parameters_in
+from .text import WORD, enclosed
 
-_FUNCTION_OR_NAMESPACE = re.compile(r"void\s+(\w+)\s*\(|namespace\s*([\w:]*)\s*\{")
-_NOISE = re.compile(r"\b(const|UNUSED)\b|\[\[.*?\]\]|__attribute__\(\(.*?\)\)|\w*::|&")
-_TYPE_AND_NAME = re.compile(r"(.*[\s*>])\s*(\w+)")
-_BODY = re.compile(r"\)\s*\{")
-
-_TENSORS = {
-    "DenseTensor": "dense",
-    "SelectedRows": "selected_rows",
-    "SparseCooTensor": "sparse_coo",
-    "SparseCsrTensor": "sparse_csr",
-    "MetaTensor": "any",
-    "TensorBase": "any",
-    **dict.fromkeys(("ExtendedTensor", "TensorArray", "StringTensor"), "other"),
-    **dict.fromkeys(("Strings", "Vocab", "FeedList"), "other"),
-}
-_SAME_IN_YAML = ("bool", "int", "int64_t", "float", "double", "Scalar", "IntArray")
-_ATTRIBUTES = {
-    **{name: name for name in (*_SAME_IN_YAML, "DataType", "DataLayout", "Place")},
-    **{"string": "str", "int32_t": "int", "ScalarArray": "IntArray"},
-}
-
-
-class Parameter(NamedTuple):
-    name: str  # empty if it has none
-    text: str
-    role: Literal["input", "attribute", "output", "unknown"]
-    element: str = ""  # a tensor kind, `any` or `other`; or an attribute's YAML type
-    is_list: bool = False
-    is_optional: bool = False
-    has_default: bool = False
+_FUNCTION_OR_NAMESPACE = re.compile(r"void\s+(\w+)\s*\(|namespace\b\s*([\w:]*)\s*\{")
+_MAY_MATTER = re.compile(r"Tensor|Context|SelectedRows|Kernel|InferMeta")
+_BODY = re.compile(r"\)\s*(?:noexcept\s*)?\{([^{}]*\})?")  # and its text, if it is flat
+_THROWS = re.compile(r"PADDLE_THROW|PADDLE_ENFORCE|PD_THROW|PD_CHECK|throw\b")
 
 
 class Function(NamedTuple):
     name: str
     namespace: str  # such as `phi::sparse`
-    parameters: tuple[Parameter, ...]  # less the device context and the MetaConfig
+    listed: str  # the parameter list, which is parsed only if it is compared
     location: Location
-    is_infer_meta: bool
     has_body: bool
+    only_throws: bool  # it raises an error and writes no output
+
+    @property
+    def is_infer_meta(self) -> bool:
+        is_alike = "MetaTensor" in self.listed or "InferMeta" in self.name
+        return is_alike and "Context" not in self.listed.partition(",")[0]
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Without a kernel's device context or an infer-meta function's MetaConfig."""
+        every = parameters_in(self.listed)
+        if self.is_infer_meta:
+            return tuple(p for p in every if "MetaConfig" not in p.text)
+        # The context's type is a template parameter, so it may have any name.
+        has_context = every and every[0].role == "unknown" and "&" in every[0].text
+        return every[1:] if has_context else every
 
 
-def functions_in(source: Source, kernels: Collection[str]) -> Iterator[Function]:
-    """The infer-meta functions, and the functions that `kernels` names."""
-    code = source.code
-    has_metas = "Meta" in code
+def functions_in(file: Expanded) -> Iterator[Function]:
+    """Those that return void, and may be kernels or infer-meta functions."""
+    code = file.code
     for found, namespace in _with_namespaces(code):
-        name = found[1]
-        if not (has_metas or name in kernels):
+        name, listed = found[1], enclosed(code, found.end())
+        if listed is None or not _MAY_MATTER.search(name + listed):
             continue
-        listed = enclosed(code, found.end())
-        if listed is None:
-            continue
-        items = [*split(listed)]
-        has_context = bool(items) and "Context" in items[0]
-        if has_context and name not in kernels:
-            continue
-        if has_context or "MetaTensor" in listed or "InferMeta" in name:
-            kept = [each for each in items[has_context:] if "MetaConfig" not in each]
-            yield Function(
-                name,
-                namespace,
-                tuple(map(_parameter, kept)),
-                source.location(found.start(1), name),
-                not has_context,
-                bool(_BODY.match(code, found.end() + len(listed))),
-            )
+        body = _BODY.match(code, found.end() + len(listed))
+        yield Function(
+            name,
+            namespace,
+            " ".join(listed.split()),
+            file.location(found.start(1), name),
+            has_body=bool(body),
+            only_throws=bool(body and body[1] and _only_throws(body[1], listed)),
+        )
+
+
+def _only_throws(body: str, listed: str) -> bool:
+    if not _THROWS.search(body):
+        return False
+    outputs = {p.name for p in parameters_in(listed) if p.role == "output"}
+    return outputs.isdisjoint(WORD.findall(body))
 
 
 def _with_namespaces(code: str) -> Iterator[tuple[re.Match[str], str]]:
     """The start of each function, and the namespace that it is in."""
-    opened: list[tuple[int, str]] = []  # each with the depth of braces outside it
+    opened: list[tuple[int, str]] = []  # the depth of braces outside each, and its name
     depth = done = 0
     for found in _FUNCTION_OR_NAMESPACE.finditer(code):
         start = found.start()
         depth += code.count("{", done, start) - code.count("}", done, start)
         done = start
-        opened = [each for each in opened if each[0] < depth]
+        while opened and opened[-1][0] >= depth:
+            opened.pop()
+        around = opened[-1][1] if opened else ""
         if found[1]:
-            yield found, "::".join(name for _, name in opened if name)
+            yield found, around
         else:
-            opened.append((depth, found[2]))
-
-
-@lru_cache(maxsize=4096)  # most kernels spell most parameters alike
-def _parameter(written: str) -> Parameter:
-    text, has_default, _ = written.partition("=")
-    bare = _NOISE.sub(" ", text).strip()
-    named = _TYPE_AND_NAME.fullmatch(bare)
-    type, name = named.groups() if named else (bare, "")
-    *wrappers, element = re.findall(r"\w+", type) or [""]
-    is_list = "vector" in wrappers
-    parameter = Parameter(
-        name,
-        text.replace("UNUSED", "").strip(),
-        "unknown",
-        is_list=is_list,
-        is_optional="optional" in wrappers,
-        has_default=bool(has_default),
-    )
-    if not {*wrappers} <= {"vector", "optional"}:
-        return parameter
-    if element in _TENSORS:
-        # `const vector<DenseTensor*>&` is an output too: it is the tensor that counts.
-        is_written = "*" in type and not re.search(r"const\s+[\w:]+\s*\*", text)
-        role: Literal["input", "output"] = "output" if is_written else "input"
-        return parameter._replace(role=role, element=_TENSORS[element])
-    if element in _ATTRIBUTES:
-        return parameter._replace(role="attribute", element=_ATTRIBUTES[element])
-    return parameter
+            opened.append((depth, "::".join(filter(None, (around, found[2])))))

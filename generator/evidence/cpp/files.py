@@ -3,41 +3,53 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from pathlib import Path, PurePath
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
 
 from generator.errors import UsageError
+from generator.evidence.walking import files_below
 
-HEADERS = (".h", ".hpp", ".cuh")
-SUFFIXES = (*HEADERS, ".cc", ".cpp", ".cxx", ".cu", ".kps")
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".inc")
+_UNITS = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".kps", ".mm", ".hip")
 # A build tree holds stale copies of the sources, and tests register mock kernels.
 _SKIPPED = ("build", "third_party", "test", "tests")
 
 
-def is_source(path: PurePath) -> bool:
-    """Whether a file counts, by its path below the folder that was asked for."""
-    return path.name.endswith(SUFFIXES) and not any(map(_is_skipped, path.parts[:-1]))
+class Sources(NamedTuple):
+    files: dict[str, bytes]  # by path
+    broken_links: list[str]  # which may have led to more files
 
 
-def files_under(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """The path and content of each source, in a fixed order."""
-    try:
-        if folder.is_file():
-            yield str(folder), folder.read_bytes()
-            return
-        for parent, folders, names in os.walk(folder, onerror=_raise):
-            folders[:] = sorted(each for each in folders if not _is_skipped(each))
-            for name in sorted(names):
-                if name.endswith(SUFFIXES) and (path := Path(parent, name)).is_file():
-                    yield str(path), path.read_bytes()
-    except OSError as error:
-        problem = f"cannot read the sources at {error.filename}: {error.strerror}"
-        raise UsageError(problem) from None
+def is_source(name: str) -> bool:
+    return name.endswith(HEADERS + _UNITS) and not name.startswith(".")
 
 
-def _is_skipped(folder: str) -> bool:
+def is_skipped(folder: str) -> bool:
     return folder in _SKIPPED or folder.startswith((".", "build_", "build-"))
 
 
-def _raise(error: OSError) -> None:
-    raise error
+def read_sources(folders: Iterable[Path]) -> Sources:
+    """Each folder must have a C++ file, or be one."""
+    sources = Sources({}, [])
+    for folder in folders:
+        try:
+            paths = [folder] if folder.is_file() else _paths(folder, sources)
+            if not paths:
+                raise UsageError(f"{folder} has no C++ file")
+            sources.files.update({str(path): path.read_bytes() for path in paths})
+        except OSError as error:
+            problem = f"cannot read the sources at {error.filename}: {error.strerror}"
+            raise UsageError(problem) from None
+    return sources
+
+
+def _paths(folder: Path, sources: Sources) -> list[Path]:
+    paths = []
+    for entry in files_below(folder, is_skipped):
+        may_be_folder = "." not in entry.name and not is_skipped(entry.name)
+        if is_source(entry.name) and os.path.isfile(entry):
+            paths.append(Path(entry))
+        elif (may_be_folder or is_source(entry.name)) and not os.path.exists(entry):
+            sources.broken_links.append(entry.path)
+    return paths

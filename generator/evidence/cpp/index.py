@@ -1,113 +1,158 @@
-"""The index of a set of C++ files."""
+"""The index of a set of C++ files. It can be updated one file at a time."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import PurePath
+from functools import cached_property
+from os.path import basename
+from typing import NamedTuple, TypeVar
 
 from .declarations import Function, functions_in
 from .files import HEADERS
-from .macros import Macros
+from .macros import Expanded, Macros
 from .registrations import FLUID, FORMS, Registration, registrations_in
-from .text import Source
+from .text import Macro, Source
 
-_UNEXPANDED_INFER_META = re.compile(r"DE(?:CLARE|FINE)_\w*INFER_?META\w*\(\s*(\w+)")
-_PADDLE_HEADER = re.compile(rb'#include\s*["<]paddle/')
+_Named = TypeVar("_Named", Function, Registration)
+_UNEXPANDED_INFER_META = re.compile(
+    r"DE(?:CLARE|FINE)_\w{0,60}INFER_?META\w*\(\s*(\w+)"
+)
+# A file that has none of these words is not scanned.
+_KEYWORDS = (b"KERNEL", b"Kernel", b"Meta", b"DenseTensor", b"_LAYOUT", b"REG")
 
 
-@dataclass(frozen=True, slots=True)
+class File(NamedTuple):
+    """What one file has, given the macros of all files."""
+
+    data: bytes
+    includes: tuple[str, ...] = ()
+    macros: tuple[Macro, ...] = ()
+    macro_calls: frozenset[str] = frozenset()
+    registrations: tuple[Registration, ...] = ()
+    functions: tuple[Function, ...] = ()
+    # The first arguments of infer-meta macros that are defined outside the sources.
+    fragments: tuple[str, ...] = ()
+
+
 class Index:
-    file_count: int
-    kernels: Mapping[str, Sequence[Registration]]
-    kernel_functions: Mapping[str, Sequence[Function]]
-    infer_metas: Mapping[str, Sequence[Function]]
-    # What is handed to infer-meta macros that are defined outside the sources.
-    fragments: frozenset[str]
-    includes_paddle: bool  # whether they build on Paddle's headers, or are Paddle
-    included_names: Mapping[str, frozenset[str]]  # by the path that includes them
+    """It never changes, so one thread can use it while another builds the next."""
 
-    @property
+    def __init__(self, files: Mapping[str, File], macros: Macros) -> None:
+        self.files = files
+        self._macros = macros
+
+    def updated(self, changes: Mapping[str, bytes | None]) -> Index:
+        """With these files added or replaced, or removed where the content is None.
+
+        Another file is scanned again only if a macro that it calls has changed.
+        """
+        files = {path: file for path, file in self.files.items() if path not in changes}
+        files |= {
+            path: File(data) for path, data in changes.items() if data is not None
+        }
+        sources = [
+            Source(path, data)
+            for path, data in changes.items()
+            if data and any(word in data for word in _KEYWORDS)
+        ]
+        defined = [macro for file in files.values() for macro in file.macros]
+        defined += (macro for source in sources for _, macro in source.macros)
+        macros = Macros(defined, FORMS)
+        redefined = macros.differences(self._macros)
+        sources += [
+            Source(path, file.data)
+            for path, file in files.items()
+            if not redefined.isdisjoint(file.macro_calls)
+        ]
+        for source in sources:
+            files[source.path] = _scanned(source, files[source.path].data, macros)
+        return Index(dict(sorted(files.items())), macros)
+
+    @cached_property
+    def kernels(self) -> Mapping[str, Sequence[Registration]]:
+        return _by_name(r for file in self.files.values() for r in file.registrations)
+
+    @cached_property
+    def functions(self) -> Mapping[str, Sequence[Function]]:
+        return _by_name(f for file in self.files.values() for f in file.functions)
+
+    @cached_property
+    def infer_metas(self) -> Mapping[str, Sequence[Function]]:
+        every = (f for overloads in self.functions.values() for f in overloads)
+        return _by_name(function for function in every if function.is_infer_meta)
+
+    @cached_property
+    def includes_paddle(self) -> bool:
+        """Whether the files use Paddle's headers, or are Paddle."""
+        every = (path for file in self.files.values() for path in file.includes)
+        return any(path.startswith("paddle/") for path in every)
+
+    @cached_property
     def has_fluid(self) -> bool:
-        """Whether the kernels of Paddle's hand-written ops are among them."""
-        return any(r.backend == FLUID for each in self.kernels.values() for r in each)
+        """Whether the kernels of Paddle's hand-written ops are in the files."""
+        return any(r.backend == FLUID for same in self.kernels.values() for r in same)
 
     def declarations_of(self, registration: Registration) -> list[Function]:
         """The functions that it may mean: overloads, or one function declared twice."""
         namespace, _, name = (registration.function or "").rpartition("::")
         path = registration.location.path
         visible = [
-            each
-            for each in self.kernel_functions.get(name, ())
-            if each.location.path == path or each.location.path.endswith(HEADERS)
+            function
+            for function in self.functions.get(name, ())
+            if function.location.path == path
+            or function.location.path.endswith(HEADERS)
         ]
-        found = [each for each in visible if each.namespace == namespace.lstrip(":")]
-        found = found or [each for each in visible if not each.namespace]
+        found = [f for f in visible if f.namespace == namespace.lstrip(":")]
+        found = found or [f for f in visible if not f.namespace]
         if not (found or namespace) and len({f.namespace for f in visible}) == 1:
             found = visible  # a `using` leads to the only one
-        # Failing all that, an alias such as `namespace ops = ...` means the file's own.
-        own = [each for each in found or visible if each.location.path == path]
+        # Otherwise an alias such as `namespace ops = ...` means the file's own function.
+        own = [f for f in found or visible if f.location.path == path]
         # A header that the file does not include may use the name for something else.
-        names = self.included_names[path] | {PurePath(path).name}
-        near = [each for each in found if PurePath(each.location.path).name in names]
+        names = {*map(basename, (path, *self.files[path].includes))}
+        near = [f for f in found if basename(f.location.path) in names]
         if not own:
-            return near if any(each.has_body for each in near) else found
-        if not all(each.has_body for each in own):
+            return near if any(f.has_body for f in near) else found
+        if not all(f.has_body for f in own):
             return own
-        return own + [each for each in near if not each.has_body]
+        return own + [f for f in near if not f.has_body]
 
     def may_hide(self, name: str) -> bool:
-        """Whether a macro that could not be expanded may give this name."""
-        stems = (name[: each.start()] for each in re.finditer("_", name))
-        return any(fragment in name for fragment in self.fragments) or any(
-            each.backend is None
+        """Whether a macro that could not be expanded may produce this name."""
+        stems = (name[: mark.start()] for mark in re.finditer("_", name))
+        return any(fragment in name for fragment in self._fragments) or any(
+            registration.backend is None
             for stem in stems
-            for each in self.kernels.get(stem, ())
+            for registration in self.kernels.get(stem, ())
         )
+
+    @cached_property
+    def _fragments(self) -> set[str]:
+        return {fragment for file in self.files.values() for fragment in file.fragments}
 
 
 def index_of(files: Iterable[tuple[str, bytes]]) -> Index:
     """Of files given by path and content."""
-    contents = dict(files)
-    sources = [
-        Source(path, data.decode("utf-8-sig", "replace"))
-        for path, data in contents.items()
-        if _may_matter(data)
-    ]
-    macros = Macros(sources, FORMS)
-    kernels = defaultdict(list)
-    fragments = set()
-    for source in sources:
-        macros.expand(source)
-        fragments.update(_UNEXPANDED_INFER_META.findall(source.code))
-        for registration in registrations_in(source):
-            kernels[registration.name].append(registration)
-    registered = {
-        each.function.rpartition("::")[2]
-        for registrations in kernels.values()
-        for each in registrations
-        if each.function
-    }
-    kernel_functions: dict[str, list[Function]] = defaultdict(list)
-    infer_metas: dict[str, list[Function]] = defaultdict(list)
-    for source in sources:
-        for function in functions_in(source, registered):
-            table = infer_metas if function.is_infer_meta else kernel_functions
-            table[function.name].append(function)
-    return Index(
-        len(contents),
-        dict(kernels),
-        dict(kernel_functions),
-        dict(infer_metas),
-        frozenset(fragments),
-        any(map(_PADDLE_HEADER.search, contents.values())),
-        {source.path: source.included_names() for source in sources},
+    return Index({}, Macros((), FORMS)).updated(dict(files))
+
+
+def _scanned(source: Source, data: bytes, macros: Macros) -> File:
+    expanded = Expanded(source, macros)
+    return File(
+        data,
+        tuple(source.includes()),
+        tuple(macro for _, macro in source.macros),
+        frozenset(expanded.consulted),
+        tuple(registrations_in(expanded)),
+        tuple(functions_in(expanded)),
+        tuple(_UNEXPANDED_INFER_META.findall(expanded.code)),
     )
 
 
-def _may_matter(data: bytes) -> bool:
-    return any(word in data for word in (b"KERNEL", b"Kernel", b"Meta")) or (
-        b"Context" in data and b"Tensor" in data
-    )
+def _by_name(items: Iterable[_Named]) -> dict[str, list[_Named]]:
+    table = defaultdict(list)
+    for item in items:
+        table[item.name].append(item)
+    return dict(table)

@@ -1,67 +1,117 @@
-"""Expanding the macros that paste registrations and declarations together."""
+"""Expanding the macros that produce registrations and declarations."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from .text import SOFT_BREAK, WORD, Macro, Source, enclosed, split
+from generator.findings import Location
 
-_CALL = re.compile(r"[\n\r;{}][ \t]*([A-Z][A-Z0-9_]*)\s*\(")
-_PASTE = re.compile(r"\s*##\s*")
-_DECLARES = re.compile(r"\bvoid\s[^(]*\([^{;]*(Context|MetaTensor)")
+from .text import WORD, Macro, Source, enclosed, split
+
+# A name that starts like `NAME`, not like `Name`, and its opening parenthesis.
+MACRO_CALL = re.compile(r"([A-Z_](?<!\w.)(?![a-z])\w*)\s*\(")
+_DECLARES = re.compile(r"\bvoid\s[^(]{1,200}\([^{;]{0,2000}(Tensor|Context)")
 _DEEPEST = 6
 
 
 class Macros:
-    """The macros of all sources that lead to a declaration or to one of `forms`."""
+    """The macros of all files that lead to a declaration or to a call of `forms`."""
 
-    def __init__(self, sources: Iterable[Source], forms: Collection[str]) -> None:
-        self._by_name: defaultdict[str, set[Macro]] = defaultdict(set)
-        left = {m for each in sources for _, m in each.macros if m.name not in forms}
-        words = {macro: set(WORD.findall(macro.body)) for macro in left}
-        found = {m for m in left if _DECLARES.search(m.body) or words[m] & {*forms}}
+    def __init__(self, macros: Iterable[Macro], forms: Collection[str]) -> None:
+        users = defaultdict(list)
+        found = []
+        for macro in {macro for macro in macros if macro.name not in forms}:
+            found += [macro] if _DECLARES.search(macro.body) else []
+            for name in MACRO_CALL.findall(macro.body):
+                users[name].append(macro)
+        found += (macro for form in forms for macro in users.pop(form, ()))
+        self._by_name: dict[str, set[Macro]] = {}
         while found:
-            for macro in found:
-                self._by_name[macro.name].add(macro)
-            left -= found
-            found = {m for m in left if not words[m].isdisjoint(self._by_name)}
+            macro = found.pop()
+            self._by_name.setdefault(macro.name, set()).add(macro)
+            found += users.pop(macro.name, ())
 
-    def expand(self, source: Source) -> None:
-        """Put each expansion in place of its call, on the call's first line."""
-        for _ in range(_DEEPEST):
-            pieces, done = [], 0
-            for name, start, arguments in _calls(source.code, self._by_name):
-                macro = self._meant(name, source, source.line_of(start))
-                if macro and start >= done:
-                    end = source.code.index("(", start) + len(arguments) + 2
-                    breaks = "\n" * source.code.count("\n", start, end)
-                    expansion = _substituted(macro, [*split(arguments)])
-                    pieces += [source.code[done:start], SOFT_BREAK, expansion, breaks]
-                    done = end
-            if not pieces:
-                return
-            source.rewrite("".join(pieces) + source.code[done:])
+    def named(self, name: str) -> Collection[Macro]:
+        return self._by_name.get(name, ())
 
-    def _meant(self, name: str, source: Source, line: int) -> Macro | None:
+    def differences(self, other: Macros) -> set[str]:
+        """The names that the two define differently."""
+        names = {*self._by_name, *other._by_name}
+        return {name for name in names if self.named(name) != other.named(name)}
+
+
+class _Splice(NamedTuple):
+    start: int  # of an expansion in the new code
+    end: int
+    call_start: int  # of the macro's call in the file
+    call_end: int
+
+
+class Expanded:
+    """A file's code with each call of `macros` replaced by its expansion."""
+
+    def __init__(self, source: Source, macros: Macros) -> None:
+        self.consulted: set[str] = set()  # the names whose definitions could matter
+        self._source, self._macros = source, macros
+        self._own = defaultdict(list)
+        for offset, macro in source.macros:
+            self._own[macro.name].append((offset, macro))
+        self._splices = [_Splice(0, 0, 0, 0)]
+        pieces = []
+        for start, end, expansion in self._expansions(source.code, None, _DEEPEST):
+            last = self._splices[-1]
+            pieces += [source.code[last.call_end : start], expansion]
+            at = last.end + start - last.call_end
+            self._splices.append(_Splice(at, at + len(expansion), start, end))
+        self.code = "".join(pieces) + source.code[self._splices[-1].call_end :]
+
+    def location(self, offset: int, word: str) -> Location:
+        """Of `word` at `offset`. In an expansion, of that argument or else the macro."""
+        place = bisect_right(self._splices, offset, key=lambda splice: splice.start)
+        splice = self._splices[place - 1]
+        if offset >= splice.end:
+            return self._source.location(
+                offset - splice.end + splice.call_end, len(word)
+            )
+        words = [*WORD.finditer(self._source.code, splice.call_start, splice.call_end)]
+        found = next((written for written in words if written[0] == word), words[0])
+        return self._source.location(found.start(), len(found[0]))
+
+    def _expansions(
+        self, code: str, site: int | None, depth: int
+    ) -> Iterator[tuple[int, int, str]]:
+        """The span and text of each. `site` is the outermost call's offset in the file."""
+        done = 0
+        for call in MACRO_CALL.finditer(code) if depth else ():
+            self.consulted.add(call[1])
+            at = call.start() if site is None else site
+            if call.start() < done or not (macro := self._meant(call[1], at)):
+                continue
+            if (arguments := enclosed(code, call.end())) is None:
+                continue
+            body = _substituted(macro, [*split(arguments)])
+            for start, end, inner in [*self._expansions(body, at, depth - 1)][::-1]:
+                body = body[:start] + inner + body[end:]
+            done = call.end() + len(arguments) + 1
+            yield call.start(), done, f" {body} "
+
+    def _meant(self, name: str, offset: int) -> Macro | None:
         """The file's own latest definition, else the only one that any file has."""
-        own = [m for at, m in source.macros if m.name == name and at <= line]
-        known = self._by_name[name]
-        if own:
-            return own[-1] if own[-1] in known else None
+        if not (known := self._macros.named(name)):
+            return None
+        if count := bisect_left(self._own[name], (offset,)):
+            _, own = self._own[name][count - 1]
+            return own if own in known else None
         return next(iter(known)) if len(known) == 1 else None
-
-
-def _calls(code: str, names: Collection[str]) -> Iterator[tuple[str, int, str]]:
-    """The name, offset and arguments of each statement that calls one of `names`."""
-    for call in _CALL.finditer(code):
-        if call[1] in names and (arguments := enclosed(code, call.end())) is not None:
-            yield call[1], call.start(1), arguments
 
 
 def _substituted(macro: Macro, arguments: list[str]) -> str:
     values = dict(zip(macro.parameters, arguments, strict=False))
     if macro.parameters[-1:] == ("...",):
         values["__VA_ARGS__"] = ", ".join(arguments[len(macro.parameters) - 1 :])
-    return _PASTE.sub("", WORD.sub(lambda w: values.get(w[0], w[0]), macro.body))
+    body = WORD.sub(lambda word: values.get(word[0], word[0]), macro.body)
+    return "".join(piece.strip() for piece in body.split("##"))

@@ -8,24 +8,31 @@ from typing import NamedTuple
 
 from generator.findings import Location
 
-from .text import Source, enclosed, split
+from .macros import MACRO_CALL, Expanded
+from .text import enclosed, split
 
-FLUID = "fluid"  # in place of a back end, for a kernel of the days before phi
+FLUID = "fluid"  # in place of a back end, for a kernel that is older than phi
 
 _TYPED = ("name", "backend", "layout", "function")  # and then the dtypes
 _EVERYWHERE = ("name", "layout", "function")
-# The leading arguments of each macro that registers a kernel by itself.
+# The leading arguments of each of Paddle's macros that registers a kernel.
 FORMS = {
     "PD_REGISTER_KERNEL": _TYPED,
     "PD_REGISTER_BUILTIN_KERNEL": _TYPED,
+    "PD_REGISTER_CPU_KERNEL": _TYPED,
+    "PD_REGISTER_NON_CPU_KERNEL": _TYPED,
     "PD_REGISTER_PLUGIN_KERNEL": _TYPED,
+    "PD_CUSTOM_KERNEL_REGISTER": _TYPED,
+    "PD_BUILD_PHI_KERNEL": _TYPED,
+    "PD_BUILD_NEW_PHI_KERNEL": (*_TYPED, "infer_meta"),
     "PD_REGISTER_STRUCT_KERNEL": ("name", "backend", "layout", "class"),
     "PD_REGISTER_GENERAL_KERNEL": (*_TYPED, "dtype"),
     "PD_REGISTER_KERNEL_FOR_ALL_DTYPE": _TYPED,
+    "PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE": _TYPED,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE": _EVERYWHERE,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM": _EVERYWHERE,
 }
-_REGISTERS = re.compile(r"REGISTER_\w*KERNEL(?!_NAME)\w*\s*\(")
+_LIKE_A_FORM = re.compile(r"(?=.*KERNEL(?!_NAME)).*(REG|BUILD)")
 _BODY = re.compile(r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OUTPUT_DTYPE = re.compile(r"OutputAt\((\d+)\)\s*\.SetDataType\(([^;]*)\)\s*;")
 _DTYPES = {
@@ -37,30 +44,31 @@ _DTYPES = {
 class Registration(NamedTuple):
     name: str
     location: Location
-    backend: str | None = (
-        None  # None if the macro's definition is not among the sources
-    )
-    function: str | None = None  # as qualified there; None if it is no function
-    dtypes: frozenset[str] | None = None  # None for every dtype
+    macro: str
+    backend: str | None = None  # None if the macro's definition is not in the sources
+    function: str | None = None  # as qualified there; None if it is not a function
+    dtypes: frozenset[str] | None = None  # None for every dtype, or if they are unknown
     # By position, the outputs whose dtype is not the kernel's, and the C++ that says so.
     output_dtypes: tuple[tuple[int, str], ...] = ()
 
 
-def registrations_in(source: Source) -> Iterator[Registration]:
-    code = source.code
-    for call in _REGISTERS.finditer(code):
-        listed = enclosed(code, call.end())
-        arguments = [*split(listed or "")]
-        if listed is None or not arguments or not arguments[0].isidentifier():
+def registrations_in(file: Expanded) -> Iterator[Registration]:
+    code = file.code
+    for call in (
+        MACRO_CALL.finditer(code) if "KERNEL" in code or "LAYOUT" in code else ()
+    ):
+        macro, listed = call[1], enclosed(code, call.end()) or ""
+        if not (_LIKE_A_FORM.match(macro) or "ALL_LAYOUT" in listed):
             continue
-        name = arguments[0]
-        location = source.location(code.index(name, call.end()), name)
-        is_paddles = code.endswith("PD_", 0, call.start())
-        form = FORMS.get("PD_" + call[0][:-1].strip()) if is_paddles else None
+        arguments = [*split(listed)]
+        if not (arguments and arguments[0].isidentifier()):
+            continue
+        name, form = arguments[0], FORMS.get(macro)
+        location = file.location(code.index(name, call.end()), name)
         if form is None or len(arguments) < len(form):
-            is_fluid = call[0].startswith("REGISTER_OP_")
+            backend = FLUID if macro.startswith("REGISTER_OP_") else None
             if name.islower():  # the JIT has kernels of its own, such as `kVMul`
-                yield Registration(name, location, FLUID if is_fluid else None)
+                yield Registration(name, location, macro, backend)
             continue
         given = dict(zip(form, arguments, strict=False))
         function = given.get("function")
@@ -69,13 +77,16 @@ def registrations_in(source: Source) -> Iterator[Registration]:
         yield Registration(
             name,
             location,
+            macro,
             given.get("backend", "ALL_BACKEND"),
             function and function.partition("<")[0].replace(" ", ""),
-            frozenset(map(_dtype, filter(None, arguments[len(form) :]))) or None,
+            _dtypes(arguments[len(form) :]),
             tuple((int(index), "".join(text.split())) for index, text in set_dtypes),
         )
 
 
-def _dtype(written: str) -> str:
-    name = re.sub(r"\w*::|\s|_t$", "", written)
-    return _DTYPES.get(name, name)
+def _dtypes(written: list[str]) -> frozenset[str] | None:
+    names = [re.sub(r"\b\w+::|::|\s|_t$", "", text) for text in written if text]
+    if any(map(str.isupper, names)):  # a macro, which may list any dtypes
+        return None
+    return frozenset(_DTYPES.get(name, name) for name in names) or None

@@ -1,4 +1,4 @@
-"""One C++ file as bare code: no comments, literals or directives, but the same lines."""
+"""One C++ file as bare code: comments, literals and directives become spaces."""
 
 from __future__ import annotations
 
@@ -11,26 +11,28 @@ from typing import NamedTuple
 
 from generator.findings import Location
 
-_COMMENT_OR_LITERAL = re.compile(
-    r"""//.*(?:\n//.*)*
-      | /\*(?s:.*?)\*/
-      | "(?<=R")(\w*)\((?s:.*?)\)\1"
-      | "(?:[^"\\\n]|\\(?s:.))*"
+# A backslash joins two lines. An unclosed comment or string is still one match.
+_NOT_CODE = re.compile(
+    r"""\\[ \t]*\n
+      | //.*(?:(?<=\\)\n.*)*(?:\n//.*(?<!\\)$)*
+      | /\*(?s:.*?)(?:\*/|\Z)
+      | "(?<=R")(\w*)\((?s:.*?)(?:\)\1"|\Z)
+      | "(?:[^"\\\n]|\\(?s:.))*"?
       | '(?:[^'\\\n]|\\.)'
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
-_DIRECTIVE = re.compile(r"\n[ \t]*#(?:.*\\[ \t]*\n)*.*")
-_SWITCHED_OFF = re.compile(r"\n[ \t]*#[ \t]*if[ \t]+0\b(?s:.*?)(?=\n[ \t]*#\s*e[ln])")
-_DEFINE = re.compile(r"\s*#\s*define\s+(\w+)\(([^()]*)\)(.*)", re.DOTALL)
-_INCLUDED_NAME = re.compile(r'#\s*include\s*["<](?:.*/)?([^/">]+)[">]')
-_CONTINUATION = re.compile(r"\\[ \t]*\n")
-_PARENTHESIS = re.compile(r"[()]")
+_DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)(.*)")
+_DEFINITION = re.compile(r"\s*(\w+)\(([^()]*)\)(.*)")
+_CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
+_INCLUDED = re.compile(r'#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)')
 _BRACKET_OR_COMMA = re.compile(r"[(){}<>,]")
+_DEEPEST = 10  # parentheses; with a limit, many unclosed ones take linear time
+_ENCLOSED = re.compile(
+    r"[^()]*(?:\(" * _DEEPEST + r"[^()]*\)" + r"[^()]*)*\)" * _DEEPEST
+)
 
 WORD = re.compile(r"\w+")
-# Stands for a line break inside a macro, so that its expansion stays on one line.
-SOFT_BREAK = "\r"
 
 
 class Macro(NamedTuple):
@@ -40,79 +42,86 @@ class Macro(NamedTuple):
 
 
 class Source:
-    """`code` starts with a line break, so that the breaks before a place count its line.
+    """An offset in `code` is the same offset in the text, after one added line break.
 
-    Both branches of an `#if` are kept: a kernel of any build is a kernel.
+    Every branch of an `#if` is kept, unless a constant rules it out. A kernel that any
+    build has is a kernel.
     """
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self.macros: list[tuple[int, Macro]] = []  # each after the line that defines it
+        self.macros: list[tuple[int, Macro]] = []  # with the offset of the definition
+        text = data.decode("utf-8-sig", "replace")
         self._text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
-        bare = _COMMENT_OR_LITERAL.sub(_line_breaks, self._text)
-        bare = _SWITCHED_OFF.sub(_line_breaks, bare)
-        self.code = _DIRECTIVE.sub(self._take_directive, bare)
+        bare = _NOT_CODE.sub(lambda found: " " * len(found[0]), self._text)
+        self.code = "".join(self._without_directives(bare))
 
-    def included_names(self) -> frozenset[str]:
-        """Of the files that it includes itself, less their folders."""
-        return frozenset(_INCLUDED_NAME.findall(self._text))
+    def includes(self) -> list[str]:
+        return _INCLUDED.findall(self._text)
 
-    def line_of(self, offset: int) -> int:
-        return bisect_right(self._line_ends, offset)
-
-    def rewrite(self, code: str) -> None:
-        """Take other code, which must keep everything on its line."""
-        self.code = code
-        vars(self).pop("_line_ends", None)
-
-    def location(self, offset: int, word: str) -> Location:
-        """Of `word` at `offset`, or of the line's macro if that pasted it together."""
-        line = self.line_of(offset)
-        text = self._lines[line]
-        spans = [each.span() for each in WORD.finditer(text) if each[0] == word]
-        start, end = spans[0] if spans else (0, len(text.partition("(")[0]))
-        return Location(self.path, line, start + 1, max(end - start, 1), text)
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [*accumulate(len(line) + 1 for line in self.code.split("\n"))]
+    def location(self, offset: int, width: int) -> Location:
+        line = bisect_right(self._line_ends, offset)
+        column = offset - self._line_ends[line - 1] + 1
+        return Location(self.path, line, column, width, self._lines[line])
 
     @cached_property
     def _lines(self) -> list[str]:
         return self._text.split("\n")
 
-    def _take_directive(self, directive: re.Match[str]) -> str:
-        if "define" in directive[0]:
-            joined = _CONTINUATION.sub(SOFT_BREAK, directive[0])
-            if defined := _DEFINE.match(joined):
-                name, parameters, body = defined.groups()
-                line = directive.string.count("\n", 0, directive.start() + 1)
-                self.macros.append((line, Macro(name, (*split(parameters),), body)))
-        return _line_breaks(directive)
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [*accumulate(len(line) + 1 for line in self._lines)]
+
+    def _without_directives(self, bare: str) -> Iterator[str]:
+        branches, done = _Branches(), 0
+        for directive in _DIRECTIVE.finditer(bare):
+            start, end = directive.span()
+            yield bare[done:start] if branches.is_live else " " * (start - done)
+            yield " " * (end - start)
+            done = end
+            word, rest = directive.groups()
+            if word != "define":
+                branches.read(word, rest)
+            elif branches.is_live and (definition := _DEFINITION.match(rest)):
+                name, parameters, body = definition.groups()
+                self.macros.append((start, Macro(name, (*split(parameters),), body)))
+        yield bare[done:] if branches.is_live else ""
+
+
+class _Branches:
+    """The `#if` directives that are open."""
+
+    def __init__(self) -> None:
+        self.is_live = True
+        # For each: whether the code around it is live, and whether a later branch can be.
+        self._open: list[tuple[bool, bool]] = []
+
+    def read(self, word: str, condition: str) -> None:
+        if word.startswith("if"):
+            self._open.append((self.is_live, self.is_live))
+        if word == "endif" and self._open:
+            self.is_live, _ = self._open.pop()
+        elif word.startswith(("if", "el")) and self._open:
+            value = _CONSTANTS.get(condition.strip("() \t"))
+            around, is_reached = self._open[-1]
+            self.is_live = is_reached and value is not False
+            self._open[-1] = around, is_reached and value is not True
 
 
 def enclosed(code: str, start: int) -> str | None:
-    """The text from `start`, just inside a parenthesis, up to its partner."""
-    depth = 1
-    for each in _PARENTHESIS.finditer(code, start):
-        depth += 1 if each[0] == "(" else -1
-        if depth == 0:
-            return code[start : each.start()]
-    return None
+    """The text from `start`, just inside a parenthesis, up to the one that closes it."""
+    found = _ENCLOSED.match(code, start)
+    return found[0][:-1] if found else None
 
 
 def split(listed: str) -> Iterator[str]:
     """The items between the commas that are in no bracket."""
     depth = start = 0
-    for each in _BRACKET_OR_COMMA.finditer(listed):
-        if each[0] != ",":
-            depth += 1 if each[0] in "({<" else -1
+    for mark in _BRACKET_OR_COMMA.finditer(listed):
+        if mark[0] != ",":
+            depth += 1 if mark[0] in "({<" else -1
         elif depth == 0:
-            yield " ".join(listed[start : each.start()].split())
-            start = each.end()
+            yield " ".join(listed[start : mark.start()].split())
+            start = mark.end()
     if listed.strip():
         yield " ".join(listed[start:].split())
-
-
-def _line_breaks(removed: re.Match[str]) -> str:
-    return "\n" * removed[0].count("\n") or " "

@@ -1,16 +1,17 @@
-"""Finding models, and telling them from the files that lie beside them."""
+"""Finding models, and skipping the other files in their folders."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.errors import UsageError
+from generator.evidence.walking import files_below
 
 from . import pir_json, program_desc
-from .values import SavedModel, Unreadable
+from .values import NoContent, NoModel, SavedModel, Unreadable
 
 MAX_MODEL_BYTES = 256 * 2**20
 
@@ -21,45 +22,59 @@ _OTHER_FILES = {
     b"\x80": f"is a pickle, such as the weights from `paddle.save`; {_PROGRAM}",
     b"PK\3\4": "is a zip archive, not a model",
     b"\x1f\x8b": "is a gzip archive, not a model",
-    b"version https://git-lfs": "is a Git LFS pointer; run `git lfs pull`",
 }
+_LFS_POINTER = b"version https://git-lfs"
 
 
-class _OtherJsonError(UsageError):
-    """Sound JSON that is no model, as a folder of models may well hold."""
+class Found(NamedTuple):
+    models: list[SavedModel]
+    notes: list[str]  # on each skipped file that may be a model
 
 
-def read_models(paths: Iterable[str | os.PathLike[str]]) -> list[SavedModel]:
+def read_models(paths: Iterable[str | os.PathLike[str]]) -> Found:
     """Each path is a model, or a folder with models at any depth. None comes twice."""
     models: dict[Path, SavedModel] = {}
+    notes = []
     for path in map(Path, paths):
-        for model in _in_folder(path) if path.is_dir() else [_read(path)]:
+        found = _in_folder(path) if path.is_dir() else Found([_named(path)], [])
+        notes += found.notes
+        for model in found.models:
             models.setdefault(Path(model.path).resolve(), model)
-    return list(models.values())
+    return Found([*models.values()], notes)
 
 
-def _in_folder(folder: Path) -> list[SavedModel]:
-    models = []
-    for path in sorted(filter(_is_named_as_model, _files_below(folder, set()))):
-        with suppress(_OtherJsonError):
-            models.append(_read(path))
-    if not models:
-        raise UsageError(f"{folder} holds no `.pdmodel` and no PIR `.json` model")
-    return models
-
-
-def _files_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Links are followed, since a store of models is often made of them."""
-    seen.add(folder.resolve())
+def _named(path: Path) -> SavedModel:
     try:
-        paths = sorted(folder.iterdir())
+        return _read(path)
+    except Unreadable as error:
+        raise UsageError(f"{path} {error}") from None
+
+
+def _in_folder(folder: Path) -> Found:
+    try:
+        paths = sorted(filter(_is_named_as_model, map(Path, files_below(folder))))
     except OSError as error:
-        raise UsageError(f"{folder} cannot be read: {error.strerror}") from None
+        raise UsageError(f"{error.filename} cannot be read: {error.strerror}") from None
+    found = Found([], [])
     for path in paths:
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
-            yield from _files_below(path, seen)
+        try:
+            found.models.append(_read(path))
+        except (NoContent, NoModel) as error:
+            is_likely = not _is_json(path) or path.with_suffix(".pdiparams").exists()
+            if is_likely or isinstance(error, NoContent):
+                found.notes.append(
+                    f"{path} may be a model, but was skipped: it {error}"
+                )
+        except Unreadable as error:
+            raise UsageError(f"{path} {error}") from None
+    if not found.models:
+        problem = f"{folder} holds no `.pdmodel` and no PIR `.json` model"
+        raise UsageError("; ".join([problem, *found.notes[:1]]))
+    return found
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
 
 
 def _is_named_as_model(path: Path) -> bool:
@@ -71,32 +86,26 @@ def _is_named_as_model(path: Path) -> bool:
 def _read(path: Path) -> SavedModel:
     try:
         data = _content(path)
-        if path.suffix.lower() != ".json" and not data.startswith(b"{"):
-            return SavedModel(str(path), "program", program_desc.ops(data))
-        ops = pir_json.ops(data)
-    except Unreadable as error:
-        raise UsageError(f"{path} {error}") from None
     except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}") from None
-    if ops is None:
-        raise _OtherJsonError(
-            f"{path} is JSON, but no PIR model: it has no `base_code` with the magic"
-            " word `pir`"
-        )
-    return SavedModel(str(path), "pir", ops)
+        raise NoContent(f"cannot be read: {error.strerror}") from None
+    if _is_json(path) or data.startswith(b"{"):
+        return SavedModel(str(path), "pir", pir_json.ops(data))
+    return SavedModel(str(path), "program", program_desc.ops(data))
 
 
 def _content(path: Path) -> bytes:
     if not path.is_file():
-        raise Unreadable("is not a regular file" if path.exists() else "does not exist")
+        raise NoContent("is not a regular file" if path.exists() else "does not exist")
     with path.open("rb") as file:
-        start = file.read(max(map(len, _OTHER_FILES)))
+        start = file.read(len(_LFS_POINTER))
+        if start == _LFS_POINTER:
+            raise NoContent("is a Git LFS pointer; run `git lfs pull`")
         if not start:
-            raise Unreadable("is empty")
+            raise NoModel("is empty")
         for mark, what in _OTHER_FILES.items():
             if start.startswith(mark):
-                raise Unreadable(what)
+                raise NoModel(what)
         if path.stat().st_size > MAX_MODEL_BYTES:
             limit = MAX_MODEL_BYTES // 2**20
-            raise Unreadable(f"is larger than {limit} MiB, the limit for a model")
+            raise NoContent(f"is larger than {limit} MiB, the limit for a model")
         return start + file.read()

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .values import SavedOp, Unreadable
+from .values import NoModel, SavedOp, Unreadable
 
 # The file abbreviates dialects and attribute types.
 _DIALECTS = {"0": "builtin", "1": "pd_op", "2": "cf", "3": "custom_op", "4": "dist_op"}
@@ -27,15 +27,17 @@ _TYPES = {
 }
 
 
-def ops(data: bytes) -> tuple[SavedOp, ...] | None:
-    """None for JSON of another kind."""
+def ops(data: bytes) -> tuple[SavedOp, ...]:
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"is cut short, or is not JSON: {error}") from None
+        kind = Unreadable if b'"base_code"' in data.replace(b"\0", b"") else NoModel
+        raise kind(f"is cut short, or is not JSON: {error}") from None
     heading = document.get("base_code") if isinstance(document, dict) else None
     if not (isinstance(heading, dict) and heading.get("magic") == "pir"):
-        return None
+        raise NoModel(
+            "is JSON, but no PIR model: it has no `base_code` with the magic word `pir`"
+        )
     try:
         return tuple(_nested_in(document["program"]["regions"]))
     except KeyError as error:
@@ -59,7 +61,7 @@ def _op(op: Any) -> SavedOp:
         _DIALECTS.get(dialect, dialect) + dot + name,
         _slots(op["I"]),
         _slots(op["O"]),
-        {each["N"]: _type(each["AT"]) for each in op["A"]},
+        {attr["N"]: _type(attr["AT"]) for attr in op["A"]},
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from .values import SavedOp, Unreadable
+from .values import NoModel, SavedOp, Unreadable
 
 # The fields that we read: name, number, label, and a scalar type or another message.
 _MESSAGES = {
@@ -49,7 +49,7 @@ _BLOCKS_FIRST = b"\n"  # the tag of field 1, which a program starts with
 
 def ops(data: bytes) -> tuple[SavedOp, ...]:
     if not data.startswith(_BLOCKS_FIRST):
-        raise Unreadable("is no model: neither a `ProgramDesc` in protobuf, nor JSON")
+        raise NoModel("is no model: neither a `ProgramDesc` in protobuf, nor JSON")
     try:
         from google.protobuf.message import DecodeError
     except ImportError:
@@ -71,10 +71,13 @@ def ops(data: bytes) -> tuple[SavedOp, ...]:
     return tuple(map(_op, every))
 
 
-@cache
 def program_class() -> Any:
-    """In a pool of its own, so that it meets no descriptor of an imported Paddle."""
-    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+    return _classes()["Program"]
+
+
+@cache  # protobuf before 4.25 crashes if the class of a nested message is collected
+def _classes() -> dict[str, Any]:
+    from google.protobuf import descriptor_pb2, message_factory
 
     file = descriptor_pb2.FileDescriptorProto(name="program.proto")
     for message_name, fields in _MESSAGES.items():
@@ -86,9 +89,7 @@ def program_class() -> Any:
                 field.type, field.type_name = field.TYPE_MESSAGE, f".{type}"
             else:
                 field.type = field.Type.Value(f"TYPE_{type.upper()}")
-    pool = descriptor_pool.DescriptorPool()
-    pool.AddSerializedFile(file.SerializeToString())
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Program"))
+    return message_factory.GetMessages([file])
 
 
 def _op(op: Any) -> SavedOp:

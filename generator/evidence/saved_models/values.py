@@ -27,3 +27,11 @@ class SavedModel(NamedTuple):
 
 class Unreadable(Exception):
     """Its text completes a sentence that starts with the file's path."""
+
+
+class NoModel(Unreadable):
+    """The file is of another kind. It is not a damaged model."""
+
+
+class NoContent(Unreadable):
+    """The content was not read, so the file may or may not be a model."""

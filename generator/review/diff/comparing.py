@@ -14,11 +14,11 @@ from generator.model.names import EAGER, PIR, PROGRAM, VIEWS
 from generator.model.ops import Model
 from generator.parameters import PathName, listed
 from generator.pipeline import Analysis, analyse
+from generator.sides import Side, find_sides, versions_to_compare
 
 from . import eager, pir, program, saved_models, unread
 from .allowing import with_allowed
 from .change import Change, Comparison
-from .old_and_new import Side, find_sides, versions_to_compare
 from .verdicts import VERDICTS
 
 _COMPARERS = {PROGRAM: program.compare, EAGER: eager.compare, PIR: pir.compare}
@@ -44,13 +44,15 @@ def compare(
     changes that touch those are kept. `allow` names the ops that may break.
     """
     sides = find_sides(os.fspath(old), None if new is None else os.fspath(new))
-    return compare_sides(
+    saved = read_models(listed(models))
+    comparison = compare_sides(
         *sides,
         views=listed(views),
-        models=read_models(listed(models)),
+        models=saved.models,
         allow=listed(allow),
         framework_version=framework_version,
     )
+    return replace(comparison, notes=(*comparison.notes, *saved.notes))
 
 
 def compare_sides(

@@ -15,9 +15,9 @@ from generator.findings.formats import count
 from generator.lowerings import pir
 from generator.model.names import PIR, PROGRAM
 from generator.pipeline import Analysis
+from generator.sides import Side
 
 from .change import WHOLE_OP, Change, Difference
-from .old_and_new import Side
 
 
 def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:

@@ -135,3 +135,16 @@ def test_since_names_an_entry_that_is_no_longer_resolved(tmp_path):
 def test_since_takes_no_range(tmp_path):
     with pytest.raises(UsageError, match="--since takes one revision"):
         load(commit(write(tmp_path))).check(since="HEAD..HEAD")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "case", ["comment-in-macro", "nested-if-0", "short-context-name"]
+)
+def test_the_scanner_cases(case):
+    folder = SHARED / "cases/scanner" / case
+    report = load(folder).check(sources=folder)
+    assert (report.findings, report.summary) == (
+        [],
+        ["1 of 1 entries resolved in 1 C++ file"],
+    )

@@ -37,6 +37,8 @@ def test_entries_that_fit_are_resolved():
         ("int axis,", "int axis, bool fast,", KERNEL, "blend", "also has `fast`"),
         ("int axis", "int64_t axis", KERNEL, "axis", "`axis` is `int`"),
         ("const Scalar& weight", "float weight", KERNEL, "weight", "is `Scalar`"),
+        ("const Scalar& weight", "Scalar weight", KERNEL, "weight", "`const Scalar&`"),
+        ("int axis", "size_t axis", KERNEL, "axis", "`axis` is `int`"),
         ("optional<DenseTensor>", "DenseTensor", KERNEL, "mask", "`mask` is optional"),
         ("DenseTensor& x", "optional<DenseTensor>& x", KERNEL, "x", "is not optional"),
         ("DenseTensor& x", "vector<const DenseTensor*>& x", KERNEL, "x", "is no list"),
@@ -236,3 +238,23 @@ def test_an_unknown_type_does_not_hide_a_wrong_count():
     (only,) = found(cpp=changed("int axis", "Axis axis, bool fast"))
     assert "has 7 parameters, but the entry gives 6: it also has `fast`" in only.message
     assert found(cpp=changed("const Scalar& weight, int axis", "MORE")) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [
+        ('PADDLE_THROW(Unimplemented("no out here"));', []),
+        ("bool gpu = IsGpu(ctx); PADDLE_ENFORCE_EQ(gpu, true, E());", []),
+        ("PADDLE_ENFORCE_EQ(axis, 0, E()); Blend(ctx, x, out);", ["grad-kernel-lacks"]),
+    ],
+)
+def test_a_forward_kernel_that_only_throws_needs_no_grad_kernel(body, codes):
+    cpp = changed("blend_grad, CPU", "blend_grad, GPU")
+    cpp += defined("BlendKernel").replace("{}", f"{{ {body} }}")
+    assert [finding.code for finding in found(cpp=cpp)] == codes
+
+
+def test_a_macro_in_place_of_all_parameters_is_unresolved():
+    cpp = "void F(ALL_PARAMETERS);\nPD_REGISTER_KERNEL(f, CPU, ANY, F, float) {}"
+    ((_, findings, gap),) = outcomes(spec(op()), cpp)
+    assert findings == [] and "unknown type" in gap

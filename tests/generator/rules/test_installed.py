@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from generator.evidence.wheel import Attribute, InstalledOp, Slot, Wheel
-from generator.rules.installed import against_wheel
-from tests.support.specs import BLEND, edited, marked, model
+from generator.rules.installed import against_wheel, condensed
+from tests.support.specs import BLEND, edited, marked, model, op, spec
 
 
 def by_name(*items):
@@ -34,7 +34,8 @@ WHEEL = Wheel(
 
 
 def found(files, wheel=WHEEL):
-    return [f for each in against_wheel(model(files), wheel) for f in each.findings]
+    outcomes = against_wheel(model(files), wheel)
+    return condensed(f for outcome in outcomes for f in outcome.findings)
 
 
 def test_an_equal_op_is_resolved():
@@ -99,3 +100,18 @@ def test_a_wheel_without_the_op_s_device_leaves_it_unresolved():
 def test_an_op_that_paddle_lacks_is_a_note():
     (only,) = found(edited("op_compat", "(blend_v2)", "(blend_v3)"))
     assert only.code == "not-in-paddle" and "nearest is `blend_v2`" in only.message
+
+
+@pytest.mark.parametrize(("ops", "findings"), [("abcd", 5), ("abcdefg", 2)])
+def test_a_difference_that_many_ops_share_is_reported_once(ops, findings):
+    slots = by_name(Slot("x", [])), by_name(Slot("out", []))
+    shared = InstalledOp(*slots, {}, {"use_new": False}, False)
+    installed = dict.fromkeys(ops, shared)
+    installed["b"] = shared._replace(inputs=by_name(Slot("x", ["dispensable"])))
+    wheel = Wheel("9.9", installed, dict.fromkeys(ops, "f"), frozenset({"f", *ops}))
+    messages = [f.message for f in found(spec("".join(map(op, ops))), wheel)]
+    assert len(messages) == findings
+    assert "`b` of Paddle 9.9 has the input `x` as optional" in messages
+    assert ("the same in 6 other ops: b, c, d, e, ..." in messages[0]) == (
+        len(ops) == 7
+    )

@@ -37,6 +37,12 @@ def declarations(found, kernel):
             "Mix",
             None,
         ),
+        ("PD_BUILD_PHI_KERNEL(mix, mps, ANY, Mix, int)", "mps", "Mix", {"int32"}),
+        ("PD_BUILD_NEW_PHI_KERNEL(mix, a, ANY, Mix, Meta, int)", "a", "Mix", {"int32"}),
+        ("PD_CUSTOM_KERNEL_REGISTER(mix, a, ANY, Mix, int)", "a", "Mix", {"int32"}),
+        ("PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE(mix, a, ANY, Mix)", "a", "Mix", None),
+        ("PD_REGISTER_KERNEL(mix, CPU, ANY, Mix, int, MORE_TYPES)", "CPU", "Mix", None),
+        ("ADD_TO_TABLE(mix, npu, ALL_LAYOUT, Mix)", None, None, None),
         ("REGISTER_OP_CPU_KERNEL(mix, ops::Mix<float>);", "fluid", None, None),
         ("PD_REGISTER_ELSEWHERE_KERNEL(mix, Mix)", None, None, None),
     ],
@@ -53,6 +59,11 @@ def test_each_form_of_registration(call, backend, function, dtypes):
         "// {}",
         "/* a\n{}*/",
         "#if 0\n{}#endif\n",
+        "#if (0) // off\n#ifdef A\n#else\n#endif\n{}#endif\n",
+        "#if 1\n#elif A\n{0}#else\n{0}#endif\n",
+        "#if A\n#elif false\n{}#endif\n",
+        "// continued \\\n{}",
+        "#define UNUSED_MACRO(a) /* a\n b */ {}",
         'auto s = R"x(\n{})x";',
         "#define UNUSED_MACRO(a) \\\n{}",
         "PD_REGISTER_BASE_KERNEL_NAME(mix, blend);",
@@ -151,3 +162,69 @@ def test_a_namesake_in_another_translation_unit_is_not_meant():
     files = {"a.cc": DECLARED, "b.cc": REGISTERED}
     found = index_of((name, text.encode()) for name, text in files.items())
     assert declarations(found, "mix") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#if 0\n#if A\n#endif\n#else\n{}#endif\n",
+        "#if 0\n#elif A\n{}#endif\n",
+        "#if 0 || A\n{}#endif\n",
+        "#define ALL(n) /* a\n b */ \\\n {}ALL(mix)",
+        "#define ALL(n) {}#if 0\n#define ALL(n)\n#endif\nALL(mix)",
+        "char quote = '\"'; int n = 1'000;\n{}",
+    ],
+)
+def test_what_may_be_compiled_is_registered(text):
+    assert [*index(text.format(REGISTERED)).kernels] == ["mix"]
+
+
+@pytest.mark.parametrize("context", ["const Ctx& c", "const D&", "Device const& d"])
+def test_the_device_context_may_have_any_name(context):
+    found = index(DECLARED.replace("const Context& ctx", context) + REGISTERED)
+    assert [p.name for p in declarations(found, "mix")[0].parameters] == ["x", "out"]
+
+
+def test_each_name_on_one_line_has_its_own_column():
+    first, second = index(REGISTERED.strip() * 2).kernels["mix"]
+    assert second.location.column - first.location.column == len(REGISTERED.strip())
+
+
+@pytest.mark.parametrize(
+    ("written", "required"),
+    [
+        ("Scalar a", "const Scalar&"),
+        ("std::string a", "const std::string&"),
+        ("const std::vector<int> a", "const std::vector<int>&"),
+        ("const float& a", "float"),
+        ("const DataType& a", "DataType"),
+        ("int* a", "int"),
+        ("paddle::optional<int> a", "int"),
+        ("DenseTensor a", "const DenseTensor&"),
+        ("DenseTensor& a", "const DenseTensor&"),
+        ("const DenseTensor* a", "const DenseTensor&"),
+        ("const vector<DenseTensor>& a", "const std::vector<const DenseTensor*>&"),
+        ("const std::vector<DenseTensor*>& a", "std::vector<DenseTensor*>"),
+        ("const float a", ""),
+        ("phi::Scalar const &a", ""),
+        ("DenseTensor* const a", ""),
+        ("const paddle::optional<std::vector<const DenseTensor*>>& a UNUSED", ""),
+    ],
+)
+def test_the_form_that_a_registered_kernel_needs(written, required):
+    (function,) = index(f"void MixKernel(const Context& c, {written});").functions[
+        "MixKernel"
+    ]
+    assert [p.required_type for p in function.parameters] == [required]
+
+
+def test_an_update_scans_the_changed_file_and_the_users_of_its_macros():
+    macro = "#define ALL(n) PD_REGISTER_KERNEL(n, {}, ANY, Mix, float) {{}}"
+    before = index(macro.format("CPU"), "ALL(mix) // Kernel", DECLARED)
+    after = before.updated({"0.h": macro.format("GPU").encode()})
+    assert [found.kernels["mix"][0].backend for found in (before, after)] == [
+        "CPU",
+        "GPU",
+    ]
+    assert after.files["2.h"] is before.files["2.h"]
+    assert after.updated({"0.h": None}).kernels == {}

@@ -18,7 +18,7 @@ PIR = pir(
 
 
 def read(folder, name, content):
-    (model,) = read_models([write(folder, {name: content}) / name])
+    (model,) = read_models([write(folder, {name: content}) / name]).models
     return model
 
 
@@ -76,7 +76,7 @@ def test_the_size_limit(tmp_path):
 def test_a_folder_means_its_models_each_once(tmp_path):
     beside = {"a.pdiparams": bytes(9), "config.json": "{}", "._a.json": "\0\5"}
     write(tmp_path, {"a.json": PIR, "old/b.pdmodel": PROGRAM, **beside})
-    models = read_models([tmp_path, tmp_path / "old/../a.json"])
+    models = read_models([tmp_path, tmp_path / "old/../a.json"]).models
     assert [model.view for model in models] == ["pir", "program"]
     write(tmp_path, {"c.json": PIR[:50]})
     with pytest.raises(UsageError, match=r"c\.json is cut short"):
@@ -99,7 +99,7 @@ def test_only_a_program_needs_protobuf(tmp_path, monkeypatch):
 
 @needs_shared
 def test_the_models_that_paddle_saved():
-    models = read_models([SHARED / "models"])
+    models = read_models([SHARED / "models"]).models
     uses = [Counter(op.name for op in model.ops) for model in models]
     assert [each["conv2d"] + each["pd_op.conv2d"] for each in uses] == [2, 1, 41] * 2
     convolutions = [
@@ -116,6 +116,31 @@ def test_links_to_folders_are_followed_once(tmp_path):
     write(tmp_path, {"store/a.json": pir(), "shipped/b.json": pir()})
     (tmp_path / "shipped/v1").symlink_to(tmp_path / "store")
     (tmp_path / "store/back").symlink_to(tmp_path / "shipped")
-    assert [each.path for each in read_models([tmp_path / "shipped"])] == [
+    assert [each.path for each in read_models([tmp_path / "shipped"]).models] == [
         str(tmp_path / "shipped" / name) for name in ("b.json", "v1/a.json")
     ]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_noted"),
+    [
+        ({"log.json": '{"step": 1}\n{"step": 2}\n'}, False),
+        ({"a.json": ""}, False),
+        ({"a.json": "// settings\n{}"}, False),
+        ({"a.json": b"\x80\xff"}, False),
+        ({"a.json": "", "a.pdiparams": bytes(8)}, True),
+        ({"a.json": "version https://git-lfs.github.com/spec/v1"}, True),
+        ({"a.pdmodel": "version https://git-lfs.github.com/spec/v1"}, True),
+        ({"a.pdmodel": ""}, True),
+    ],
+)
+def test_a_folder_s_other_files_are_skipped(tmp_path, files, is_noted):
+    models, notes = read_models([write(tmp_path, {"m.json": PIR, **files})])
+    assert len(models) == 1
+    assert ["may be a model" in note for note in notes] == [True] * is_noted
+
+
+def test_a_folder_with_only_a_pointer_names_it(tmp_path):
+    write(tmp_path, {"m.json": "version https://git-lfs.github.com/spec/v1"})
+    with pytest.raises(UsageError, match=r"holds no .*git lfs pull"):
+        read_models([tmp_path])

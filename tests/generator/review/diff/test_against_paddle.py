@@ -345,12 +345,12 @@ def test_the_verdict_is_what_paddle_does(folder, name):
     comparison = compared(old, TODAY, "pir")
     assert name.partition(",")[0] in [each.code for each in comparison.changes]
     assert comparison.is_breaking == (outcome != "is right")
-    models = read_models([folder / f"{name}.json"])
+    models = read_models([folder / f"{name}.json"]).models
     assert compared(old, TODAY, models=models).is_breaking == (outcome != "is right")
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if "reordered" not in name])
 def test_a_model_from_after_the_change_does_not_break(folder, name):
     """The file cannot tell in which order it has its inputs."""
-    models = read_models([folder / "today.json"])
+    models = read_models([folder / "today.json"]).models
     assert not compared(CASES[name][0], TODAY, models=models).is_breaking

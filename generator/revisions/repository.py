@@ -1,19 +1,17 @@
-"""Folders as a git commit holds them. Nothing is checked out."""
+"""A git repository and its commits."""
 
 from __future__ import annotations
 
+import io
 import os
-import posixpath
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from generator.errors import UsageError
 
-from .folder import SUBFOLDERS
-from .source import MAX_FILE_BYTES
-
-# Git sets these for its hooks. They hold only in the folder that the hook starts in.
+# Git sets these for its hooks. They are valid only in the folder that the hook starts in.
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _SHALLOW = (
     "this is a shallow clone: run `git fetch --unshallow`, or give actions/checkout"
@@ -22,7 +20,7 @@ _SHALLOW = (
 
 
 class GitError(UsageError):
-    """Git's own words."""
+    """An error that git printed."""
 
 
 class Repository:
@@ -35,7 +33,7 @@ class Repository:
         except GitError:
             if "GIT_DIR" not in os.environ:
                 raise
-            # No hook, then, but a repository that is kept away from its files.
+            # This is not a hook: the repository is stored apart from its files.
             given = {
                 k: os.path.abspath(os.environ[k]) for k in _PLACES if k in os.environ
             }
@@ -47,9 +45,11 @@ class Repository:
         ]
 
     def commit(self, revision: str) -> Commit:
-        options = ("--verify", "--end-of-options")
+        parse = ("rev-parse", "--verify", "--end-of-options")
         try:
-            found = self.git("rev-parse", *options, f"{revision}^{{commit}}")
+            # In two steps, because a suffix would become part of the text in `:/text`.
+            named = self.git(*parse, revision).decode().strip()
+            found = self.git(*parse, f"{named}^{{commit}}")
         except GitError as error:
             raise self._refusal(
                 f"`{revision}` is neither a folder nor a revision of {self.top} ({error})"
@@ -71,13 +71,28 @@ class Repository:
             "ls-files", "-z", "--cached", "--others", "--exclude-standard"
         )
         gone = set(self.paths("ls-files", "-z", "--deleted"))
-        return [each for each in listed if each not in gone]
+        return [path for path in listed if path not in gone]
+
+    def submodules(self) -> list[str]:
+        staged = os.fsdecode(self.git("ls-files", "-z", "--stage")).split("\0")
+        return [line.partition("\t")[2] for line in staged if line.startswith("160000")]
+
+    def blobs(self, ids: Sequence[str]) -> list[bytes]:
+        request = "".join(f"{id}\n" for id in ids).encode()
+        reply = io.BytesIO(self.git("cat-file", "--batch", given=request))
+        contents = []
+        for id in ids:
+            size = reply.readline().split()[-1]
+            if not size.isdigit():
+                raise GitError(f"git: the object {id} is {size.decode()}")
+            contents.append(reply.read(int(size) + 1)[:-1])
+        return contents
 
     def renames(
         self, old: Commit, new: Commit | None, pattern: str
     ) -> Iterator[tuple[PurePosixPath, PurePosixPath]]:
         """The files like `pattern` that moved. No `new` means the working tree."""
-        ids = [each.id for each in (old, new) if each]
+        ids = [commit.id for commit in (old, new) if commit]
         options = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
         fields = self.paths("diff", *options, *ids, "--", pattern)
         return zip(fields[1::3], fields[2::3], strict=True)
@@ -85,7 +100,7 @@ class Repository:
     def paths(self, *arguments: str) -> list[PurePosixPath]:
         """The output of a command that ends each path with a zero."""
         listing = os.fsdecode(self.git(*arguments))
-        return [PurePosixPath(each) for each in listing.split("\0")[:-1]]
+        return [PurePosixPath(path) for path in listing.split("\0")[:-1]]
 
     def git(self, *arguments: str, given: bytes = b"") -> bytes:
         try:
@@ -109,7 +124,7 @@ class Repository:
 
 
 class _Submodule(Repository):
-    """Seen from the repository around it, whose revisions stand for what they pin."""
+    """A revision of the repository around it means the commit that it pins."""
 
     def __init__(self, beside: Path, outer: Repository) -> None:
         super().__init__(beside)
@@ -124,7 +139,7 @@ class _Submodule(Repository):
 
     def merge_base(self, first: Commit, second: Commit) -> Commit:
         try:
-            outer = [self._outer.commit(each.name) for each in (first, second)]
+            outer = [self._outer.commit(commit.name) for commit in (first, second)]
         except UsageError:
             return super().merge_base(first, second)
         return self._pinned_by(self._outer.merge_base(*outer))
@@ -138,11 +153,11 @@ class _Submodule(Repository):
             raise self._refusal(
                 f"`{outer.name}` pins no commit that the submodule {path} has ({error})"
             ) from None
-        return Commit(self, outer.name, pinned)
+        return Commit(self, outer.name, pinned, outer)
 
 
 def repository_of(folder: Path) -> Repository:
-    """As in git, a revision is one of the repository that the user stands in."""
+    """As in git, a revision is one of the repository of the working directory."""
     inner = Repository(folder)
     around = inner.git("rev-parse", "--show-superproject-working-tree")
     if around and not Path.cwd().is_relative_to(inner.top):
@@ -152,40 +167,15 @@ def repository_of(folder: Path) -> Repository:
     return inner
 
 
-class Commit:
-    def __init__(self, repository: Repository, name: str, id: str) -> None:
-        self.repository = repository
-        self.name = name  # as the user wrote it
-        self.id = id
+class Commit(NamedTuple):
+    repository: Repository
+    name: str  # as the user wrote it
+    id: str
+    pinned_by: Commit | None = None  # the commit of the repository around a submodule
 
-    def folder(self, path: PurePosixPath) -> GitFolder:
-        return GitFolder(self, PurePosixPath(posixpath.normpath(path)))
+    @property
+    def outermost(self) -> Commit:
+        return self.pinned_by.outermost if self.pinned_by else self
 
     def files(self) -> list[PurePosixPath]:
         return self.repository.paths("ls-tree", "-r", "-z", "--name-only", self.id)
-
-
-class GitFolder:
-    def __init__(self, commit: Commit, path: PurePosixPath) -> None:
-        self._commit = commit
-        self._path = path
-
-    def names(self) -> list[str]:
-        inside = [f"{self._path / each}/" for each in ("", *SUBFOLDERS)]
-        command = ("--literal-pathspecs", "ls-tree", "-z", "--name-only")
-        paths = self._commit.repository.paths(*command, self._commit.id, "--", *inside)
-        return [str(each.relative_to(self._path)) for each in paths]
-
-    def read(self, name: str) -> bytes:
-        # Asked this way, git follows a link to the file that it stands for.
-        request = os.fsencode(f"{self._commit.id}:{self._path / name}\n")
-        reply = self._commit.repository.git(
-            "cat-file", "--batch", "--follow-symlinks", given=request
-        )
-        heading, _, content = reply.partition(b"\n")
-        if b" blob " not in heading:
-            raise OSError(0, f"it is not a file in {self._commit.name}")
-        return content[:-1][: MAX_FILE_BYTES + 1]
-
-    def label(self, name: str = "") -> str:
-        return f"{self._commit.name}:{self._path / name}"

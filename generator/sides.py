@@ -1,23 +1,31 @@
-"""Finding the two specs that `opgen diff` compares, each a folder or a git revision."""
+"""Finding the two specs to compare. Each is a folder or a git revision."""
 
 from __future__ import annotations
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from generator.config import PYPROJECT, Config, load_config, settings_in
 from generator.errors import UsageError
-from generator.reading.folder import DiskFolder, Folder
-from generator.reading.revisions import Commit, GitError, Repository, repository_of
+from generator.revisions import (
+    Commit,
+    GitError,
+    Repository,
+    Snapshot,
+    repository_of,
+    split_folder,
+    split_range,
+)
+
+from .folders import SUBFOLDERS, DiskFolder, Folder
 
 # Where a Paddle checkout keeps its spec, in 3.x and in 2.x.
 _IN_PADDLE = tuple(map(PurePosixPath, ("paddle/phi/ops/yaml", "paddle/phi/api/yaml")))
-_RANGE = re.compile(r"[^:]*?(?<![./])\.\.\.?(?![./])")  # which `../folder` is not
 _OP_FILES = ("ops.yaml", "ops.yml")  # how their names end
 
 
@@ -37,9 +45,8 @@ def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
         return _on_disk(old), _on_disk(new)
     here = _on_disk(folders[0] if folders else None)
     repository, holds_here = _repository(here, new if old in folders else old)
-    dots = ""
-    if old not in folders and _RANGE.match(old):
-        old, dots, second = old.partition("..." if "..." in old else "..")
+    old, dots, second = (old, "", "") if old in folders else split_range(old)
+    if dots:
         if second and new:
             raise UsageError(
                 f"`{old}{dots}{second}` names both sides; leave out `{new}`"
@@ -49,14 +56,14 @@ def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
     def tree(given: str | None) -> _Tree:
         if given in folders:
             return _Tree(repository, here, None, repository.prefix)
-        name, _, path = (given or "").partition(":")
+        name, path = split_folder(given or "")
         commit = repository.commit(name) if given else None
         return _Tree(repository, here, commit, _within(repository, path))
 
     before, after = tree(old), tree(new)
     if dots == "..." and before.commit:
         tip = after.commit or repository.commit("HEAD")
-        before = before._replace(commit=repository.merge_base(before.commit, tip))
+        before = replace(before, commit=repository.merge_base(before.commit, tip))
     if not holds_here:  # so the folder's path says nothing of the revision
         return (here, after.alone()) if old in folders else (before.alone(), here)
     return _paired(before, after)
@@ -102,7 +109,35 @@ def _within(repository: Repository, path: str) -> PurePosixPath | None:
     return PurePosixPath(posixpath.normpath(path)) if path else None
 
 
-class _Tree(NamedTuple):
+class _FolderAt(NamedTuple):
+    """A spec folder as a commit has it."""
+
+    commit: Commit
+    snapshot: Snapshot
+    path: PurePosixPath
+
+    def names(self) -> list[str]:
+        return [
+            posixpath.join(inner, name)
+            for inner in ("", *SUBFOLDERS)
+            for name in self.snapshot.entries(self._real(inner))
+        ]
+
+    def read(self, name: str) -> bytes:
+        entry = self.snapshot.entry(self._real(name))
+        if entry is None or entry.is_folder or entry.is_link:
+            raise OSError(0, f"it is not a file in {self.commit.name}")
+        return entry.read()
+
+    def label(self, name: str = "") -> str:
+        return f"{self.commit.name}:{self.path / name}"
+
+    def _real(self, name: str) -> Path:
+        return self.snapshot.resolve(self.commit.repository.top / self.path / name)
+
+
+@dataclass(frozen=True)
+class _Tree:
     """A commit, or the working tree. Its paths start at the repository's top."""
 
     repository: Repository
@@ -115,7 +150,9 @@ class _Tree(NamedTuple):
         return f"`{self.commit.name}`" if self.commit else "the working tree"
 
     def folder(self, path: PurePosixPath) -> Folder:
-        return self.commit.folder(path) if self.commit else DiskFolder(self._disk(path))
+        if self.commit is None:
+            return DiskFolder(self._disk(path))
+        return _FolderAt(self.commit, self._snapshot, self._as_spelled(path))
 
     def side(self, path: PurePosixPath, *, is_absent: bool = False) -> Side:
         if self.commit is None:
@@ -137,7 +174,7 @@ class _Tree(NamedTuple):
             return False
         if self.commit is None:
             return _has_ops_on_disk(self._disk(path))
-        return _has_ops(self.commit.folder(path).names())
+        return _has_ops(self.folder(path).names())
 
     def find(self) -> PurePosixPath | None:
         """The spec that the user means: here, in the settings, or the only one below."""
@@ -152,9 +189,9 @@ class _Tree(NamedTuple):
     def specs(self) -> set[PurePosixPath]:
         """Every folder with ops, less those that are part of another's spec."""
         files = self.commit.files() if self.commit else self.repository.working_files()
-        found = {each.parent for each in files if each.name.endswith(_OP_FILES)}
-        whole = {each.parent for each in files if each.name in _OP_FILES}
-        return {each for each in found if each in whole or each.parent not in found}
+        found = {file.parent for file in files if file.name.endswith(_OP_FILES)}
+        whole = {file.parent for file in files if file.name in _OP_FILES}
+        return {path for path in found if path in whole or path.parent not in found}
 
     def only(self, specs: Iterable[PurePosixPath]) -> PurePosixPath | None:
         found = sorted(specs)
@@ -184,6 +221,24 @@ class _Tree(NamedTuple):
             if settings is not None:
                 return parent, settings
         return start, None
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        assert self.commit is not None
+        return Snapshot(self.commit)
+
+    def _as_spelled(self, path: PurePosixPath) -> PurePosixPath:
+        """A link on the way to the spec may have led to another folder at the commit."""
+        top, spelled = self.repository.top, Path(os.path.abspath(self.here.config.spec))
+        is_linked = spelled != top / path == spelled.resolve()
+        if is_linked and not self.given and spelled.is_relative_to(top):
+            link = PurePosixPath(spelled.relative_to(top).as_posix())
+            return (
+                link
+                if self._snapshot.entries(self._snapshot.resolve(spelled))
+                else path
+            )
+        return path
 
     def _disk(self, path: PurePosixPath) -> Path:
         return Path(os.path.relpath(self.repository.top / path))
