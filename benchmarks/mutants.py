@@ -24,7 +24,7 @@ import numpy as np
 
 import phi_sim.ops
 from phi_sim.built_in import built_in_registry
-from phi_sim.registry.tables import announce_change
+from phi_sim.registry.library import announce_change
 from phi_sim.running.kernel_call import KernelCall
 from phi_sim.samples import samples_of
 from phi_sim.testing import check_op

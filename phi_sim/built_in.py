@@ -4,10 +4,10 @@ from importlib import import_module
 
 from . import _generated
 from .framework import OpRegistry
-from .registry.scopes import BUILT_IN
+from .registry.projects import BUILT_IN_OPS
 
 _registry: OpRegistry = import_module(f"{_generated.__name__}._registry").registry
-_registry.scope = BUILT_IN
+_registry.library = BUILT_IN_OPS
 
 
 def built_in_registry() -> OpRegistry:

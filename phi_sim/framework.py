@@ -9,8 +9,10 @@ from typing import Any, cast
 
 from .eager import EAGER
 from .eager.tensor import Tensor
-from .registry.functions import get_signature, register_signature
+from .registry.decorators import get_signature, register_signature
+from .registry.library import Library
 from .registry.ops import FORMAT_VERSION, RegisteredOp, Registry, load_registry
+from .registry.projects import ProjectLibrary
 from .running.binding import dtype_of
 from .running.front_end import Outputs
 from .schema.aliases import (
@@ -84,12 +86,21 @@ class OpRegistry(Registry[OpInfo]):
         super().__init__(OpInfo, modules)
 
 
-def load_ops(folder: str | os.PathLike[str]) -> OpRegistry:
-    """Load a generated package afresh, and return its registry. It needs no kernels."""
+def load_ops(
+    folder: str | os.PathLike[str], *, library: Library | None = None
+) -> OpRegistry:
+    """Load a generated package afresh, and return its registry. It needs no kernels.
+
+    With `library`, the ops use it instead of the modules that `[tool.opgen]` lists.
+    """
     path = Path(folder).resolve()
     if not all((path / name).is_file() for name in ("__init__.py", "_registry.py")):
         raise FileNotFoundError(
             f"{os.fspath(folder)} is not a generated package: it lacks __init__.py or"
             " _registry.py. `opgen generate` writes one"
         )
-    return cast(OpRegistry, load_registry(path))
+    registry = cast(OpRegistry, load_registry(path))
+    if library is not None:
+        registry.library = project = ProjectLibrary()
+        project.libraries.append(library)
+    return registry

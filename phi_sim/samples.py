@@ -12,19 +12,12 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from phi_sim.framework import OpInfo
-from phi_sim.registry.functions import kernels, kernels_in
-from phi_sim.registry.scopes import BUILT_IN, Scope
-from phi_sim.registry.tables import F, Function, Table
+from phi_sim.registry.library import BUILT_IN, F, Function, Library, all_entries, by_key
+from phi_sim.registry.projects import global_library, owners
 from phi_sim.values.dtypes import DType, as_dtype
 
 Sample: TypeAlias = Mapping[str, Any]
 Samples: TypeAlias = Iterator[Sample]
-
-_samples = Table("the samples of")
-_references = Table("the reference of")
-_tolerances = Table("the tolerance of")
-_dtype_dependent = Table("the samples of")
-_not_derived_from = Table("the samples of")
 
 
 class Tolerance(NamedTuple):
@@ -66,10 +59,10 @@ def register_samples(
     `compare_dtypes=False` is for an op whose values are meant to depend on the dtype.
     `derive=False` keeps the checker from trying other signs, sizes and attributes.
     """
-    tables = [_samples]
-    tables += [] if compare_dtypes else [_dtype_dependent]
-    tables += [] if derive else [_not_derived_from]
-    return _register("samples", op, *tables)
+    kinds = ["samples"]
+    kinds += [] if compare_dtypes else ["dtype_dependent"]
+    kinds += [] if derive else ["not_derived"]
+    return _register(op, kinds)
 
 
 def register_reference(op: str) -> Callable[[F], F]:
@@ -78,7 +71,7 @@ def register_reference(op: str) -> Callable[[F], F]:
     It has the op's parameters, takes NumPy arrays, and returns an array, or a tuple
     with one for each output that is not `intermediate`.
     """
-    return _register("reference", op, _references)
+    return global_library().register("reference", op)
 
 
 def register_tolerance(
@@ -106,7 +99,7 @@ def register_tolerance(
         None if d is None else as_dtype(d) for d in ([dtypes] if is_one else dtypes)
     ]
     tolerances = Tolerances(values, gradients if gradients.is_set else values)
-    _tolerances.register(op, keys)(lambda: tolerances)
+    global_library().register("tolerance", op, keys)(lambda: tolerances)
 
 
 def provided_of(info: OpInfo) -> Provided:
@@ -114,7 +107,9 @@ def provided_of(info: OpInfo) -> Provided:
     ops = [op for op in info.registry.values() if op is not info]
     is_shared = any(distinct_name(op) == info.name for op in ops)
     names = [info.type] if is_shared else [info.name, info.type]
-    return _provided(names, info.registry.scope, or_built_in=_has_built_in_kernel(info))
+    return _provided(
+        names, info.registry.library, or_built_in=_has_built_in_kernel(info)
+    )
 
 
 def distinct_name(info: OpInfo) -> str:
@@ -122,19 +117,18 @@ def distinct_name(info: OpInfo) -> str:
     return info.type if info.type == f"sparse_{info.name}" else info.name
 
 
-def provided_for(name: str, scope: Scope) -> Provided:
+def provided_for(name: str, library: Library) -> Provided:
     """As `provided_of`, for an op that runs elsewhere than in phi_sim."""
-    has_own = bool(_find(_samples, [name], scope, or_built_in=False))
-    return _provided([name], scope, or_built_in=not has_own)
+    has_own = bool(_find("samples", [name], library, or_built_in=False))
+    return _provided([name], library, or_built_in=not has_own)
 
 
-def registered_names(scope: Scope) -> Iterator[tuple[str, str]]:
+def registered_names(library: Library) -> Iterator[tuple[str, str]]:
     """Each function that a project has called, such as `register_samples`, and its op."""
-    tables = {"samples": _samples, "reference": _references, "tolerance": _tolerances}
-    for what, table in tables.items():
-        for name in table.entries:
-            if table.ranks(name, scope)[0]:
-                yield f"register_{what}", name
+    for kind in "samples", "reference", "tolerance":
+        for name, entries in all_entries(kind).items():
+            if any(library in owners(entry.file) for entry in entries):
+                yield f"register_{kind}", name
 
 
 def samples_of(info: OpInfo) -> list[Sample]:
@@ -145,10 +139,8 @@ def reference_of(info: OpInfo) -> Function | None:
     return provided_of(info).reference
 
 
-def _register(what: str, op: str, *tables: Table) -> Callable[[F], F]:
-    if not isinstance(op, str):
-        raise TypeError(f'write @register_{what}("OP"), with a name; got {op!r}')
-    decorators = [table.register(op) for table in tables]
+def _register(op: str, kinds: Sequence[str]) -> Callable[[F], F]:
+    decorators = [global_library().register(kind, op) for kind in kinds]
 
     def enter(function: F) -> F:
         for decorator in decorators:
@@ -158,34 +150,34 @@ def _register(what: str, op: str, *tables: Table) -> Callable[[F], F]:
     return enter
 
 
-def _provided(names: Sequence[str], scope: Scope, *, or_built_in: bool) -> Provided:
-    def find(table: Table) -> dict[Any, Function]:
-        return _find(table, names, scope, or_built_in=or_built_in)
+def _provided(names: Sequence[str], library: Library, *, or_built_in: bool) -> Provided:
+    def find(kind: str) -> dict[Any, Function]:
+        return _find(kind, names, library, or_built_in=or_built_in)
 
     return Provided(
-        samples=find(_samples).get(None, tuple),
-        reference=find(_references).get(None),
-        tolerances={dtype: get() for dtype, get in find(_tolerances).items()},
-        compare_dtypes=not find(_dtype_dependent),
-        derive=not find(_not_derived_from),
+        samples=find("samples").get(None, tuple),
+        reference=find("reference").get(None),
+        tolerances={dtype: get() for dtype, get in find("tolerance").items()},
+        compare_dtypes=not find("dtype_dependent"),
+        derive=not find("not_derived"),
     )
 
 
 def _find(
-    table: Table, names: Sequence[str], scope: Scope, *, or_built_in: bool
+    kind: str, names: Sequence[str], library: Library, *, or_built_in: bool
 ) -> dict[Any, Function]:
     built_in: dict[Any, Function] = {}
     for name in names:
-        for rank in filter(None, table.ranks(name, scope)):
-            if BUILT_IN not in rank[0].owners:
-                return table.by_key(name, rank)
-            built_in = built_in or table.by_key(name, rank)
+        for rank in filter(None, library.levels(kind, name)):
+            if rank[0].library is not BUILT_IN:
+                return by_key(kind, name, rank)
+            built_in = built_in or by_key(kind, name, rank)
     return built_in if or_built_in else {}
 
 
 def _has_built_in_kernel(info: OpInfo) -> bool:
     return any(
-        entry.function in kernels_in(name, info.registry.scope).values()
+        entry.function in info.registry.library.kernels(name).values()
         for name in (info.kernel.funcs if info.kernel else ())
-        for entry in kernels.ranks(name, BUILT_IN)[0]
+        for entry in BUILT_IN.own("kernel", name)
     )

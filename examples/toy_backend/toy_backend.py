@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from phi_sim import Array, NestedArray, bfloat16, get_kernel, register_kernel
+from phi_sim import Array, Library, NestedArray, bfloat16
+
+library = Library("toy")
 
 
-@register_kernel("tile", ["float16", "float32", "int32"], backend="toy")
+@library.register_kernel("tile", ["float16", "float32", "int32"], backend="toy")
 def tile(x: Array, repeat_times: tuple[int, ...]) -> Array:
     """A kernel of its own. The device can only gather, so it gathers axis by axis."""
     out = np.array(x, ndmin=len(repeat_times))
@@ -15,12 +17,12 @@ def tile(x: Array, repeat_times: tuple[int, ...]) -> Array:
     return out
 
 
-@register_kernel("to_padded_tensor", ["float16", bfloat16], backend="toy")
+@library.register_kernel("to_padded_tensor", ["float16", bfloat16], backend="toy")
 def to_padded_tensor(
     x: NestedArray, padding: float, output_size: tuple[int, ...]
 ) -> Array:
     """Converts its arguments to float32 and delegates to the generic kernel."""
-    generic = get_kernel("to_padded_tensor", "float32")
+    generic = library.get_kernel("to_padded_tensor", "float32")
     wide = NestedArray(member.astype(np.float32) for member in x.members)
     padded: Array = generic(wide, padding, output_size)
     return padded.astype(x.dtype)

@@ -1,14 +1,14 @@
 """What hand-written kernels and infer-meta functions import."""
 
 from phi_sim.eager.tensor import Tensor, to_tensor
-from phi_sim.registry.devices import device_guard, get_device, kernel_keys, set_device
-from phi_sim.registry.functions import (
+from phi_sim.registry.decorators import (
     get_infer_meta,
     get_kernel,
     register_infer_meta,
     register_kernel,
 )
-from phi_sim.registry.tables import temporary_registrations
+from phi_sim.registry.devices import device_guard, get_device, kernel_keys, set_device
+from phi_sim.registry.library import Library, temporary_registrations
 from phi_sim.values.dtypes import (
     ALL_DTYPES,
     COMPLEX_DTYPES,
@@ -45,6 +45,7 @@ __all__ = [
     "GradientError",
     "ImplementationError",
     "KernelKey",
+    "Library",
     "MissingImplementationError",
     "NestedArray",
     "OutputTooLargeError",

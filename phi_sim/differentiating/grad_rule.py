@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from phi_sim.registry.functions import find_composite
+from phi_sim.registry.library import BUILT_IN, Function
 from phi_sim.registry.ops import RegisteredOp
-from phi_sim.registry.tables import Function
+from phi_sim.registry.projects import BUILT_IN_OPS
 from phi_sim.running.inference import InferredOp
 from phi_sim.schema.attributes import from_stored, to_stored
 from phi_sim.schema.desc import GRAD, DTypeOf, OpDesc
@@ -74,8 +74,18 @@ def _gradient(op: InferredOp) -> Gradient:
         return Gradient()
     constant = {*info.carriers, *info.no_need_buffer}
     places = tuple(place for place, slot in enumerate(op.slots) if slot not in constant)
-    composite = find_composite(info.name, info.registry.scope)
+    composite = find_composite(info)
     return Gradient(None, frozenset(places), places if composite else (), (), composite)
+
+
+def find_composite(info: RegisteredOp) -> Function | None:
+    """What a built-in grad op without `backward` computes, in terms of other ops.
+
+    The function takes the generated package, then the kernel's parameters as operands.
+    It is used only to differentiate the grad op.
+    """
+    is_built_in = info.registry.library is BUILT_IN_OPS
+    return BUILT_IN.find("composite", info.name) if is_built_in else None
 
 
 def grad_rule(op: InferredOp) -> GradRule | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from phi_sim.registry.library import Function
 from phi_sim.registry.ops import RegisteredOp
-from phi_sim.registry.tables import Function
 from phi_sim.running.front_end import FrontEnd, Outputs, guarded_front_end
 from phi_sim.running.inference import InferredOp, infer, per_output
 from phi_sim.values.errors import GradientError

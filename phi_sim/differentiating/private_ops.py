@@ -9,9 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from phi_sim.registry.functions import register_infer_meta, register_kernel
+from phi_sim.registry.library import BUILT_IN
 from phi_sim.registry.ops import RegisteredOp, Registry
-from phi_sim.registry.scopes import BUILT_IN
 from phi_sim.running.front_end import FrontEnd
 from phi_sim.schema.desc import GradOpMaker, OpDesc
 from phi_sim.schema.op import InferMeta, KernelChoice
@@ -21,7 +20,8 @@ from phi_sim.values.dtypes import Array
 from phi_sim.values.kernel_key import ANY
 from phi_sim.values.meta import NestedArray, TensorMeta, filled, nested_meta
 
-_registry = Registry(RegisteredOp, scope=BUILT_IN)
+_registry = Registry(RegisteredOp)
+_registry.library = BUILT_IN
 
 
 def _declare(
@@ -60,8 +60,8 @@ def _declare(
     type, inputs = f"_{name}", ["X", *meta_inputs]
     params = [*inputs, *int_attrs]
     parts.setdefault("no_need_buffer", meta_inputs)
-    register_infer_meta(type)(infer_meta)
-    register_kernel(type, backend=ANY)(kernel)
+    BUILT_IN.register_infer_meta(type)(infer_meta)
+    BUILT_IN.register_kernel(type, backend=ANY)(kernel)
     return _registry.register(
         type,
         name=name,

@@ -5,6 +5,8 @@ kernels, signatures, references and samples. `tuned` holds faster ways to the sa
 results, for large arrays.
 """
 
+from phi_sim.registry.library import BUILT_IN as library
+
 from . import (  # noqa: F401
     arithmetic,
     cast,
@@ -25,4 +27,4 @@ from . import (  # noqa: F401
 )
 from .tuned.threads import get_num_threads, set_num_threads
 
-__all__ = ["get_num_threads", "set_num_threads"]
+__all__ = ["get_num_threads", "library", "set_num_threads"]

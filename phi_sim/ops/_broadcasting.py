@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from phi_sim.core import (
-    Array,
-)
+from phi_sim.core import Array
 from phi_sim.values.meta import Shape
 
 from . import tuned

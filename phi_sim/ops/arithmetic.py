@@ -19,14 +19,12 @@ from phi_sim.core import (
     Array,
     TensorMeta,
     promote_types,
-    register_infer_meta,
-    register_kernel,
 )
-from phi_sim.registry.functions import register_composite
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import Number, category
 
+from . import library
 from ._broadcasting import sum_to
 from ._gradients import Gradients, Optional, Wanted, conj, conjugated
 from ._numbers import accumulator, constant
@@ -36,7 +34,7 @@ from ._shapes import broadcast_shape
 _Sum: TypeAlias = Sequence[tuple[Optional, Optional]]  # of products; None is zero
 
 
-@register_infer_meta("ElementwiseInferMeta")
+@library.register_infer_meta("ElementwiseInferMeta")
 def elementwise_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     return TensorMeta(
         broadcast_shape(x.shape, y.shape), promote_types(x.dtype, y.dtype)
@@ -50,29 +48,29 @@ def _promoted(function: np.ufunc, x: Array, y: Array) -> Array:
     return np.asarray(out)
 
 
-@register_kernel("add", ALL_DTYPES)
+@library.register_kernel("add", ALL_DTYPES)
 def add(x: Array, y: Array) -> Array:
     return _promoted(np.add, x, y)
 
 
-@register_infer_meta("SubtractInferMeta")
+@library.register_infer_meta("SubtractInferMeta")
 def subtract_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     if x.dtype.kind == y.dtype.kind == "b":
         raise TypeError("bool tensors cannot be negated or subtracted")
     return elementwise_meta(x, y)
 
 
-@register_kernel("subtract", ALL_DTYPES)
+@library.register_kernel("subtract", ALL_DTYPES)
 def subtract(x: Array, y: Array) -> Array:
     return _promoted(np.subtract, x, y)
 
 
-@register_kernel("multiply", ALL_DTYPES)
+@library.register_kernel("multiply", ALL_DTYPES)
 def multiply(x: Array, y: Array) -> Array:
     return _promoted(np.multiply, x, y)
 
 
-@register_kernel("add_grad", INEXACT_DTYPES)
+@library.register_kernel("add_grad", INEXACT_DTYPES)
 def add_grad(
     x: TensorMeta, y: TensorMeta, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
@@ -82,7 +80,7 @@ def add_grad(
     )
 
 
-@register_kernel("subtract_grad", INEXACT_DTYPES)
+@library.register_kernel("subtract_grad", INEXACT_DTYPES)
 def subtract_grad(
     x: TensorMeta, y: TensorMeta, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
@@ -90,7 +88,7 @@ def subtract_grad(
     return x_grad, None if y_grad is None else scale(y_grad, -1, 0, True)
 
 
-@register_kernel("multiply_grad", INEXACT_DTYPES)
+@library.register_kernel("multiply_grad", INEXACT_DTYPES)
 def multiply_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
@@ -99,7 +97,7 @@ def multiply_grad(
     )
 
 
-@register_kernel("multiply_double_grad", INEXACT_DTYPES)
+@library.register_kernel("multiply_double_grad", INEXACT_DTYPES)
 def multiply_double_grad(
     x: Array,
     y: Array,
@@ -118,7 +116,7 @@ def multiply_double_grad(
     )
 
 
-@register_kernel("multiply_triple_grad", INEXACT_DTYPES)
+@library.register_kernel("multiply_triple_grad", INEXACT_DTYPES)
 def multiply_triple_grad(
     x: Array,
     y: Array,
@@ -142,7 +140,7 @@ def multiply_triple_grad(
     )
 
 
-@register_composite("multiply_triple_grad")
+@library.register("composite", "multiply_triple_grad")
 def multiply_triple_grad_composite(
     ops: Any,
     x: Any,
@@ -212,7 +210,7 @@ def subtract_samples() -> Samples:
     yield {"x": uniform(2), "y": np.array([True, False])}
 
 
-@register_infer_meta("ScaleInferMeta")
+@library.register_infer_meta("ScaleInferMeta")
 def scale_meta(x: TensorMeta, scale: Number, bias: Number) -> TensorMeta:
     for name, value in ("scale", scale), ("bias", bias):
         if value is UNKNOWN:
@@ -226,7 +224,7 @@ def scale_meta(x: TensorMeta, scale: Number, bias: Number) -> TensorMeta:
     return x
 
 
-@register_kernel("scale", ALL_DTYPES)
+@library.register_kernel("scale", ALL_DTYPES)
 @np.errstate(all="ignore")
 def scale(x: Array, scale: Number, bias: Number, bias_after_scale: bool) -> Array:
     dtype = accumulator(x.dtype)
@@ -239,7 +237,7 @@ def scale(x: Array, scale: Number, bias: Number, bias_after_scale: bool) -> Arra
     return convert(out, x.dtype)
 
 
-@register_kernel("scale_grad", INEXACT_DTYPES)
+@library.register_kernel("scale_grad", INEXACT_DTYPES)
 def scale_grad(out_grad: Array, factor: Number) -> Array:
     return scale(out_grad, factor.conjugate(), 0, True)
 

@@ -4,30 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    Array,
-    DType,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, Array, DType, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 
+from . import library
 from ._broadcasting import broadcast_copy
-from ._checks import (
-    require_dtype,
-)
+from ._checks import require_dtype
 from ._sampling import uniform
 
 
-@register_infer_meta("CastInferMeta")
+@library.register_infer_meta("CastInferMeta")
 def cast_meta(x: TensorMeta, dtype: DType | None) -> TensorMeta:
     return TensorMeta(x.shape, require_dtype(dtype))
 
 
-@register_kernel("cast", ALL_DTYPES)
+@library.register_kernel("cast", ALL_DTYPES)
 def cast(x: Array, dtype: DType) -> Array:
     return broadcast_copy(x, x.shape) if x.dtype == dtype else convert(x, dtype)
 

@@ -6,29 +6,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    Array,
-    DType,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
-from phi_sim.registry.tables import Function
+from phi_sim.core import ALL_DTYPES, Array, DType, TensorMeta
+from phi_sim.registry.library import Function
 from phi_sim.samples import Samples, register_reference, register_samples
 
-from . import tuned
+from . import library, tuned
 from ._sampling import broadcast_pairs
 from ._shapes import broadcast_shape
 from .tuned import tuned_by
 
 
-@register_infer_meta("CompareInferMeta")
+@library.register_infer_meta("CompareInferMeta")
 def compare_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     return TensorMeta(broadcast_shape(x.shape, y.shape), np.dtype(bool))
 
 
-@register_kernel("equal", ALL_DTYPES)
+@library.register_kernel("equal", ALL_DTYPES)
 @np.errstate(all="ignore")
 @tuned_by(tuned.equal.equal)
 def equal(x: Array, y: Array) -> Array:
@@ -48,7 +41,7 @@ def comparison_samples() -> Samples:
 register_samples("equal")(comparison_samples)
 
 
-@register_infer_meta("OrderInferMeta")
+@library.register_infer_meta("OrderInferMeta")
 def order_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     if "c" in (x.dtype.kind, y.dtype.kind):
         raise TypeError(f"complex numbers have no order; got {x} and {y}")
@@ -58,7 +51,7 @@ def order_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
 def _register(
     name: str, function: np.ufunc, dtypes: Iterable[DType], reference: Function
 ) -> None:
-    @register_kernel(name, dtypes)
+    @library.register_kernel(name, dtypes)
     @np.errstate(all="ignore")
     def kernel(x: Array, y: Array) -> Array:
         return np.asarray(function(x, y, order="C"))

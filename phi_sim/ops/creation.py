@@ -6,35 +6,24 @@ import math
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    UNKNOWN,
-    Array,
-    DType,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, UNKNOWN, Array, DType, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.dtypes import Number, category
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._broadcasting import broadcast_copy
-from ._checks import (
-    require_dtype,
-    require_fit,
-    require_sizes,
-)
+from ._checks import require_dtype, require_fit, require_sizes
 from ._numbers import constant
 
 
-@register_infer_meta("CreateInferMeta")
+@library.register_infer_meta("CreateInferMeta")
 def create_meta(shape: Shape, dtype: DType | None) -> TensorMeta:
     require_sizes("shape", shape)
     return TensorMeta(shape, require_dtype(dtype))
 
 
-@register_infer_meta("FullInferMeta")
+@library.register_infer_meta("FullInferMeta")
 def full_meta(shape: Shape, value: Number, dtype: DType | None) -> TensorMeta:
     out = create_meta(shape, dtype)
     if value is UNKNOWN or out.dtype.kind == "b":
@@ -45,7 +34,7 @@ def full_meta(shape: Shape, value: Number, dtype: DType | None) -> TensorMeta:
     return out
 
 
-@register_kernel("full", ALL_DTYPES)
+@library.register_kernel("full", ALL_DTYPES)
 def full(shape: Shape, value: Number, dtype: DType) -> Array:
     return broadcast_copy(constant(value, dtype), shape)
 

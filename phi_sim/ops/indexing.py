@@ -6,17 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, Array, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._checks import normalize_axis
 from ._sampling import uniform
 
@@ -29,7 +23,7 @@ def _key(
     return (*(s.start if axis in decrease_axes else s for axis, s in slices), ...)
 
 
-@register_infer_meta("GetItemInferMeta")
+@library.register_infer_meta("GetItemInferMeta")
 def get_item_meta(
     x: TensorMeta,
     starts: Shape,
@@ -57,7 +51,7 @@ def get_item_meta(
     return TensorMeta(tuple(shape), x.dtype)
 
 
-@register_kernel("get_item", ALL_DTYPES)
+@library.register_kernel("get_item", ALL_DTYPES)
 def get_item(
     x: Array,
     starts: Shape,
@@ -69,7 +63,7 @@ def get_item(
     return np.expand_dims(x[_key(starts, ends, steps, decrease_axes)], none_axes).copy()
 
 
-@register_kernel("get_item_grad", INEXACT_DTYPES)
+@library.register_kernel("get_item_grad", INEXACT_DTYPES)
 def get_item_grad(
     x: TensorMeta,
     out_grad: Array,

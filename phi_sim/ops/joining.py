@@ -4,25 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    UNKNOWN,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, UNKNOWN, Array, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._broadcasting import broadcast_copy
-from ._checks import (
-    normalize_axis,
-)
+from ._checks import normalize_axis
 from ._sampling import uniform
 
 
-@register_infer_meta("ConcatInferMeta")
+@library.register_infer_meta("ConcatInferMeta")
 def concat_meta(x: list[TensorMeta], axis: int) -> TensorMeta:
     first = x[0]
     _require_axes(first)
@@ -50,12 +42,12 @@ def _total(sizes: Shape) -> int:
     return -1 if -1 in sizes else sum(sizes)
 
 
-@register_kernel("concat", ALL_DTYPES)
+@library.register_kernel("concat", ALL_DTYPES)
 def concat(x: list[Array], axis: int) -> Array:
     return np.concatenate(x, axis)
 
 
-@register_kernel("concat_grad", ALL_DTYPES)
+@library.register_kernel("concat_grad", ALL_DTYPES)
 def concat_grad(x: list[TensorMeta], out_grad: Array, axis: int) -> list[Array]:
     return split(out_grad, tuple(each.shape[axis] for each in x), axis)
 
@@ -92,12 +84,12 @@ def resolve_sections(sections: Shape, size: int) -> Shape:
     return tuple(rest if section == -1 else section for section in sections)
 
 
-@register_infer_meta("SplitInferMeta")
+@library.register_infer_meta("SplitInferMeta")
 def split_meta(x: TensorMeta, sections: Shape, axis: int) -> list[TensorMeta]:
     return _parts(x, resolve_sections(sections, _size(x, axis)), axis)
 
 
-@register_infer_meta("SplitWithNumInferMeta")
+@library.register_infer_meta("SplitWithNumInferMeta")
 def split_with_num_meta(x: TensorMeta, num: int, axis: int) -> list[TensorMeta]:
     size = _size(x, axis)
     if num < 1:
@@ -125,13 +117,13 @@ def _parts(x: TensorMeta, sections: Shape, axis: int) -> list[TensorMeta]:
     return [TensorMeta((*before, size, *after), x.dtype) for size in sections]
 
 
-@register_kernel("split", ALL_DTYPES)
+@library.register_kernel("split", ALL_DTYPES)
 def split(x: Array, sections: Shape, axis: int) -> list[Array]:
     stops = np.cumsum(resolve_sections(sections, x.shape[axis]))
     return [broadcast_copy(part, part.shape) for part in np.split(x, stops[:-1], axis)]
 
 
-@register_kernel("split_with_num", ALL_DTYPES)
+@library.register_kernel("split_with_num", ALL_DTYPES)
 def split_with_num(x: Array, num: int, axis: int) -> list[Array]:
     return split(x, (x.shape[axis] // num,) * num, axis)
 

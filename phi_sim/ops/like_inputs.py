@@ -4,31 +4,33 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from phi_sim.core import TensorMeta, register_infer_meta
+from phi_sim.core import TensorMeta
+
+from . import library
 
 Meta: TypeAlias = TensorMeta | None
 
 
-@register_infer_meta("UnchangedInferMeta")
+@library.register_infer_meta("UnchangedInferMeta")
 def unchanged(x: TensorMeta) -> TensorMeta:
     return x
 
 
-@register_infer_meta("UnchangedMultiInferMeta")
+@library.register_infer_meta("UnchangedMultiInferMeta")
 def unchanged_multi(x: list[TensorMeta]) -> list[TensorMeta]:
     return list(x)
 
 
-@register_infer_meta("GeneralBinaryGradInferMeta")
+@library.register_infer_meta("GeneralBinaryGradInferMeta")
 def binary_grad(x: Meta, y: Meta) -> tuple[Meta, ...]:
     return x, y
 
 
-@register_infer_meta("GeneralTernaryGradInferMeta")
+@library.register_infer_meta("GeneralTernaryGradInferMeta")
 def ternary_grad(x: Meta, y: Meta, z: Meta) -> tuple[Meta, ...]:
     return x, y, z
 
 
-@register_infer_meta("GeneralQuinaryGradInferMeta")
+@library.register_infer_meta("GeneralQuinaryGradInferMeta")
 def quinary_grad(x: Meta, y: Meta, z: Meta, u: Meta, v: Meta) -> tuple[Meta, ...]:
     return x, y, z, u, v

@@ -6,25 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    Array,
-    TensorMeta,
-    promote_types,
-    register_infer_meta,
-    register_kernel,
-)
-from phi_sim.registry.functions import register_composite
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, Array, TensorMeta, promote_types
 from phi_sim.samples import Samples, register_reference, register_samples
 
+from . import library
 from ._gradients import Gradients, Wanted, conj, conjugated, reduced
 from ._numbers import widened
 from ._sampling import uniform
 from ._shapes import broadcast_shape
 
 
-@register_infer_meta("MatmulInferMeta")
+@library.register_infer_meta("MatmulInferMeta")
 def matmul_meta(
     x: TensorMeta, y: TensorMeta, transpose_x: bool, transpose_y: bool
 ) -> TensorMeta:
@@ -42,7 +34,7 @@ def matmul_meta(
     return TensorMeta((*stack, rows, columns), promote_types(x.dtype, y.dtype))
 
 
-@register_kernel("matmul", ALL_DTYPES)
+@library.register_kernel("matmul", ALL_DTYPES)
 @np.errstate(all="ignore")
 def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
     dtype = promote_types(x.dtype, y.dtype)
@@ -69,7 +61,7 @@ def _factors(
     )
 
 
-@register_kernel("matmul_grad", INEXACT_DTYPES)
+@library.register_kernel("matmul_grad", INEXACT_DTYPES)
 def matmul_grad(
     x: Array,
     y: Array,
@@ -84,7 +76,7 @@ def matmul_grad(
     return reduced(wanted, (x, lambda: matmul(*of_x)), (y, lambda: matmul(*of_y)))
 
 
-@register_composite("matmul_grad")
+@library.register("composite", "matmul_grad")
 def matmul_grad_composite(
     ops: Any, x: Any, y: Any, out_grad: Any, transpose_x: bool, transpose_y: bool
 ) -> tuple[Any, Any]:

@@ -4,30 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    Array,
-    NestedArray,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, Array, NestedArray, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.dtypes import Number
 from phi_sim.values.meta import Shape
 
-from . import tuned
+from . import library, tuned
 from ._broadcasting import broadcast_copy
-from ._checks import (
-    require_fit,
-    require_sizes,
-)
+from ._checks import require_fit, require_sizes
 from ._numbers import constant
 from ._sampling import uniform
 from .tuned import tuned_by
 
 
-@register_infer_meta("ToPaddedTensorInferMeta")
+@library.register_infer_meta("ToPaddedTensorInferMeta")
 def to_padded_tensor_meta(
     x: TensorMeta, padding: Number, output_size: Shape
 ) -> TensorMeta:
@@ -43,7 +33,7 @@ def to_padded_tensor_meta(
     return TensorMeta(output_size, x.dtype)
 
 
-@register_kernel("to_padded_tensor", ALL_DTYPES)
+@library.register_kernel("to_padded_tensor", ALL_DTYPES)
 @tuned_by(tuned.nested.to_padded_tensor)
 def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Array:
     out = broadcast_copy(constant(padding, x.dtype), output_size or x.shape)
@@ -52,7 +42,7 @@ def to_padded_tensor(x: NestedArray, padding: Number, output_size: Shape) -> Arr
     return out
 
 
-@register_kernel("to_padded_tensor_grad", ALL_DTYPES)
+@library.register_kernel("to_padded_tensor_grad", ALL_DTYPES)
 def to_padded_tensor_grad(x: TensorMeta, out_grad: Array) -> NestedArray:
     members = [
         out_grad[index][_leading(shape)].copy()

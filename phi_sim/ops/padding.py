@@ -6,20 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    UNKNOWN,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, UNKNOWN, Array, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.meta import Shape
 
-from . import tuned
+from . import library, tuned
 from ._broadcasting import broadcast_copy, sum_to
 from ._numbers import accumulator
 from ._sampling import uniform
@@ -40,7 +32,7 @@ def pairs_from_last_axis(padding: Shape, rank: int) -> Pairs:
     return ((0, 0),) * (rank - len(trailing)) + trailing
 
 
-@register_infer_meta("PadV2InferMeta")
+@library.register_infer_meta("PadV2InferMeta")
 def pad_v2_meta(
     x: TensorMeta, constant_values: TensorMeta | None, paddings: Shape, mode: str
 ) -> TensorMeta:
@@ -58,7 +50,7 @@ def pad_v2_meta(
     return _padded_meta(x, "paddings", pairs_from_first_axis(paddings, x.ndim), mode)
 
 
-@register_infer_meta("CircularPadInferMeta")
+@library.register_infer_meta("CircularPadInferMeta")
 def circular_pad_meta(x: TensorMeta, padding: Shape) -> TensorMeta:
     if len(padding) % 2 or len(padding) > 2 * x.ndim:
         raise ValueError(
@@ -68,7 +60,7 @@ def circular_pad_meta(x: TensorMeta, padding: Shape) -> TensorMeta:
     return _padded_meta(x, "padding", pairs_from_last_axis(padding, x.ndim), "circular")
 
 
-@register_infer_meta("CircularPadGradInferMeta")
+@library.register_infer_meta("CircularPadGradInferMeta")
 def circular_pad_grad_meta(
     x: TensorMeta, out_grad: TensorMeta, padding: Shape
 ) -> TensorMeta:
@@ -96,7 +88,7 @@ def _padded_meta(x: TensorMeta, name: str, pairs: Pairs, mode: str) -> TensorMet
     return TensorMeta(tuple(shape), x.dtype)
 
 
-@register_kernel("pad_v2", ALL_DTYPES)
+@library.register_kernel("pad_v2", ALL_DTYPES)
 def pad_v2(
     x: Array, constant_values: Array | None, paddings: Shape, mode: str
 ) -> Array:
@@ -107,7 +99,7 @@ def pad_v2(
     return pad_with_value(x, pairs, convert(value.reshape(()), x.dtype))
 
 
-@register_kernel("pad_v2_grad", INEXACT_DTYPES)
+@library.register_kernel("pad_v2_grad", INEXACT_DTYPES)
 def pad_v2_grad(
     x: TensorMeta,
     constant_values: TensorMeta | None,
@@ -133,12 +125,12 @@ def pad_v2_grad(
     return x_grad, convert(total, constant_values.dtype).reshape(constant_values.shape)
 
 
-@register_kernel("circular_pad", ALL_DTYPES)
+@library.register_kernel("circular_pad", ALL_DTYPES)
 def circular_pad(x: Array, padding: Shape) -> Array:
     return pad_from_x(x, pairs_from_last_axis(padding, x.ndim), "circular")
 
 
-@register_kernel("circular_pad_grad", ALL_DTYPES)
+@library.register_kernel("circular_pad_grad", ALL_DTYPES)
 def circular_pad_grad(x: TensorMeta, out_grad: Array, padding: Shape) -> Array:
     pairs = pairs_from_last_axis(padding, x.ndim)
     return add_copies_back(out_grad, x.shape, pairs, "circular")

@@ -6,38 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    Array,
-    TensorMeta,
-    promote_types,
-    register_infer_meta,
-    register_kernel,
-)
-from phi_sim.registry.functions import register_composite
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, Array, TensorMeta, promote_types
 from phi_sim.samples import Samples, register_reference, register_samples
 
+from . import library
 from ._gradients import Gradients, Wanted, conj, conjugated, reduced
 from ._numbers import inexact, widened
 from ._sampling import broadcast_pairs, uniform
 from ._shapes import broadcast_shape
 
 
-@register_infer_meta("DivideInferMeta")
+@library.register_infer_meta("DivideInferMeta")
 def divide_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     dtype = inexact(promote_types(x.dtype, y.dtype))
     return TensorMeta(broadcast_shape(x.shape, y.shape), dtype)
 
 
-@register_kernel("divide", ALL_DTYPES)
+@library.register_kernel("divide", ALL_DTYPES)
 @np.errstate(all="ignore")
 def divide(x: Array, y: Array) -> Array:
     dtype = inexact(promote_types(x.dtype, y.dtype))
     return np.asarray(widened(x, dtype) / widened(y, dtype), dtype, order="C")
 
 
-@register_kernel("divide_grad", INEXACT_DTYPES)
+@library.register_kernel("divide_grad", INEXACT_DTYPES)
 def divide_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
@@ -49,7 +41,7 @@ def divide_grad(
     )
 
 
-@register_composite("divide_grad")
+@library.register("composite", "divide_grad")
 def divide_grad_composite(ops: Any, x: Any, y: Any, out_grad: Any) -> tuple[Any, Any]:
     return (
         ops.reduce_as(out_grad / conjugated(ops, y), x),
@@ -65,7 +57,7 @@ def divide_reference(x: Array, y: Array) -> Array:
 register_samples("divide")(broadcast_pairs)
 
 
-@register_infer_meta("PowInferMeta")
+@library.register_infer_meta("PowInferMeta")
 def pow_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     if x.dtype.kind == y.dtype.kind == "b":
         raise TypeError("x and y cannot both be bool")
@@ -74,7 +66,7 @@ def pow_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     )
 
 
-@register_kernel("pow", ALL_DTYPES)
+@library.register_kernel("pow", ALL_DTYPES)
 @np.errstate(all="ignore")
 def pow_(x: Array, y: Array) -> Array:
     dtype = promote_types(x.dtype, y.dtype)
@@ -90,7 +82,7 @@ def pow_(x: Array, y: Array) -> Array:
 # Where the base is 0, the terms with `==` keep 0 * inf out of a gradient that is 0.
 
 
-@register_kernel("pow_grad", INEXACT_DTYPES)
+@library.register_kernel("pow_grad", INEXACT_DTYPES)
 def pow_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
@@ -103,7 +95,7 @@ def pow_grad(
     )
 
 
-@register_composite("pow_grad")
+@library.register("composite", "pow_grad")
 def pow_grad_composite(ops: Any, x: Any, y: Any, out_grad: Any) -> tuple[Any, Any]:
     base, power = x.astype(out_grad.dtype), y.astype(out_grad.dtype)
     lower = power - 1 + (base == 0) * (power == 0)

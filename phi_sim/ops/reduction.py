@@ -12,17 +12,14 @@ from phi_sim.core import (
     Array,
     DType,
     TensorMeta,
-    register_infer_meta,
-    register_kernel,
 )
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.convert import convert
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._broadcasting import broadcast_copy, sum_to
-from ._checks import (
-    normalize_axis,
-)
+from ._checks import normalize_axis
 from ._numbers import accumulator
 from ._sampling import uniform
 from ._shapes import broadcast_shape
@@ -50,7 +47,7 @@ def summed_shape(shape: Shape, axes: set[int], keepdim: bool) -> Shape:
     return tuple(size for axis, size in enumerate(shape) if axis not in axes)
 
 
-@register_infer_meta("SumInferMeta")
+@library.register_infer_meta("SumInferMeta")
 def sum_meta(
     x: TensorMeta, axis: Shape, dtype: DType | None, keepdim: bool
 ) -> TensorMeta:
@@ -68,7 +65,7 @@ def _unknown(axis: Shape) -> bool:
     return any(each is UNKNOWN for each in axis)
 
 
-@register_kernel("sum", ALL_DTYPES)
+@library.register_kernel("sum", ALL_DTYPES)
 @np.errstate(all="ignore")
 def sum_(x: Array, axis: Shape, dtype: DType | None, keepdim: bool) -> Array:
     if dtype is not None:
@@ -79,7 +76,7 @@ def sum_(x: Array, axis: Shape, dtype: DType | None, keepdim: bool) -> Array:
     return convert(np.asarray(total), dtype)
 
 
-@register_kernel("sum_grad", INEXACT_DTYPES)
+@library.register_kernel("sum_grad", INEXACT_DTYPES)
 def sum_grad(x: TensorMeta, out_grad: Array, axis: Shape, keepdim: bool) -> Array:
     kept = summed_shape(x.shape, summed_axes(axis, x.ndim), keepdim=True)
     return broadcast_copy(convert(out_grad, x.dtype).reshape(kept), x.shape)
@@ -102,19 +99,19 @@ def sum_samples() -> Samples:
     yield {"x": uniform(2, 3), "axis": [1], "dtype": "float32"}
 
 
-@register_infer_meta("ReduceAsInferMeta")
+@library.register_infer_meta("ReduceAsInferMeta")
 def reduce_as_meta(x: TensorMeta, target: TensorMeta) -> TensorMeta:
     if not x.admits(broadcast_shape(x.shape, target.shape)):
         raise ValueError(f"target must broadcast to x; got {target} and {x}")
     return target
 
 
-@register_kernel("reduce_as", NUMBER_DTYPES)
+@library.register_kernel("reduce_as", NUMBER_DTYPES)
 def reduce_as(x: Array, target: TensorMeta) -> Array:
     return convert(sum_to(x, target.shape), target.dtype)
 
 
-@register_kernel("reduce_as_grad", INEXACT_DTYPES)
+@library.register_kernel("reduce_as_grad", INEXACT_DTYPES)
 def reduce_as_grad(x: TensorMeta, out_grad: Array) -> Array:
     return broadcast_copy(convert(out_grad, x.dtype), x.shape)
 

@@ -6,22 +6,13 @@ import math
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    UNKNOWN,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, UNKNOWN, Array, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._broadcasting import broadcast_copy
-from ._checks import (
-    MAX_RANK,
-    require_rank,
-)
+from ._checks import MAX_RANK, require_rank
 from ._sampling import uniform
 
 
@@ -86,19 +77,19 @@ def _product(sizes: Shape) -> int:
     return math.prod(size for size in sizes if size > 0)
 
 
-@register_infer_meta("ReshapeWithXShapeInferMeta")
+@library.register_infer_meta("ReshapeWithXShapeInferMeta")
 def reshape_meta(x: TensorMeta, shape: Shape) -> tuple[TensorMeta, TensorMeta]:
     out = TensorMeta(resolve_shape(x.shape, shape), x.dtype)
     return out, TensorMeta(xshape_of(x.shape), x.dtype)
 
 
-@register_kernel("reshape", ALL_DTYPES)
+@library.register_kernel("reshape", ALL_DTYPES)
 def reshape(x: Array, shape: Shape) -> tuple[Array, Array]:
     out = x.reshape(resolve_shape(x.shape, shape))
     return out, np.empty(xshape_of(x.shape), x.dtype)
 
 
-@register_kernel("reshape_grad", ALL_DTYPES)
+@library.register_kernel("reshape_grad", ALL_DTYPES)
 def reshape_grad(x: TensorMeta, out_grad: Array) -> Array:
     return broadcast_copy(out_grad, out_grad.shape).reshape(x.shape)
 

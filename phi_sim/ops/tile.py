@@ -6,29 +6,20 @@ import logging
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-    trace,
-)
-from phi_sim.framework import ArgumentContext, KernelSignature, register_signature
+from phi_sim.core import ALL_DTYPES, Array, TensorMeta, trace
+from phi_sim.framework import ArgumentContext, KernelSignature
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
-from . import tuned
+from . import library, tuned
 from ._broadcasting import broadcast_copy, sum_to
-from ._checks import (
-    require_sizes,
-)
+from ._checks import require_sizes
 from ._sampling import uniform
 from ._shapes import align, split_axes
 from .tuned import tuned_by
 
 
-@register_infer_meta("TileInferMeta")
+@library.register_infer_meta("TileInferMeta")
 def tile_meta(x: TensorMeta, repeat_times: Shape) -> TensorMeta:
     require_sizes("repeat_times", repeat_times)
     sizes, multipliers = align(x.shape, tuple(repeat_times))
@@ -51,7 +42,7 @@ def _repeat_times(ctx: ArgumentContext) -> str:
     )
 
 
-@register_signature("tile")
+@library.register_signature("tile")
 def tile_signature(ctx: ArgumentContext) -> KernelSignature:
     repeat_times = _repeat_times(ctx)
     if repeat_times == "repeat_times_tensor" and not ctx.is_runtime:
@@ -60,13 +51,13 @@ def tile_signature(ctx: ArgumentContext) -> KernelSignature:
     return KernelSignature("tile", ["X"], [repeat_times], ["Out"])
 
 
-@register_signature("tile_grad")
+@library.register_signature("tile_grad")
 def tile_grad_signature(ctx: ArgumentContext) -> KernelSignature:
     attrs = [_repeat_times(ctx)]
     return KernelSignature("tile_grad", ["X", "Out@GRAD"], attrs, ["X@GRAD"])
 
 
-@register_kernel("tile", ALL_DTYPES)
+@library.register_kernel("tile", ALL_DTYPES)
 @tuned_by(tuned.tile.tile)
 def tile(x: Array, repeat_times: Shape) -> Array:
     tiled, split_out, split_x = split_axes(x.shape, repeat_times)
@@ -75,7 +66,7 @@ def tile(x: Array, repeat_times: Shape) -> Array:
     return broadcast_copy(x.reshape(split_x), split_out).reshape(tiled)
 
 
-@register_kernel("tile_grad", ALL_DTYPES)
+@library.register_kernel("tile_grad", ALL_DTYPES)
 def tile_grad(x: TensorMeta, out_grad: Array, repeat_times: Shape) -> Array:
     tiled, split_out, split_x = split_axes(x.shape, repeat_times)
     if out_grad.shape != tiled:  # its infer-meta function sees x alone

@@ -4,17 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    Array,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, Array, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 from phi_sim.values.meta import Shape
 
+from . import library
 from ._sampling import uniform
 
 
@@ -22,7 +16,7 @@ def _inverse(perm: Shape) -> Shape:
     return tuple(np.argsort([axis % len(perm) for axis in perm]).tolist())
 
 
-@register_infer_meta("TransposeInferMeta")
+@library.register_infer_meta("TransposeInferMeta")
 def transpose_meta(x: TensorMeta, perm: Shape) -> TensorMeta:
     axes = [axis + x.ndim if axis < 0 else axis for axis in perm]
     if sorted(axes) != list(range(x.ndim)):
@@ -30,17 +24,17 @@ def transpose_meta(x: TensorMeta, perm: Shape) -> TensorMeta:
     return TensorMeta(tuple(x.shape[axis] for axis in axes), x.dtype)
 
 
-@register_infer_meta("TransposeGradInferMeta")
+@library.register_infer_meta("TransposeGradInferMeta")
 def transpose_grad_meta(out_grad: TensorMeta, perm: Shape) -> TensorMeta:
     return transpose_meta(out_grad, _inverse(perm))
 
 
-@register_kernel("transpose", ALL_DTYPES)
+@library.register_kernel("transpose", ALL_DTYPES)
 def transpose(x: Array, perm: Shape) -> Array:
     return x.transpose(perm).copy()
 
 
-@register_kernel("transpose_grad", INEXACT_DTYPES)
+@library.register_kernel("transpose_grad", INEXACT_DTYPES)
 def transpose_grad(out_grad: Array, perm: Shape) -> Array:
     return transpose(out_grad, _inverse(perm))
 

@@ -6,43 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.core import (
-    ALL_DTYPES,
-    INEXACT_DTYPES,
-    Array,
-    DType,
-    TensorMeta,
-    register_infer_meta,
-    register_kernel,
-)
-from phi_sim.registry.functions import register_composite
+from phi_sim.core import ALL_DTYPES, INEXACT_DTYPES, Array, DType, TensorMeta
 from phi_sim.samples import Samples, register_reference, register_samples
 
+from . import library
 from ._gradients import conj, conjugated
 from ._numbers import inexact, widened
 from ._sampling import uniform
 
 
-@register_infer_meta("AbsInferMeta")
+@library.register_infer_meta("AbsInferMeta")
 def abs_meta(x: TensorMeta) -> TensorMeta:
     return TensorMeta(
         x.shape, np.finfo(x.dtype).dtype if x.dtype.kind == "c" else x.dtype
     )
 
 
-@register_kernel("abs", ALL_DTYPES)
+@library.register_kernel("abs", ALL_DTYPES)
 @np.errstate(all="ignore")
 def abs_(x: Array) -> Array:
     return np.asarray(np.abs(x), order="C")
 
 
-@register_kernel("abs_grad", INEXACT_DTYPES)
+@library.register_kernel("abs_grad", INEXACT_DTYPES)
 @np.errstate(all="ignore")
 def abs_grad(x: Array, out_grad: Array) -> Array:
     return np.asarray(out_grad * np.sign(x), x.dtype, order="C")
 
 
-@register_composite("abs_grad")
+@library.register("composite", "abs_grad")
 def abs_grad_composite(ops: Any, x: Any, out_grad: Any) -> Any:
     if x.dtype.kind == "c":
         return out_grad * x * (x != 0) / (abs(x) + (x == 0))
@@ -62,7 +54,7 @@ def abs_samples() -> Samples:
     yield {"x": uniform(2) - 1j * uniform(2, seed=1)}
 
 
-@register_infer_meta("InexactInferMeta")
+@library.register_infer_meta("InexactInferMeta")
 def inexact_meta(x: TensorMeta) -> TensorMeta:
     return TensorMeta(x.shape, inexact(x.dtype))
 
@@ -73,34 +65,34 @@ def _inexactly(function: np.ufunc, x: Array) -> Array:
     return np.asarray(function(widened(x, dtype)), dtype, order="C")
 
 
-@register_kernel("exp", ALL_DTYPES)
+@library.register_kernel("exp", ALL_DTYPES)
 def exp(x: Array) -> Array:
     return _inexactly(np.exp, x)
 
 
-@register_kernel("exp_grad", INEXACT_DTYPES)
+@library.register_kernel("exp_grad", INEXACT_DTYPES)
 @np.errstate(all="ignore")
 def exp_grad(out: Array, out_grad: Array) -> Array:
     return np.asarray(out_grad * conj(out), order="C")
 
 
-@register_composite("exp_grad")
+@library.register("composite", "exp_grad")
 def exp_grad_composite(ops: Any, out: Any, out_grad: Any) -> Any:
     return out_grad * conjugated(ops, out)
 
 
-@register_kernel("log", ALL_DTYPES)
+@library.register_kernel("log", ALL_DTYPES)
 def log(x: Array) -> Array:
     return _inexactly(np.log, x)
 
 
-@register_kernel("log_grad", INEXACT_DTYPES)
+@library.register_kernel("log_grad", INEXACT_DTYPES)
 @np.errstate(all="ignore")
 def log_grad(x: Array, out_grad: Array) -> Array:
     return np.asarray(out_grad / conj(x), order="C")
 
 
-@register_composite("log_grad")
+@library.register("composite", "log_grad")
 def log_grad_composite(ops: Any, x: Any, out_grad: Any) -> Any:
     return out_grad / conjugated(ops, x)
 
@@ -128,7 +120,7 @@ def unary_samples() -> Samples:
     yield {"x": np.array([1, 2, 3])}
 
 
-@register_kernel("conj", ALL_DTYPES)
+@library.register_kernel("conj", ALL_DTYPES)
 def conj_(x: Array) -> Array:
     return np.array(conj(x), order="C")
 

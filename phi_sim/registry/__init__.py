@@ -1,1 +1,1 @@
-"""A generated package's ops, and the hand-written functions that they find."""
+"""Libraries of hand-written functions, and the generated ops that use them."""

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from phi_sim.values.kernel_key import ANY, CPU, KernelKey
+from phi_sim.values.kernel_key import CPU, KernelKey
 
-from .functions import kernels, kernels_in
-from .scopes import Scope
+from .library import Library, all_entries, announce_change
+from .projects import backend_libraries, library_of
 
 ENTRY_POINT_GROUP = "phi_sim.backends"
 
@@ -87,14 +87,14 @@ def kernel_keys() -> dict[str, list[KernelKey]]:
     _load_backends()
     return {
         name: list(dict.fromkeys(key for entry in entries for key in entry.keys))
-        for name, entries in sorted(kernels.entries.items())
+        for name, entries in all_entries("kernel").items()
         if not name.startswith("_")
     }
 
 
-def kernel_keys_in(scope: Scope) -> dict[str, list[KernelKey]]:
-    """As `kernel_keys`, but only those that the ops of one package can run."""
-    found = {name: list(kernels_in(name, scope)) for name in kernel_keys()}
+def kernel_keys_in(library: Library) -> dict[str, list[KernelKey]]:
+    """Like `kernel_keys`, but only the kernels that are visible in `library`."""
+    found = {name: list(library.kernels(name)) for name in kernel_keys()}
     return {name: keys for name, keys in found.items() if keys}
 
 
@@ -111,12 +111,12 @@ def backends_without_kernels() -> list[str]:
 
 
 def _backends() -> set[str]:
-    tables = kernels.entries.values()
-    return {CPU, *(e.keys[0].backend for entries in tables for e in entries)} - {ANY}
+    kernels = all_entries("kernel").values()
+    return {CPU, *(entry.backend for entries in kernels for entry in entries)}
 
 
 def _load_backends() -> None:
-    """Import each entry point once, and call it if it names a function."""
+    """Load each entry point once: a library, its module, or a function to call."""
     from importlib.metadata import entry_points  # slow to import, and seldom needed
 
     with _loading:
@@ -126,9 +126,10 @@ def _load_backends() -> None:
             _tried.add((entry.name, entry.value))
             try:
                 loaded = entry.load()
-                if callable(loaded):
-                    loaded()
-            except (Exception, SystemExit) as error:  # which must not stop the others
+                if library := library_of(loaded() if callable(loaded) else loaded):
+                    backend_libraries.append(library)
+                    announce_change()
+            except (Exception, SystemExit) as error:  # the others must still load
                 _failures[entry.name.lower()] = error
                 warnings.warn(
                     f"back end {entry.name!r} ({entry.value}) failed to load:"

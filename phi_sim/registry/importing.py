@@ -1,111 +1,39 @@
-"""Importing generated packages and hand-written modules by their place on disk."""
+"""Importing generated packages and a project's modules from their folders."""
 
 from __future__ import annotations
 
 import hashlib
 import importlib
 import importlib.util
-import itertools
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from phi_sim.values.errors import MissingImplementationError
-
-from .scopes import folder_holding
-
-_LOADED = "_phi_sim_ops_"
-_serial = itertools.count()
-
-
-class _SourceOnlyLoader(SourceFileLoader):
-    """Skips bytecode, which looks fresh after a quick edit that keeps the size."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        source = self.get_data(self.path)
-        return compile(source, self.path, "exec", dont_inherit=True)
-
-
-class _LoadedModuleFinder:
-    """Finds the modules of the packages that `load_ops` names."""
-
-    @staticmethod
-    def find_spec(
-        name: str, path: Sequence[str] | None = None, target: object = None
-    ) -> ModuleSpec | None:
-        if not (name.startswith(_LOADED) and path):
-            return None
-        file = Path(path[0], name.rpartition(".")[2] + ".py")
-        return _source_spec(name, file) if file.is_file() else None
-
-
-def _source_spec(name: str, file: Path) -> ModuleSpec:
-    loader = _SourceOnlyLoader(name, str(file))
-    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
-    assert spec is not None
-    return spec
 
 
 def import_package(name: str, folder: Path) -> ModuleType:
     """Import the package in `folder` as `name`."""
-    spec = _source_spec(name, folder / "__init__.py")
-    assert spec.loader is not None
-    package = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(package)
-    except BaseException:
-        _forget(name)
-        raise
-    return package
+    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
+    assert spec is not None
+    return _execute(spec)
 
 
-@contextmanager
-def fresh_package(folder: Path) -> Iterator[ModuleType]:
-    """The package in `folder` under a new name, which sys.modules has only inside.
-
-    So the package lives no longer than its ops are used.
-    """
-    if _LoadedModuleFinder not in sys.meta_path:
-        sys.meta_path.insert(0, _LoadedModuleFinder)
-    name = f"{_LOADED}{next(_serial)}"
-    try:
-        yield import_package(name, folder)
-    finally:
-        _forget(name)
-
-
-def _forget(package: str) -> None:
-    for name in [name for name in list(sys.modules) if name.startswith(package)]:
-        if name == package or name.startswith(package + "."):
-            del sys.modules[name]
-
-
-def import_from_project(name: str, package_folder: Path | None) -> None:
-    """Import a module from the nearest folder above the package, else from sys.path."""
-    root = folder_holding(name, package_folder.parents if package_folder else ())
-    if root is None:
-        return _import_installed(name)
+def import_from(root: Path | None, name: str) -> ModuleType:
+    """Import a module from the folder `root`, or from sys.path if that is None."""
     top = name.partition(".")[0]
-    if top in sys.modules and not _lies_in(sys.modules[top], root):
-        name = f"{_private_package(root)}.{name}"  # another project's has the name
-    sys.path.insert(0, str(root))
-    # Bytecode would hide a quick edit of a kernel that keeps the file's size.
-    was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    if root and top in sys.modules and not _is_in(sys.modules[top], root):
+        # Another project has a package of this name.
+        alias = "_phi_sim_project_" + hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+        sys.modules.setdefault(alias, ModuleType(alias)).__path__ = [str(root)]
+        name = f"{alias}.{name}"
     try:
-        importlib.invalidate_caches()
-        importlib.import_module(name)
-    finally:
-        sys.dont_write_bytecode = was_off
-        sys.path.remove(str(root))
-
-
-def _import_installed(name: str) -> None:
-    try:
-        importlib.import_module(name)
+        with without_bytecode():
+            return _import(root, name, {top})
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
@@ -115,14 +43,70 @@ def _import_installed(name: str) -> None:
         ) from error
 
 
-def _lies_in(module: ModuleType, root: Path) -> bool:
+def _import(root: Path | None, name: str, tried: set[str]) -> ModuleType:
+    """Import `name`. If it needs another top-level module of `root`, import that first."""
+    top = name.partition(".")[0]
+    while True:
+        try:
+            if top not in sys.modules and (spec := _find_in(root, top)):
+                _execute(spec)
+            return importlib.import_module(name)
+        except ModuleNotFoundError as error:
+            needed = error.name or top
+            if needed in tried or not _find_in(root, needed):
+                raise
+        tried.add(needed)
+        _import(root, needed, tried)
+
+
+def _find_in(root: Path | None, name: str) -> ModuleSpec | None:
+    is_top_level = root and name.isidentifier()
+    return PathFinder.find_spec(name, [str(root)]) if is_top_level else None
+
+
+def _execute(spec: ModuleSpec) -> ModuleType:
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    assert spec.loader is not None
+    vars(spec)["_initializing"] = True  # as the import statement marks it
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[spec.name]
+        raise
+    finally:
+        vars(spec)["_initializing"] = False
+    return module
+
+
+def importing_file() -> str | None:
+    """The file of the innermost module that is being imported, if there is one."""
+    for module in reversed(list(sys.modules.values())):
+        spec = module.__spec__ if type(module) is ModuleType else None
+        if spec and getattr(spec, "_initializing", False):
+            return spec.origin
+    return None
+
+
+@contextmanager
+def without_bytecode() -> Iterator[None]:
+    """Write no bytecode, which would hide a quick edit that keeps a file's size."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def folder_holding(module: str, folders: Iterable[Path]) -> Path | None:
+    """The first of `folders` from which `module` can be imported."""
+    for folder in folders:
+        path = folder.joinpath(*module.split("."))
+        if path.with_suffix(".py").is_file() or (path / "__init__.py").is_file():
+            return folder
+    return None
+
+
+def _is_in(module: ModuleType, root: Path) -> bool:
     places = getattr(module, "__path__", None) or [getattr(module, "__file__", None)]
-    return any(p and Path(p).resolve().parent == root.resolve() for p in places)
-
-
-def _private_package(root: Path) -> str:
-    name = "_phi_sim_project_" + hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    if name not in sys.modules:
-        sys.modules[name] = ModuleType(name)
-        sys.modules[name].__path__ = [str(root)]
-    return name
+    return any(place and Path(place).resolve().parent == root for place in places)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import itertools
 import sys
-import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -18,16 +19,16 @@ from phi_sim.schema.proto import OpMaker
 from phi_sim.schema.signature import ArgumentContext, KernelSignature
 from phi_sim.values.errors import MissingImplementationError, hint
 
-from .functions import find_infer_meta, find_signature, kernels_in, require_kernels
-from .importing import fresh_package, import_from_project
-from .scopes import BUILT_IN, Scope, declare_scope
-from .stubs import infer_meta_help, kernel_help
-from .tables import announce_change
+from .decorators import running_in
+from .importing import import_package, without_bytecode
+from .library import Library, missing
+from .projects import BUILT_IN_OPS, ProjectLibrary, project_library
+from .stubs import missing_functions, missing_help
 
 FORMAT_VERSION = 1
 
 _registries: list[weakref.ref[Registry[Any]]] = []
-_importing = threading.RLock()
+_serials = itertools.count()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -52,35 +53,25 @@ class RegisteredOp(OpSchema):
         self, given: Mapping[str, str], *, is_runtime: bool
     ) -> KernelSignature:
         """The signature for the inputs in `given`, which maps them to their kinds."""
-        if self.signature is None:
-            self.registry.import_modules()
-        choose = self.signature or find_signature(self.type, self.registry.scope)
+        choose = self.signature
+        if choose is None:
+            library = self.registry.library
+            choose = running_in(library, library.require("signature", self.type))
         return choose(ArgumentContext(given, is_runtime=is_runtime))
 
     def require_implementation(self, *, kernel: bool) -> None:
         """Raise one error that names each hand-written part that is missing."""
-        self.registry.import_modules()
+        library = self.registry.library
         if self.infer_meta is None or self.kernel is None:
             key = "infer_meta" if self.kernel else "kernel"
             raise MissingImplementationError(f"the YAML gives the op no `{key}`")
-        scope = self.registry.scope
-        ops, missing = self.registry.values(), []
-        try:
-            if kernel and not any(kernels_in(k, scope) for k in self.kernel.funcs):
-                require_kernels(self.kernel.funcs[0], scope)
-        except MissingImplementationError as error:
-            missing.append(f"{error}{kernel_help(self, ops, scope)}")
-        try:
-            find_infer_meta(self.infer_meta.func, scope)
-        except MissingImplementationError as error:
-            missing.append(f"{error}{infer_meta_help(self, ops, scope)}")
-        try:
-            if self.signature is None:
-                find_signature(self.type, scope)
-        except MissingImplementationError as error:
-            missing.append(str(error))
-        if missing:
-            raise MissingImplementationError("\n\nAlso, ".join(missing))
+        errors = [
+            f"{missing(kind, name)}{missing_help(self, kind, self.registry.values(), library)}"
+            for kind, name in missing_functions(self, library)
+            if kernel or kind != "kernel"
+        ]
+        if errors:
+            raise MissingImplementationError("\n\nAlso, ".join(errors))
 
 
 Op = TypeVar("Op", bound=RegisteredOp)
@@ -89,16 +80,9 @@ Op = TypeVar("Op", bound=RegisteredOp)
 class Registry(Mapping[str, Op]):
     """Maps registered op types, grad ops included, to their ops."""
 
-    def __init__(
-        self,
-        op_class: type[Op],
-        modules: Sequence[str] = (),
-        scope: Scope = frozenset(),
-    ) -> None:
+    def __init__(self, op_class: type[Op], modules: Sequence[str] = ()) -> None:
         self.modules = tuple(modules)
-        self.scope = scope
         self._op_class = op_class
-        self._imported = not modules
         self._ops: dict[str, Op] = {}
         self._package: ModuleType | None = None
         self._folder: Path | None = None
@@ -124,27 +108,27 @@ class Registry(Mapping[str, Op]):
             raise AttributeError("this registry belongs to no generated package")
         return self._package
 
+    @cached_property
+    def library(self) -> Library:
+        """Where the ops find their functions. The first use imports the modules."""
+        library = self._project()
+        library.import_modules()
+        return library
+
     def import_modules(self) -> None:
-        """Import the hand-written modules, which register kernels and the like."""
-        if self._imported:
-            return
-        with _importing:
-            self._declare_scope()  # again, as sys.path may have grown
-            for name in self.modules:
-                import_from_project(name, self._folder)
-            self._imported = True
+        """Import the hand-written modules now, and not when the first op runs."""
+        _ = self.library
 
     def _belong_to(self, package: ModuleType | None) -> None:
         file = getattr(package, "__file__", None)
         self._package = package
         self._folder = Path(file).resolve().parent if file else None
-        self._declare_scope()
+        self._project()  # from now on, its modules' functions are not shared
 
-    def _declare_scope(self) -> None:
-        if self.modules:
-            folders = self._folder.parents if self._folder else ()
-            self.scope = declare_scope(self.modules, folders)
-            announce_change()
+    def _project(self) -> ProjectLibrary:
+        return project_library(
+            self.modules, self._folder.parents if self._folder else ()
+        )
 
     def __getitem__(self, type: str) -> Op:
         try:
@@ -167,10 +151,17 @@ class Registry(Mapping[str, Op]):
 
 def load_registry(folder: Path) -> Registry[Any]:
     """Import the generated package in `folder` afresh, and return its registry."""
-    with fresh_package(folder) as package:
-        module = importlib.import_module(f"{package.__name__}._registry")
-    registry: Registry[Any] = module.registry
-    registry._belong_to(package)  # which a package without ops has not done
+    name = f"_phi_sim_ops_{next(_serials)}"
+    try:
+        with without_bytecode():
+            package = import_package(name, folder)
+            registry: Registry[Any] = importlib.import_module(
+                f"{name}._registry"
+            ).registry
+    finally:  # so that the package is freed with its ops
+        for module in [m for m in list(sys.modules) if m.partition(".")[0] == name]:
+            del sys.modules[module]
+    registry._belong_to(package)  # a package without ops has not done this
     return registry
 
 
@@ -178,16 +169,18 @@ def find_op(type: str) -> Any:
     """The built-in op of this type, else that of the one package which has it."""
     live = [registry for ref in list(_registries) if (registry := ref()) is not None]
     having = [registry for registry in live if type in registry]
-    having = [each for each in having if each.scope == BUILT_IN] or having
+    having = [r for r in having if vars(r).get("library") is BUILT_IN_OPS] or having
     if not having:
-        raise ValueError(_unknown(type, [op for each in live for op in each.values()]))
+        raise ValueError(
+            _unknown(type, [op for other in live for op in other.values()])
+        )
     folders = sorted({str(registry._folder) for registry in having})
     if len(folders) > 1:
         raise ValueError(
-            f"op {type!r} is in several generated packages: {', '.join(folders)}. In"
-            f" place of its type, give registry[{type!r}] of the one that you mean"
+            f"op {type!r} is in several generated packages: {', '.join(folders)}."
+            f" Pass registry[{type!r}] of the intended package instead of the type"
         )
-    return having[-1][type]  # of a folder that was loaded again, the present files
+    return having[-1][type]  # the latest load of that folder
 
 
 def _unknown(type: str, ops: Sequence[RegisteredOp]) -> str:

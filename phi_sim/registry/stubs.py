@@ -1,18 +1,16 @@
-"""What an author is shown for a missing function: the nearest name, and a stub."""
+"""Stubs for the hand-written functions that an op lacks."""
 
 from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from phi_sim.schema.op import OpSchema
 from phi_sim.schema.proto import AttrKind, AttrProto, AttrType, Constant, VarProto
 from phi_sim.values.errors import nearest
 
-from .functions import infer_metas, kernels
-from .scopes import Scope
-from .tables import Table
+from .library import BUILT_IN, Library, all_entries
 
 _LINE_LENGTH = 88
 _OF_KIND = {
@@ -32,28 +30,49 @@ _OF_TYPE = {
 }
 
 
-def kernel_help(op: OpSchema, ops: Iterable[OpSchema], scope: Scope) -> str:
-    """What follows the sentence that says that `op`, one of `ops`, lacks its kernel."""
-    assert op.kernel is not None
-    used = {name for each in ops if each.kernel for name in each.kernel.funcs}
-    return _nearest(kernels, op.kernel.funcs[0], scope, used) + _kernel_stub(op)
+def missing_functions(op: OpSchema, library: Library) -> Iterator[tuple[str, str]]:
+    """The kind and the name of each function that `op` needs and `library` lacks."""
+    if op.kernel and not any(map(library.kernels, op.kernel.funcs)):
+        yield "kernel", op.kernel.funcs[0]
+    if op.infer_meta and not library.find("infer_meta", op.infer_meta.func):
+        yield "infer_meta", op.infer_meta.func
+    if op.signature is None and not library.find("signature", op.type):
+        yield "signature", op.type
 
 
-def infer_meta_help(op: OpSchema, ops: Iterable[OpSchema], scope: Scope) -> str:
-    """As `kernel_help`, for the infer-meta function."""
-    assert op.infer_meta is not None
-    used = {each.infer_meta.func for each in ops if each.infer_meta}
-    return _nearest(infer_metas, op.infer_meta.func, scope, used) + _infer_meta_stub(op)
+def module_stub(ops: Iterable[OpSchema], library: Library) -> str:
+    """A module with the functions that `ops` lack, or "" if they lack none."""
+    stubs: dict[tuple[str, str], str] = {}
+    for op in ops:
+        for kind, name in missing_functions(op, library):
+            if kind in _STUBS:
+                stubs.setdefault((kind, name), _STUBS[kind](op))
+    return _with_imports("\n\n\n".join(stubs.values())) + "\n" if stubs else ""
 
 
-def _nearest(table: Table, name: str, scope: Scope, used: set[str]) -> str:
-    """The author's names that no op uses come first, as one may be a misspelling."""
-    ranks = {each: table.ranks(each, scope) for each in table.entries if each != name}
-    known = [each for each, found in ranks.items() if any(found)]
-    unused = [each for each in known if any(ranks[each][:2]) and each not in used]
+def missing_help(
+    op: OpSchema, kind: str, ops: Iterable[OpSchema], library: Library
+) -> str:
+    """The end of the error for a missing function: the nearest name, and a stub."""
+    if kind not in _STUBS:
+        return ". The op needs one because it is under manual_signature"
+    name = dict(missing_functions(op, library))[kind]
+    known = [other for other in all_entries(kind) if any(library.levels(kind, other))]
+    # A name that no op uses is the most likely misspelling.
+    used = {func for other in ops if other.kernel for func in other.kernel.funcs}
+    used |= {other.infer_meta.func for other in ops if other.infer_meta}
+    unused = [n for n in known if n not in used and not BUILT_IN.own(kind, n)]
     near = nearest(name, unused) or nearest(name, known)
     said = f" The nearest registered name is {near!r}." if near else ""
-    return f".{said} A stub:\n\n"
+    return f".{said} A stub:\n\n{_with_imports(_STUBS[kind](op))}"
+
+
+def _with_imports(code: str) -> str:
+    classes = set(re.findall(r"\b(?:Array|DType|NestedArray|TensorMeta)\b", code))
+    imports = (
+        f"from phi_sim import {', '.join(sorted(classes))}\n\nfrom . import library"
+    )
+    return f"{imports}\n\n\n{code}"
 
 
 def _kernel_stub(op: OpSchema) -> str:
@@ -74,6 +93,9 @@ def _infer_meta_stub(op: OpSchema) -> str:
     decorator = f'register_infer_meta("{op.infer_meta.func}")'
     name = f"{op.name}_meta"
     return _stub(op, decorator, name, op.infer_meta.params, tensors, "TensorMeta")
+
+
+_STUBS = {"kernel": _kernel_stub, "infer_meta": _infer_meta_stub}
 
 
 def _stub(
@@ -97,16 +119,14 @@ def _stub(
         parameters[arg] = annotation
     listed = [f"{arg}: {annotation}" for arg, annotation in parameters.items()]
     outputs = op.proto.outputs.values()
-    results = ", ".join(_of_tensor(each, result) for each in outputs)
+    results = ", ".join(_of_tensor(output, result) for output in outputs)
     results = f"tuple[{results}]" if len(outputs) > 1 else results
     header = f"def {name}({', '.join(listed)}) -> {results}:"
     if len(header) > _LINE_LENGTH:
-        lines = "".join(f"    {each},\n" for each in listed)
+        lines = "".join(f"    {parameter},\n" for parameter in listed)
         header = f"def {name}(\n{lines}) -> {results}:"
-    classes = re.findall(r"\b(?:Array|DType|NestedArray|TensorMeta)\b", header)
-    imported = [*sorted(set(classes)), decorator.partition("(")[0]]
     return (
-        f"from phi_sim import {', '.join(imported)}\n\n\n@{decorator}\n{header}\n"
+        f"@library.{decorator}\n{header}\n"
         f"    raise NotImplementedError  # return {', '.join(o.arg for o in outputs)}"
     )
 

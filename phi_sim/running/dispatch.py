@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import reduce, wraps
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from phi_sim.registry.devices import Device, find_device
-from phi_sim.registry.functions import find_kernel, kernels_in, served_scope
-from phi_sim.registry.scopes import Scope
-from phi_sim.registry.tables import Function
+from phi_sim.registry.library import Function
 from phi_sim.schema.proto import Constant
 from phi_sim.values.dtypes import DType, as_dtype, promote_types
-from phi_sim.values.kernel_key import ANY, CPU, KernelKey
+from phi_sim.values.kernel_key import ANY, KernelKey
 from phi_sim.values.meta import TensorMeta
 from phi_sim.values.trace import trace
 
@@ -23,29 +21,15 @@ from .inference import InferredOp
 
 def choose_kernel(op: InferredOp, device: Device) -> tuple[KernelKey, Function]:
     """The kernel, and the key that it is registered under."""
-    name, scope = op.signature.kernel, op.info.registry.scope
+    name, library = op.signature.kernel, op.info.registry.library
     wanted = kernel_key(op, device)
-    key, kernel = find_kernel(name, wanted, scope, fall_back=not device.strict)
+    key, kernel = library.choose_kernel(name, wanted, fall_back=not device.strict)
     if key.backend in (wanted.backend, ANY):
         trace.debug("%s: kernel %s %s", op.info.type, name, key)
     else:
         message = "%s: no kernel for %s; fallback to kernel %s %s"
         trace.debug(message, op.info.type, wanted, name, key)
-    return key, kernel if key.backend in (CPU, ANY) else _serving(scope, kernel)
-
-
-def _serving(scope: Scope, kernel: Function) -> Function:
-    """A back end's kernel, for which `get_kernel` finds those of the op's package."""
-
-    @wraps(kernel)
-    def run(*arguments: Any, **keywords: Any) -> Any:
-        token = served_scope.set(scope)
-        try:
-            return kernel(*arguments, **keywords)
-        finally:
-            served_scope.reset(token)
-
-    return run
+    return key, kernel
 
 
 def kernel_key(op: InferredOp, device: Device) -> KernelKey:
@@ -87,7 +71,7 @@ def _implied_input(op: InferredOp) -> TensorMeta | None:
     last: TensorMeta | None = next(_candidates(op, list(in_paddle)), None)
     if last is None or len(slots) == 1:
         return last
-    keys = kernels_in(op.signature.kernel, op.info.registry.scope)
+    keys = op.info.registry.library.kernels(op.signature.kernel)
     has_kernel = any(key.dtype == last.dtype for key in keys)
     return last if has_kernel else next(_candidates(op, slots))
 

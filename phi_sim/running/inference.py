@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from phi_sim.registry.functions import find_infer_meta
+from phi_sim.registry.decorators import running_in
 from phi_sim.registry.ops import RegisteredOp
 from phi_sim.schema.attributes import TensorAttr, check_holder, check_of, unknown_value
 from phi_sim.schema.proto import REQUIRED, AttrProto, Constant, spans
@@ -64,9 +64,11 @@ def infer(
         read = _value_at_run_time if is_runtime else _value_in_program
         values[attr.name] = read(info, attr, attrs[attr.name], carrier, given)
 
-    params = info.infer_meta.params
+    library, params = info.registry.library, info.infer_meta.params
     arguments = [p.value if isinstance(p, Constant) else values[p] for p in params]
-    result = find_infer_meta(info.infer_meta.func, info.registry.scope)(*arguments)
+    result = running_in(library, library.get_infer_meta(info.infer_meta.func))(
+        *arguments
+    )
     outputs = _flatten(info, result)
     if trace.isEnabledFor(logging.DEBUG):
         listed = ", ".join(f"{slot} {meta}" for slot, meta in outputs)

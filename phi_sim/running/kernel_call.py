@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from phi_sim.registry.decorators import running_in
 from phi_sim.registry.devices import Device, current_device
+from phi_sim.registry.library import Function, on_change
 from phi_sim.registry.ops import RegisteredOp
-from phi_sim.registry.tables import Function, on_change
+from phi_sim.registry.projects import BUILT_IN_OPS
 from phi_sim.schema.proto import Constant, spans
 from phi_sim.values.convert import show
 from phi_sim.values.errors import (
@@ -27,6 +29,7 @@ from phi_sim.values.errors import (
     name_the_op,
     naming_the_op,
 )
+from phi_sim.values.kernel_key import CPU
 from phi_sim.values.memory import require_room
 from phi_sim.values.meta import NestedArray, TensorMeta, meta_of
 from phi_sim.values.trace import trace
@@ -82,6 +85,9 @@ class KernelCall:
         self.op = op
         self.key, self.kernel = choose_kernel(op, device)
         self._takes_wanted = _takes_wanted(self.kernel)
+        # A kernel may delegate through `get_kernel`. The built-in CPU kernels do not.
+        if info.registry.library is not BUILT_IN_OPS or self.key.backend != CPU:
+            self.kernel = running_in(info.registry.library, self.kernel)
         for slot, meta in zip(op.output_slots, op.output_metas, strict=True):
             if slot not in info.view.values():
                 require_room(meta, info.proto.outputs[slot].arg)

@@ -55,7 +55,7 @@ def empty_backends() -> list[str]:
 def unused_kernels(registry: OpRegistry) -> Iterator[UnusedKernel]:
     """Those in sight of a package that neither its ops nor the built-in ones name."""
     registry.import_modules()
-    keys = kernel_keys_in(registry.scope)
+    keys = kernel_keys_in(registry.library)
     used = set(kernel_names([*registry.values(), *built_in_registry().values()]))
     for name in sorted(keys.keys() - used):
         meant = nearest(name, used)
@@ -73,7 +73,7 @@ def backends_of(keys: Iterable[KernelKey]) -> list[str]:
 
 def ported_ops(registry: OpRegistry) -> list[OpInfo]:
     """The forward ops for which another back end has a kernel, or has meant to."""
-    keys = kernel_keys_in(registry.scope)
+    keys = kernel_keys_in(registry.library)
     ported = {name for name, each in keys.items() if backends_of(each) != [CPU]}
     ported |= {str(k.nearest) for k in unused_kernels(registry) if k.name in ported}
     return [
@@ -87,7 +87,7 @@ def kernels_not_run(
     info: OpInfo, ran: Collection[tuple[str, KernelKey]]
 ) -> Iterator[str]:
     """A sentence for each kernel of the op and back end that no sample reached."""
-    keys = kernel_keys_in(info.registry.scope)
+    keys = kernel_keys_in(info.registry.library)
     for name in kernel_names(family(info)):
         reached = {(key.backend, key.layout) for kernel, key in ran if kernel == name}
         for backend, layout in sorted(

@@ -128,7 +128,7 @@ class _Checker:
         seed: int,
     ) -> None:
         self._info, self._package = info, package
-        self._keys = kernel_keys_in(info.registry.scope)  # loads installed back ends
+        self._keys = kernel_keys_in(info.registry.library)  # loads installed back ends
         provided = provided_of(info)
         if samples is not None:
             provided = replace(provided, samples=partial(list, samples))

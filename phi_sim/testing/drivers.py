@@ -14,7 +14,6 @@ from phi_sim.eager import EAGER, grad
 from phi_sim.eager.tensor import wrap
 from phi_sim.framework import OpInfo
 from phi_sim.registry.devices import device_guard
-from phi_sim.registry.functions import kernels_in
 from phi_sim.running.binding import bind
 from phi_sim.running.front_end import FrontEnd, Outputs
 from phi_sim.samples import Sample, distinct_name
@@ -116,7 +115,7 @@ class EagerSubject(EagerDriver):
         super().__init__(info)
         self.name, self.order = distinct_name(info), declared_order(info)
         funcs = info.kernel.funcs if info.kernel else ()
-        keys = [key for func in funcs for key in kernels_in(func, info.registry.scope)]
+        keys = [key for func in funcs for key in info.registry.library.kernels(func)]
         on_cpu = [key.dtype for key in keys if key.backend in (CPU, ANY)]
         self.elsewhere = {k.dtype: k.backend for k in keys if k.dtype not in on_cpu}
         self.dtypes = list(dict.fromkeys([*on_cpu, *self.elsewhere]))

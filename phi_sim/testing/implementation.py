@@ -7,8 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from phi_sim.framework import OpInfo
-from phi_sim.registry.functions import find_infer_meta, require_kernels
-from phi_sim.registry.tables import Function, describe
+from phi_sim.registry.library import Function, describe, missing
 from phi_sim.schema.proto import Constant
 from phi_sim.values.errors import MissingImplementationError
 
@@ -19,12 +18,15 @@ def implementation_faults(info: OpInfo) -> Iterator[str]:
     try:
         info.require_implementation(kernel=True)
         assert info.kernel is not None and info.infer_meta is not None
-        scope = info.registry.scope
+        library = info.registry.library
         functions = {
             function: name
             for name in info.kernel.funcs
-            for function in require_kernels(name, scope).values()
+            for function in library.kernels(name).values()
         }
+        for name in info.kernel.funcs:
+            if not library.kernels(name):
+                raise missing("kernel", name)
     except MissingImplementationError as error:
         yield str(error)
         return
@@ -34,7 +36,7 @@ def implementation_faults(info: OpInfo) -> Iterator[str]:
         )
     yield from _parameter_faults(
         f"infer-meta function {info.infer_meta.func!r}",
-        find_infer_meta(info.infer_meta.func, scope),
+        library.get_infer_meta(info.infer_meta.func),
         _args(info, info.infer_meta.params),
         # One function serves many ops, so its names for tensors mean little.
         loose=[each.arg for each in info.proto.inputs.values()],

@@ -15,7 +15,6 @@ import paddle
 from ml_dtypes import bfloat16
 
 from phi_sim.framework import OpInfo
-from phi_sim.registry.functions import kernels_in
 from phi_sim.samples import Provided, provided_for
 from phi_sim.schema.proto import Constant
 from phi_sim.values.dtypes import DIFFERENTIABLE, DType, as_dtype
@@ -37,7 +36,7 @@ _UNREADABLE = ("float8", "pstring")  # Paddle's dtypes that phi_sim lacks
 def check_built_op(info: OpInfo, built: Mapping[str, Any], seed: int = 0) -> Report:
     """`built` has each `Op` of the extension, and `info` is one as phi_sim has it."""
     subject = PaddleSubject(info, built)
-    provided = provided_for(subject.name, info.registry.scope)
+    provided = provided_for(subject.name, info.registry.library)
     if built[info.name].has_own_kernel() and _is_built_in(provided.samples):
         provided = Provided()
     checks: dict[str, Callable[[Case], None]] = {
@@ -77,7 +76,7 @@ def _has_own_numpy_kernel(info: OpInfo) -> bool:
     return any(
         not _is_built_in(function)
         for name in (info.kernel.funcs if info.kernel else ())
-        for function in kernels_in(name, info.registry.scope).values()
+        for function in info.registry.library.kernels(name).values()
     )
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from phi_sim.framework import OpInfo
 from phi_sim.registry.devices import current_device, device_guard
-from phi_sim.registry.functions import kernels_in
 from phi_sim.running.dispatch import kernel_key
 from phi_sim.running.inference import infer
 from phi_sim.samples import Tolerance
@@ -77,7 +76,7 @@ def runs_of(first: OpCall, seed: int) -> Iterator[list[Run]]:
 
 
 def _backends_for(call: OpCall) -> list[str]:
-    keys = kernels_in(call.inferred.signature.kernel, call.info.registry.scope)
+    keys = call.info.registry.library.kernels(call.inferred.signature.kernel)
     _, layout, dtype = kernel_key(call.inferred, current_device())
     usable = [key for key in keys if key.dtype == dtype and key.layout in (layout, ANY)]
     found = {CPU if key.backend == ANY else key.backend for key in usable}

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.differentiating.grad_rule import grad_rule
+from phi_sim.differentiating.grad_rule import find_composite, grad_rule
 from phi_sim.framework import OpInfo
 from phi_sim.registry.devices import current_device
-from phi_sim.registry.functions import find_composite
 from phi_sim.running.dispatch import kernel_key
 from phi_sim.running.inference import InferredOp, infer
 from phi_sim.running.kernel_call import KernelCall, prepare
@@ -125,6 +124,6 @@ def declared_order(info: OpInfo) -> int:
     """
     chain = list(grad_chain(info))
     closes = bool(chain) and chain[-1].grad_maker is not None
-    if chain and find_composite(chain[-1].name, info.registry.scope):
+    if chain and find_composite(chain[-1]):
         return len(chain) + 1
     return max(len(chain), 3) if closes else len(chain)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from phi_sim.built_in import built_in_registry
 from phi_sim.framework import OpRegistry, load_ops
-from phi_sim.registry.importing import import_from_project
+from phi_sim.registry.importing import folder_holding, import_from
 from phi_sim.samples import registered_names
 from phi_sim.values.errors import hint
 
@@ -27,7 +27,7 @@ def load_project(
     try:
         registry.import_modules()
         for module in samples:
-            import_from_project(module, Path(folder).resolve())
+            import_from(folder_holding(module, Path(folder).resolve().parents), module)
     except FAULTS as error:
         raise ImportError(f"{_place(error)}{type(error).__name__}: {error}") from error
     return registry
@@ -37,7 +37,7 @@ def unused_registrations(registry: OpRegistry) -> Iterator[str]:
     """A sentence for each sample set, reference or tolerance that names no forward op."""
     ops = [*registry.values(), *built_in_registry().values()]
     known = {name for op in ops if not op.is_grad_op for name in (op.name, op.type)}
-    for function, name in registered_names(registry.scope):
+    for function, name in registered_names(registry.library):
         if name not in known:
             yield f"{function}({name!r}) names no forward op{hint(name, known)}"
 

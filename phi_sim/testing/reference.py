@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from phi_sim.registry.tables import Function
+from phi_sim.registry.library import Function
 from phi_sim.values.convert import read_array, show
 from phi_sim.values.meta import Buffer, NestedArray
 

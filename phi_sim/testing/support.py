@@ -15,7 +15,7 @@ def support_table(*registries: OpRegistry) -> str:
         registry.import_modules()
     rows = {("op", "backend"): "dtypes"}
     for registry in (*registries, built_in_registry()):
-        keys = kernel_keys_in(registry.scope)
+        keys = kernel_keys_in(registry.library)
         for info in sorted(registry.values(), key=lambda info: info.name):
             funcs = info.kernel.funcs if info.kernel else ()
             for func in funcs:

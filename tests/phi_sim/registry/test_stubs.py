@@ -6,8 +6,9 @@ import black
 import numpy as np
 import pytest
 
-from phi_sim import MissingImplementationError, register_kernel
-from tests.support.projects import load
+from phi_sim import Library, MissingImplementationError, load_ops, register_kernel
+from phi_sim.registry.stubs import module_stub
+from tests.support.projects import generate, load
 
 pytestmark = pytest.mark.usefixtures("scratch_tables")
 
@@ -48,15 +49,25 @@ def message(info):
     return str(caught.value)
 
 
-def test_pasted_stubs_are_all_that_was_missing(registry):
+def test_stubs_have_the_types_of_the_arguments(registry):
     kernel, infer_meta = STUB.findall(message(registry["blend"]))
     assert "    weight: Array | None,\n    lambda_: float,\n" in kernel
     assert "    dtype: DType,\n) -> tuple[Array, list[Array]]:" in kernel
     assert "    axes: tuple[int, ...],\n    constant: bool,\n" in infer_meta
     for stub in kernel, infer_meta:
         assert black.format_str(stub, mode=black.Mode()) == stub + "\n"
-        exec(stub, {})
-    registry["blend"].require_implementation(kernel=True)
+
+
+def test_a_module_of_stubs_is_all_that_was_missing(tmp_path):
+    library = Library("mine")
+    registry = load_ops(generate(tmp_path, OPS), library=library)
+    module = module_stub(registry.values(), registry.library)
+    assert black.format_str(module, mode=black.Mode()) == module
+    assert module.count("@library.") == 4
+    exec(module.replace("from . import library", ""), {"library": library})
+    for info in registry.values():
+        info.require_implementation(kernel=True)
+    assert module_stub(registry.values(), registry.library) == ""
 
 
 def test_a_call_shows_the_stub_and_the_misspelled_name(registry):
