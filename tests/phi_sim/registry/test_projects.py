@@ -213,8 +213,8 @@ def test_a_project_may_be_a_back_end_of_ops_that_it_does_not_define(tmp_path):
 
 
 def test_a_script_gets_the_kernel_of_the_one_package_that_has_it(tmp_path):
-    functions(tmp_path, entry("softplus"), kernel("softplus", 4)).softplus(X)
-    assert phi_sim.get_kernel("softplus", "float32")(X) == 4
+    functions(tmp_path, entry("only_here"), kernel("only_here", 4)).only_here(X)
+    assert phi_sim.get_kernel("only_here", "float32")(X) == 4
 
 
 def test_two_shared_kernels_of_one_key_are_an_error_that_names_both(tmp_path):
