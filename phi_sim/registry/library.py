@@ -167,9 +167,8 @@ class Library:
         self, name: str, dtype: Any, *, backend: str = CPU, layout: str = ANY
     ) -> Function:
         """A kernel function to delegate to; by default the CPU kernel."""
-        return self.choose_kernel(name, _key(backend, layout, dtype), fall_back=False)[
-            1
-        ]
+        wanted = _key(backend, layout, dtype)
+        return self.choose_kernel(name, wanted, fall_back=False)[1]
 
     def get_infer_meta(self, name: str) -> Function:
         return self.require("infer_meta", name)
@@ -252,7 +251,7 @@ def temporary_registrations() -> Iterator[None]:
 
 def _subject(kind: str, name: str) -> str:
     nouns = {"kernel": "kernel", "infer_meta": "infer-meta function"}
-    return f"{nouns.get(kind, f'the {kind} of')} {name!r}"
+    return f"{nouns[kind]} {name!r}" if kind in nouns else f"{name}'s {kind}"
 
 
 def _key(backend: str, layout: str, dtype: Any) -> KernelKey:

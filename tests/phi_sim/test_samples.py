@@ -37,7 +37,7 @@ def test_each_built_in_op_agrees_with_its_reference_on_its_samples(name):
 
 
 def test_the_decorator_needs_a_name():
-    with pytest.raises(TypeError, match=r'write @register_reference\("OP"\)'):
+    with pytest.raises(TypeError, match=r'write @register_reference\("NAME"\)'):
         register_reference(np.sin)
 
 

@@ -1,13 +1,15 @@
-"""The op in NumPy: quick to write, and what `opgen test` holds the C++ to."""
+"""The op in NumPy. `opgen test` compares the C++ kernels with it."""
 
 import numpy as np
 
-from phi_sim import Array, TensorMeta, register_infer_meta, register_kernel
+from phi_sim import Array, TensorMeta
+
+from . import library
 
 FLOATS = ["float32", "float64"]
 
 
-@register_infer_meta("RmsNormInferMeta")
+@library.register_infer_meta("RmsNormInferMeta")
 def infer(
     x: TensorMeta, weight: TensorMeta | None, epsilon: float
 ) -> tuple[TensorMeta, TensorMeta]:
@@ -20,14 +22,14 @@ def infer(
     return TensorMeta(x.shape, x.dtype), TensorMeta((*x.shape[:-1], 1), x.dtype)
 
 
-@register_kernel("rms_norm", FLOATS)
+@library.register_kernel("rms_norm", FLOATS)
 def rms_norm(x: Array, weight: Array | None, epsilon: float) -> tuple[Array, Array]:
     inverse_rms = 1 / np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + epsilon)
     normed = x * inverse_rms
     return normed if weight is None else normed * weight, inverse_rms
 
 
-@register_kernel("rms_norm_grad", FLOATS)
+@library.register_kernel("rms_norm_grad", FLOATS)
 def rms_norm_grad(
     x: Array, weight: Array | None, inverse_rms: Array, out_grad: Array
 ) -> tuple[Array, Array | None]:

@@ -46,7 +46,7 @@ def test_an_error_names_just_the_parts_that_are_missing(tmp_path):
     parts = {
         "kernel 'probe' is missing": lambda: register_kernel("probe")(np.copy),
         "infer-meta function 'ProbeInferMeta' is missing": identity_meta,
-        '@register_signature("probe")': lambda: phi_sim.register_signature("probe")(
+        'register_signature("probe")': lambda: phi_sim.register_signature("probe")(
             lambda ctx: KernelSignature("probe", ["x"], [], ["out"])
         ),
     }
@@ -221,7 +221,7 @@ def test_renaming_an_input_changes_what_runs(tmp_path, traced):
     source = (ROOT / "phi_sim/ops/tile.py").read_text(encoding="utf-8")
     start = source.index("def _repeat_times")
     source = source[start : source.index("\n\n\n", source.index('"X@GRAD"'))]
-    names = {**vars(phi_sim.framework), "__file__": __file__}
+    names = {**vars(phi_sim.framework), "library": phi_sim}
     exec(source.replace("RepeatTimes", "Multiples"), names)
     run_tile(registry, "Multiples", [[2, 3]])
     traced.clear()
