@@ -250,8 +250,11 @@ def temporary_registrations() -> Iterator[None]:
 
 
 def _subject(kind: str, name: str) -> str:
-    nouns = {"kernel": "kernel", "infer_meta": "infer-meta function"}
-    return f"{nouns[kind]} {name!r}" if kind in nouns else f"{name}'s {kind}"
+    return {
+        "kernel": f"kernel {name!r}",
+        "infer_meta": f"infer-meta function {name!r}",
+        "signature": f"{name}'s hand-written signature",
+    }.get(kind, f"the {kind} of {name!r}")
 
 
 def _key(backend: str, layout: str, dtype: Any) -> KernelKey:

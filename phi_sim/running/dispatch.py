@@ -35,7 +35,7 @@ def choose_kernel(op: InferredOp, device: Device) -> tuple[KernelKey, Function]:
 def kernel_key(op: InferredOp, device: Device) -> KernelKey:
     choice = op.info.kernel
     assert choice is not None
-    # Tensors all lie on the current device, in no particular layout.
+    # Tensors are all on the current device, in no particular layout.
     place = next(_candidates(op, choice.backend), None)
     if isinstance(place, str):
         device = find_device(place, device.strict)
@@ -45,35 +45,32 @@ def kernel_key(op: InferredOp, device: Device) -> KernelKey:
 
 
 def _dtype(op: InferredOp) -> DType:
+    """The dtype of the first argument in `data_type` that is given, else the output's."""
     choice = op.info.kernel
     assert choice is not None
-    found = next(_candidates(op, choice.data_type), None)
-    if found is None:
-        found = _implied_input(op)
+    found = next(_candidates(op, choice.data_type or _released_data_type(op)), None)
     if found is None:
         found = op.output_metas[0] if op.output_metas else "float32"
     dtype = found.dtype if isinstance(found, TensorMeta) else as_dtype(found)
     promoted = [meta.dtype for meta in _candidates(op, choice.promote)]
-    if any(each.kind == "c" for each in promoted):
+    if any(other.kind == "c" for other in promoted):
         dtype = reduce(promote_types, promoted)
     return promote_types(dtype, np.dtype("complex64")) if choice.to_complex else dtype
 
 
-def _implied_input(op: InferredOp) -> TensorMeta | None:
-    """The input that gives the dtype where no `data_type` does.
+def _released_data_type(op: InferredOp) -> list[str]:
+    """`data_type` for a package of an earlier release, which could leave it out.
 
-    The generator now lists several inputs itself. For an older package it is Paddle's
-    choice: the last input, or a grad op's last by name. Such a package was written for
-    the first input, though, which stands in if Paddle's has no kernel.
+    Paddle takes the last input, or a grad op's last by name. The first release took the
+    first input, so that is used if there is no kernel for Paddle's choice.
     """
-    slots = [slot for slot, each in op.info.proto.inputs.items() if not each.carries]
-    in_paddle = reversed(sorted(slots) if op.info.is_grad_op else slots)
-    last: TensorMeta | None = next(_candidates(op, list(in_paddle)), None)
-    if last is None or len(slots) == 1:
-        return last
-    keys = op.info.registry.library.kernels(op.signature.kernel)
-    has_kernel = any(key.dtype == last.dtype for key in keys)
-    return last if has_kernel else next(_candidates(op, slots))
+    slots = [slot for slot in op.info.proto.inputs if slot not in op.info.carriers]
+    in_paddle = (sorted(slots) if op.info.is_grad_op else slots)[::-1]
+    dtypes = {
+        key.dtype for key in op.info.registry.library.kernels(op.signature.kernel)
+    }
+    last = next(_candidates(op, in_paddle), None)
+    return in_paddle if last and last.dtype in dtypes else slots
 
 
 def _candidates(op: InferredOp, names: Sequence[str | Constant]) -> Iterator[Any]:
