@@ -1,9 +1,12 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
-from tests.support.extensions import needs_paddle
+from generator.commands import main
+from tests.support import cuda
+from tests.support.extensions import UNOPTIMIZED, needs_paddle
 from tests.support.projects import ROOT, opgen, python
 
 
@@ -30,3 +33,22 @@ def test_the_readmes_commands_train_save_and_serve(tmp_path):
     assert max(in_cpp[-1], in_numpy[-1]) < in_cpp[0] / 100
     served = printed["serve.py"]
     assert numbers(served, "says") == pytest.approx([1.26, -0.48], abs=0.1)
+
+
+@needs_paddle
+@cuda.needs_nvcc
+def test_the_cuda_kernels_compile_and_link(tmp_path):
+    """The build goes as for a GPU wheel, up to loading: this wheel has no GPUContext."""
+    folder = shutil.copytree(ROOT / "examples/rms_norm", tmp_path / "rms_norm")
+    cuda.write_library_headers(folder)
+    assert main(["generate", str(folder)]) == 0
+    code = (
+        "import paddle; paddle.is_compiled_with_cuda = lambda: True; import generated"
+    )
+    variables = {"PADDLE_EXTENSION_DIR": str(tmp_path), "CUDA_HOME": cuda.cuda_home()}
+    done = python("-c", code, cwd=folder, check=False, **variables, **UNOPTIMIZED)
+    *errors, last = done.stderr.partition("did not build:\n")[2].splitlines()
+    assert len(errors) == 1, errors
+    assert re.fullmatch("undefined symbol: .*(GPUContext|gpu::).*", errors[0])
+    log = Path(last.removeprefix("The full log is ")).read_text()
+    assert re.search(r"nvcc .*/rms_norm\.cu .* -O3", log)

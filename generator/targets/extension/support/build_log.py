@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shutil
+import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +16,8 @@ _STEPS = (
     # As `a.cc:1:2: error:`, `a.cu(1): error:`, `cc1plus: error:` or `nvcc fatal :`.
     r"^(?!collect2|.*\.o: No such file)\S.*: (?:fatal |catastrophic )?error[: ].*"
     r"|^(?:nvcc|ptxas|nvlink)\b.*\b(?:fatal|error) +:.*",
-    r"^(?!.*\.o: No such file).*(?:cannot find|multiple definition|undefined symbol).*",
+    r"^(?!.*\.o: No such file).*(?:cannot find|multiple definition).*",
+    r"undefined symbol: \w+",
     r"^mismatch\t.*",
     r"^[\w.]*[Ee]rror: .*|^ *what\(\):.*",
 )
@@ -36,6 +39,8 @@ def _located(error: str, specs: Sequence[str]) -> Iterator[str]:
         _, op, func, message = error.split("\t")
         yield f"{_yaml_line(specs, op, func)}: error: {op}: {message}"
         return
+    if error.startswith("undefined symbol") and shutil.which("c++filt"):
+        error = subprocess.check_output("c++filt", input=error, text=True).strip()
     yield error[:_MOST_COLUMNS]
     if kernel := _DECLARED.search(error):
         place = _yaml_line(specs, r"\w+", kernel[1])

@@ -37,13 +37,17 @@ def summary(tmp_path):
         "g++: error: unrecognized command-line option '--fast'",
         "/usr/bin/ld: cannot find -lhelper: No such file or directory",
         "a.cc:(.text+0x0): multiple definition of `f()'; b.o: first defined here",
-        "OSError: /builds/library.so: undefined symbol: _Z1fv",
     ],
 )
 def test_the_cause_is_shown_without_its_consequences(summary, error):
     assert summary(f"g++ -c a.cc -Werror\n{error}\n    1 | a: error: b{AFTERMATH}") == [
         error
     ]
+
+
+def test_an_undefined_symbol_is_shown_as_in_the_source(summary):
+    log = "RuntimeError: (error code is a.so: undefined symbol: _ZN1a1fEi)\n"
+    assert summary(log) == ["undefined symbol: a::f(int)"]
 
 
 @pytest.mark.parametrize(("count", "rest"), [(20, []), (23, ["... and 3 more"])])
