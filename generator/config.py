@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UsageError
-from .findings import RULES, Severity, did_you_mean
+from .findings import Severity, did_you_mean
 
 PYPROJECT = "pyproject.toml"
 TARGETS = ("python", "cpp", "extension")
@@ -175,18 +175,9 @@ def _checked(table: Mapping[str, Any], path: Path | str) -> dict[str, Any]:
             raise refuse(f"`{key}` must be {wanted}, not {value!r}")
         values[re.sub("[-.]", "_", key)] = tuple(texts) if kind is list else value
     levels = values.pop("rules", {})
-    ignored = dict.fromkeys(values.get("ignore", ()), "off")
-    for key, given in (("ignore", ignored), ("rules", levels)):
-        for rule, level in given.items():
-            if rule not in RULES:
-                raise refuse(f"`{key}`: no rule is `{rule}`{did_you_mean(rule, RULES)}")
-            if RULES[rule].is_essential and level != "error":
-                raise refuse(
-                    f"`{key}`: `{rule}` stays on, as no output past it is right"
-                )
     if levels:
         off = [rule for rule, level in levels.items() if level == "off"]
-        values["ignore"] = (*ignored, *off)
+        values["ignore"] = (*values.get("ignore", ()), *off)
         values["levels"] = {rule: levels[rule] for rule in levels if rule not in off}
     versions = values.get("versions", ())
     if len(set(versions)) < len(versions):

@@ -107,6 +107,10 @@ def load(
 ) -> Project:
     """The spec in this folder, with its `[tool.opgen]` and these settings over that."""
     config = load_config(spec)
+    if config.ignore or config.levels:
+        from .rules.catalog import check_settings  # which imports every rule
+
+        check_settings(config)
     try:
         chosen = targets.load(target or config.target)
     except UsageError as error:

@@ -1,6 +1,5 @@
 """What `opgen check` reports, and how it is printed."""
 
-from . import catalog  # noqa: F401
 from .finding import Finding, Location, fails, finding, for_report
 from .rules import RULES, Rule, Severity, rule
 from .spelling import did_you_mean, nearest

@@ -1,10 +1,17 @@
-"""One mistake, and where it stands."""
+"""One mistake, and where it is."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
+from .common import (
+    FULL_WIDTH_PUNCTUATION,
+    INVALID_NAME,
+    MALFORMED_VALUE,
+    UNKNOWN_KEY,
+    WRONG_SHAPE,
+)
 from .rules import RULES, Rule, Severity
 
 _LONGEST_MESSAGE = 600
@@ -39,7 +46,7 @@ class Finding(NamedTuple):
     message: str
     other: Location | None = None  # the second place, where two disagree
     other_label: str = ""
-    op: str = ""  # the op whose entry it stands in, by its name in the YAML
+    op: str = ""  # the op whose entry it is in, by its name in the YAML
 
 
 def finding(
@@ -68,7 +75,7 @@ def finding(
 
 def fails(findings: Iterable[Finding], strict: bool = False) -> bool:
     failing = ("error", "warning") if strict else ("error",)
-    return any(each.severity in failing for each in findings)
+    return any(found.severity in failing for found in findings)
 
 
 def for_report(
@@ -76,23 +83,23 @@ def for_report(
     ignore: Collection[str] = (),
     levels: Mapping[str, Severity] | None = None,
 ) -> list[Finding]:
-    """Sorted, less the ignored, the repeated, and what a wrong character caused.
+    """Sorted, without ignored and repeated ones, or those caused by a wrong character.
 
     A rule that `levels` names has that severity in every case.
     """
     unique: dict[tuple[Location, str], Finding] = {}
-    for each in findings:
-        first = unique.setdefault((each.location, each.code), each)
-        if each.severity == "error" != first.severity:
-            unique[each.location, each.code] = each
-    garbled = {at[:2] for at, code in unique if code == "full-width-punctuation"}
+    for found in findings:
+        first = unique.setdefault((found.location, found.code), found)
+        if found.severity == "error" != first.severity:
+            unique[found.location, found.code] = found
+    garbled = {at[:2] for at, code in unique if code == FULL_WIDTH_PUNCTUATION.code}
     kept = [
-        each._replace(severity=levels[code]) if levels and code in levels else each
-        for (at, code), each in unique.items()
-        if code not in ignore and not (code in _ECHOES and at[:2] in garbled)
+        found._replace(severity=levels[code]) if levels and code in levels else found
+        for (at, code), found in unique.items()
+        if code not in ignore and not (RULES[code] in _ECHOES and at[:2] in garbled)
     ]
-    return sorted(kept, key=lambda each: (each.location, each.code))
+    return sorted(kept, key=lambda found: (found.location, found.code))
 
 
 # What a wrong character also causes on its line.
-_ECHOES = ("invalid-name", "malformed-value", "unknown-key", "wrong-shape")
+_ECHOES = (INVALID_NAME, MALFORMED_VALUE, UNKNOWN_KEY, WRONG_SHAPE)

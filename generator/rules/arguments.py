@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from generator.dialect.reading.entries import KernelKeys
 from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.reading.grammars import Choice
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, did_you_mean, finding, rule
+from generator.findings.common import IGNORED_VALUE, REPEATED_NAME, UNKNOWN_ARGUMENT
 from generator.model.ops import Attr, Op, Var
 from generator.model.signatures import Argument, Symbol, Term
 from generator.model.types import TYPES
@@ -16,6 +17,13 @@ from generator.source import Text
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, either, is_pir_only, repeats
 from .names import roles as roles_of
+
+WRONG_ARGUMENT_KIND = rule(
+    "wrong-argument-kind",
+    summary="An argument is of a kind that the key cannot take.",
+    reason="For example, the key takes an input, and the name is that of an attribute.",
+    fix="Name an argument of the right kind.",
+)
 
 # The type of attribute that may stand in each choice, beside a tensor.
 _CHOICES = {"data_type": "DataType", "backend": "Place", "layout": "DataLayout"}
@@ -62,7 +70,7 @@ class _Names:
         hint = did_you_mean(name, [each.declared.name for each in allowed])
         message = f"`{name}` in `{key}` is no {wanted}{hint}"
         self.findings.append(
-            finding("unknown-argument", name, message, harmless=harmless)
+            finding(UNKNOWN_ARGUMENT, name, message, harmless=harmless)
         )
         return None
 
@@ -72,7 +80,7 @@ class _Names:
         if not arg.is_guess:
             self.findings.append(
                 finding(
-                    "wrong-argument-kind",
+                    WRONG_ARGUMENT_KIND,
                     name,
                     message,
                     arg.name,
@@ -85,7 +93,7 @@ class _Names:
         for name, first in repeats(names):
             message = f"`{key}` names `{name}` twice"
             self.findings.append(
-                finding("repeated-name", name, message, first, "first here")
+                finding(REPEATED_NAME, name, message, first, "first here")
             )
 
     def each(
@@ -118,12 +126,12 @@ def named_arguments_exist(op: Op) -> list[Finding]:
     names.each("support_tensor", entry.support_tensor, ATTRIBUTE, harmless=True)
     _check_pairs(names, "inplace", entry.inplace)
     _check_pairs(names, "view", entry.view)
-    for output, rule in entry.infer_var_type.items():
+    for output, var_type in entry.infer_var_type.items():
         names.find("infer_var_type", output, OUTPUT)
-        if rule.like:
-            names.find("like", rule.like, INPUT)
-        if rule.selected_rows_if:
-            names.flag("selected_rows_if", rule.selected_rows_if)
+        if var_type.like:
+            names.find("like", var_type.like, INPUT)
+        if var_type.selected_rows_if:
+            names.flag("selected_rows_if", var_type.selected_rows_if)
     for size in filter(None, (var.declared.size for var in op.outputs)):
         for word in _FREE_NAME.finditer(size):  # only Paddle's other generators read it
             name = size.piece(word[0], word.start())
@@ -156,7 +164,7 @@ def _check_term(
         message = (
             f"`{term.text}` in `{key}` is no argument, and no constant that opgen knows"
         )
-        names.findings.append(finding("unknown-argument", term.text, message))
+        names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))
     return None
 
 
@@ -189,7 +197,7 @@ def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
             message = (
                 f"`{term.text}` is ignored: a kernel takes only the op's arguments"
             )
-            names.findings.append(finding("ignored-value", term.text, message))
+            names.findings.append(finding(IGNORED_VALUE, term.text, message))
     for key, type in _CHOICES.items():
         choice: Choice = getattr(kernel, key)
         for term in choice.terms:
@@ -201,6 +209,6 @@ def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
                 names.refuse(term.text, f"{wanted}; `{term.text}` is `{arg.type}`", arg)
             elif not (term.name or _fits(term, type)):
                 message = f"{wanted}, not `{term.text}`"
-                names.findings.append(finding("unknown-argument", term.text, message))
+                names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))
     if kernel.force_backend:
         names.flag("force_backend", kernel.force_backend)

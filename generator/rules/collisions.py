@@ -5,10 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from generator.findings import Finding, finding
+from generator.findings import Finding, finding, rule
+from generator.findings.common import DUPLICATE_OP, REPEATED_NAME
 from generator.model.ops import Attr, Model, Op, Var
 
 from .names import repeats
+
+NAME_COLLISION = rule(
+    "name-collision",
+    summary="Two arguments have the same registered name.",
+    reason="The proto needs a different name for each argument, tensor input and extra"
+    " attribute.",
+    fix="Rename one of them.",
+    is_essential=True,
+)
 
 
 def argument_names(op: Op) -> Iterator[Finding]:
@@ -28,8 +38,8 @@ def argument_names(op: Op) -> Iterator[Finding]:
         label = f"the extra attribute `{each.name}`" if is_extra else _label(each)
         message = f"{_label(first)} and {label} are both registered as `{each.name}`"
         is_repeat = is_extra and str(each.declared) == str(first.declared)
-        code = "repeated-name" if is_repeat else "name-collision"
-        yield finding(code, each.name, message, first.name, "the other")
+        broken = REPEATED_NAME if is_repeat else NAME_COLLISION
+        yield finding(broken, each.name, message, first.name, "the other")
 
 
 def _in_other_parts(op: Op, one: Var | Attr, other: Var | Attr) -> bool:
@@ -60,4 +70,4 @@ def op_types(model: Model) -> Iterator[Finding]:
             f"`{first.name}` ({first.set} set) and `{op.name}`"
             f" ({op.set} set) are both {both}"
         )
-        yield finding("duplicate-op", op.type, message, first.type, "the other")
+        yield finding(DUPLICATE_OP, op.type, message, first.type, "the other")

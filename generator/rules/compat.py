@@ -8,7 +8,14 @@ from typing import cast
 from generator.dialect.reading.entries import CompatEntry, OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.resolving.scope import Scope
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, did_you_mean, finding, rule
+from generator.findings.common import (
+    BAD_DEFAULT,
+    DUPLICATE_ARGUMENT,
+    REPEATED_NAME,
+    UNKNOWN_OP,
+    WRONG_SHAPE,
+)
 from generator.model.compat import Compat, Form
 from generator.model.names import base_name
 from generator.model.ops import Attr, Op
@@ -17,6 +24,15 @@ from generator.model.types import TYPES, Value
 from generator.source import Text
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, repeats, roles
+
+UNUSED_COMPAT = rule(
+    "unused-compat",
+    summary="A compat entry names what its op does not have.",
+    reason="Neither the op nor its grad ops have this name. Paddle's files have such"
+    " names for its other generators.",
+    fix="Correct or remove the name.",
+    severity="warning",
+)
 
 _FORMS = {"scalar": "a Scalar", "int_array": "an IntArray"}
 
@@ -56,7 +72,7 @@ def _named_ops(
         for key, listed, known in lists:
             for name, first in repeats(listed, base_name):
                 message = f"`{key}` names `{name}` twice"
-                yield finding("repeated-name", name, message, first, "first here")
+                yield finding(REPEATED_NAME, name, message, first, "first here")
             for name in listed:
                 if base_name(name) in known or name in loose:
                     continue
@@ -65,7 +81,7 @@ def _named_ops(
                 message = f"`{name}` in `{key}` is not {what} `{entry.name}`{hint}"
                 # With no grad op at all, the name is that of a hand-written one.
                 by_hand = len(chain) == 1 and key == "backward"
-                yield finding("unknown-op", name, message, harmless=by_hand)
+                yield finding(UNKNOWN_OP, name, message, harmless=by_hand)
 
 
 class _Names:
@@ -94,11 +110,11 @@ class _Names:
             ):
                 message = f"`{key}` takes an {role}; `{name}` is an {other[0]}"
                 yield finding(
-                    "unused-compat", name, message, other[1].name, "declared here"
+                    UNUSED_COMPAT, name, message, other[1].name, "declared here"
                 )
             elif not (self._lacks_a_grad and "grad" in name):
                 message = f"`{name}` in `{key}` is no {role} of `{self._op}`"
-                yield finding("unused-compat", name, message + did_you_mean(name, own))
+                yield finding(UNUSED_COMPAT, name, message + did_you_mean(name, own))
 
     def check_forms(self, key: str, names: Collection[Text]) -> Iterator[Finding]:
         yield from self.check(key, names, ATTRIBUTE)
@@ -109,7 +125,7 @@ class _Names:
             if args and not any(arg.type.form == key or arg.is_guess for arg in args):
                 message = f"`{key}` takes {_FORMS[key]}; `{name}` is `{args[0].type}`"
                 yield finding(
-                    "unused-compat", name, message, args[0].name, "declared here"
+                    UNUSED_COMPAT, name, message, args[0].name, "declared here"
                 )
 
 
@@ -127,11 +143,11 @@ def _named_arguments(entry: CompatEntry, names: _Names) -> Iterator[Finding]:
         yield from names.check("complex_promote", promoted, INPUT, legacy=True)
         if len(promoted) != 2:
             message = f"`complex_promote` takes two inputs, not `{', '.join(promoted)}`"
-            yield finding("wrong-shape", promoted[-1], message)
+            yield finding(WRONG_SHAPE, promoted[-1], message)
     for arg, first in repeats(entry.extra.attrs, lambda each: each.name):
         message = f"`extra.attrs` names `{arg.name}` twice"
-        code = "repeated-name" if str(arg) == str(first) else "duplicate-argument"
-        yield finding(code, arg.name, message, first.name, "first here")
+        broken = REPEATED_NAME if str(arg) == str(first) else DUPLICATE_ARGUMENT
+        yield finding(broken, arg.name, message, first.name, "first here")
 
 
 def stored_constants(op: Op) -> Iterator[Finding]:
@@ -144,10 +160,10 @@ def stored_constants(op: Op) -> Iterator[Finding]:
                 f" stored as `{attr.element}`"
             )
             if at := form.data_type:
-                yield finding("bad-default", at, message, default.text, "the default")
+                yield finding(BAD_DEFAULT, at, message, default.text, "the default")
             else:
                 message += "; give it a wider type, as in `Scalar(double)`"
-                yield finding("bad-default", default.text, message)
+                yield finding(BAD_DEFAULT, default.text, message)
 
 
 def _can_store(value: Value, attr: Attr) -> bool:

@@ -8,13 +8,36 @@ from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
 from generator.dialect.reading.grammars import Rename
 from generator.dialect.reading.records import Record
 from generator.dialect.resolving.versions import Edition
-from generator.findings import Finding, finding, nearest
+from generator.findings import Finding, finding, nearest, rule
+from generator.findings.common import IGNORED_VALUE
 from generator.findings.spelling import is_one_slip
 from generator.model.names import base_name
 from generator.model.signatures import Argument
 from generator.source import Text
 
 from .names import roles
+
+NEAR_MISS_OP = rule(
+    "near-miss-op",
+    summary="An entry's name is nearly that of an op.",
+    reason="The entry is treated as that of a hand-written op, and the real op loses"
+    " its legacy names.",
+    fix="Correct the name.",
+    severity="warning",
+)
+REPEATED_ENTRY = rule(
+    "repeated-entry",
+    summary="An op has two entries that agree.",
+    reason="The next edit may change only one of the two.",
+    fix="Merge them.",
+    severity="warning",
+)
+CONFLICTING_ENTRIES = rule(
+    "conflicting-entries",
+    summary="An op has two entries that disagree.",
+    reason="Only one of them can apply. It is a warning for a hand-written op.",
+    fix="Merge them.",
+)
 
 # A spec with more entries than this for ops that it lacks serves hand-written ops too.
 _FEW_STRANGERS = 5
@@ -54,17 +77,17 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
                 message = (
                     f"the entry is ignored: `{name}` is a legacy name; write `{meant}`"
                 )
-                yield finding("ignored-value", name, message)
+                yield finding(IGNORED_VALUE, name, message)
             elif entry.key in grads:
                 if entries is compat:
                     message = f"the entry is ignored: `{name}` takes its forward op's"
-                    yield finding("ignored-value", name, message)
+                    yield finding(IGNORED_VALUE, name, message)
             elif guess := _owner(entry, unserved) or _meant_op(
                 entry, candidates, is_lenient
             ):
                 message = f"`{name}` is no op of this spec; did you mean `{guess}`?"
                 yield finding(
-                    "near-miss-op", name, message, ops[guess].name, "defined here"
+                    NEAR_MISS_OP, name, message, ops[guess].name, "defined here"
                 )
 
 
@@ -128,7 +151,7 @@ def repeated_entries(edition: Edition) -> Iterator[Finding]:
         for entry in later:
             message = f"`{entry.name}` has a second version entry; join the two"
             yield finding(
-                "conflicting-entries", entry.name, message, first.name, "the first"
+                CONFLICTING_ENTRIES, entry.name, message, first.name, "the first"
             )
 
 
@@ -145,13 +168,13 @@ def _repeated(entries: Sequence[CompatEntry]) -> Iterator[Finding]:
                     f" `{value}` here, `{first}` there"
                 )
                 label = "the first entry"
-                yield finding("conflicting-entries", at, message, first_at, label)
+                yield finding(CONFLICTING_ENTRIES, at, message, first_at, label)
         if agrees and entry is not entries[0]:
             message = (
                 f"`{entry.name}` has a second entry; the two agree, and are merged"
             )
             yield finding(
-                "repeated-entry", entry.name, message, entries[0].name, "the first"
+                REPEATED_ENTRY, entry.name, message, entries[0].name, "the first"
             )
 
 

@@ -8,12 +8,43 @@ from itertools import pairwise
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.resolving.forward_names import ForwardNames
 from generator.dialect.resolving.scope import Scope, forward_name
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, did_you_mean, finding, rule
+from generator.findings.common import DUPLICATE_OP
 from generator.findings.spelling import is_one_slip
 from generator.model.ops import Chain, Op, Source
 from generator.model.signatures import Argument, Prototype
 
 from .names import ATTRIBUTE, INPUT, OUTPUT, is_pir_only, roles
+
+FORWARD_MISMATCH = rule(
+    "forward-mismatch",
+    summary="A grad op disagrees with its forward op.",
+    reason="`forward` names arguments by position, so a difference can connect the"
+    " wrong tensor. It is a warning if the connections stay right, as when only a name"
+    " or a default differs.",
+    fix="Copy the forward op's signature.",
+)
+UNKNOWN_GRAD_INPUT = rule(
+    "unknown-grad-input",
+    summary="A grad op reads what does not exist.",
+    reason="The input or attribute would get no value.",
+    fix="Use a name from `forward`, or `OUTPUT_grad`.",
+    is_essential=True,
+)
+UNKNOWN_GRAD_OUTPUT = rule(
+    "unknown-grad-output",
+    summary="A grad op writes what does not exist.",
+    reason="The result would not be used.",
+    fix="Name it `INPUT_grad`.",
+    is_essential=True,
+)
+OPTIONAL_MISMATCH = rule(
+    "optional-mismatch",
+    summary="A grad op requires a tensor that may be absent.",
+    reason="The gradient fails whenever the optional input is absent.",
+    fix="List it under the grad op's `optional`.",
+    severity="warning",
+)
 
 
 def forward_lines(scope: Scope) -> Iterator[Finding]:
@@ -27,7 +58,7 @@ def forward_lines(scope: Scope) -> Iterator[Finding]:
         if (owner := scope.parents[grad]) is not parent:
             if (at := parent.backward) and not _descends(scope, parent, grad):
                 message = f"`{at}` belongs to `{owner.name}`, not to `{parent.name}`"
-                yield finding("duplicate-op", at, message, line.name, "its forward op")
+                yield finding(DUPLICATE_OP, at, message, line.name, "its forward op")
             continue
         if forward_name(grad) != parent.key:
             message = (
@@ -62,7 +93,7 @@ def _mismatch(
 ) -> Finding:
     label = "declared here"
     return finding(
-        "forward-mismatch", at.name, message, other.name, label, harmless=harmless
+        FORWARD_MISMATCH, at.name, message, other.name, label, harmless=harmless
     )
 
 
@@ -157,7 +188,7 @@ def _slots_of(
         else:
             yield from _near_attribute(arg, grad.entry, known)
             continue
-        code = "unknown-grad-output" if role == OUTPUT else "unknown-grad-input"
+        broken = UNKNOWN_GRAD_OUTPUT if role == OUTPUT else UNKNOWN_GRAD_INPUT
         hint = did_you_mean(name, known) or f"; known: {', '.join(known) or 'none'}"
         message = f"`{grad.declared_name}` {problem} of `{line.name}`{hint}"
         # A PIR grad op may also write the gradient of an output, as scratch space.
@@ -169,7 +200,7 @@ def _slots_of(
                 for read, origin in names.reads.items()
             )
         )
-        yield finding(code, name, message, harmless=is_scratch)
+        yield finding(broken, name, message, harmless=is_scratch)
 
 
 def _near_attribute(
@@ -180,7 +211,7 @@ def _near_attribute(
     for name in attrs:
         if name not in own and is_one_slip(arg.name, name):
             message = f"the forward op has no `{arg.name}`; did you mean `{name}`?"
-            yield finding("forward-mismatch", arg.name, message, harmless=True)
+            yield finding(FORWARD_MISMATCH, arg.name, message, harmless=True)
 
 
 def _is_intermediate(grad: Op, output: Argument) -> bool:
@@ -214,4 +245,4 @@ def _required_but_optional(forward: Op, grad: Op) -> Iterator[Finding]:
                 " it under `optional`"
             )
             at = origin.declared.name
-            yield finding("optional-mismatch", name, message, at, "optional here")
+            yield finding(OPTIONAL_MISMATCH, name, message, at, "optional here")

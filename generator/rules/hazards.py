@@ -6,10 +6,79 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, zip_longest
 
-from generator.findings import Finding, finding
+from generator.findings import Finding, finding, rule
 from generator.model.ops import Attr, Chain, Kernel, Op, Operand, Var
 
 from .same_meta import SameMeta
+
+INFER_META_ORDER = rule(
+    "infer-meta-order",
+    summary="`infer_meta.param` differs from the kernel's first arguments.",
+    reason="A static graph passes the kernel's arguments to infer-meta and ignores"
+    " `param`, so an output gets another tensor's shape or dtype. It is not reported"
+    " if the YAML shows that the two tensors are alike.",
+    fix="List the kernel's arguments from the first one, and use a function that takes"
+    " them.",
+    severity="note",
+)
+KERNEL_PARAM_ORDER = rule(
+    "kernel-param-order",
+    summary="`kernel.param` and `args` have the inputs or attributes in different"
+    " orders.",
+    reason="Eager code passes them in the order of `param`, and a static graph in the"
+    " order of `args`, so one of the two is wrong.",
+    fix="Use the same order in `args`, `param` and the kernel.",
+    severity="note",
+)
+INPLACE_OPTIONAL = rule(
+    "inplace-optional",
+    summary="A required output overwrites an optional input.",
+    reason="If the input is absent, the output has no tensor to write to.",
+    fix="List the output under `optional` too.",
+    severity="note",
+)
+REQUIRED_GRADIENTS = rule(
+    "required-gradients",
+    summary="A higher-order grad op requires several incoming gradients.",
+    reason="An incoming gradient is absent whenever that output of the grad op is"
+    " unused, as when only one input needs a gradient.",
+    fix="List them under `optional`, and let the kernel treat an absent one as zero.",
+    severity="note",
+)
+LIST_GRADIENT_SHIFTS = rule(
+    "list-gradient-shifts",
+    summary="A list gradient is not under `drop_empty_grad`.",
+    reason="A member that needs no gradient is left out, so the later gradients go to"
+    " the wrong inputs.",
+    fix="List it under `drop_empty_grad`, which keeps the empty positions.",
+    severity="note",
+)
+IGNORED_GRADIENT = rule(
+    "ignored-gradient",
+    summary="A grad op does not take an output's gradient.",
+    reason="That gradient is silently treated as zero. It is not reported for an"
+    " output that is intermediate, optional, or named like an index or a statistic."
+    " With three or more outputs, it is also not reported for one that is in place or"
+    " that the grad op reads.",
+    fix="Take `OUTPUT_grad`, or list the output under `intermediate`.",
+    severity="note",
+)
+INTEGER_DTYPE = rule(
+    "integer-dtype",
+    summary="A dtype attribute is an `int`.",
+    reason="Programs and kernels number the dtypes differently, and Paddle converts"
+    " only a `DataType`.",
+    fix="Declare it as `DataType`, which a program stores as the same number.",
+    severity="note",
+)
+INPLACE_COMPAT_NAME = rule(
+    "inplace-compat-name",
+    summary="The compat entry of an in-place op has no legacy name.",
+    reason="Paddle 3 does not find the entry `adam_` for the `adam` of an older model,"
+    " and fails to translate it.",
+    fix="Write `adam_ (adam)`.",
+    severity="note",
+)
 
 # Words in the names of outputs that are integers, statistics or scratch space.
 _NOT_DIFFERENTIABLE = re.compile(
@@ -38,7 +107,7 @@ def infer_meta_params(chain: Chain) -> Iterator[Finding]:
                 f"in a static graph `{meta.func}` gets the kernel's arguments, so it"
                 f" reads {f'`{other}`' if other else 'nothing'} in place of `{name}`"
             )
-            yield finding("infer-meta-order", at, message, other, "read instead")
+            yield finding(INFER_META_ORDER, at, message, other, "read instead")
 
 
 def _misread(
@@ -74,9 +143,7 @@ def kernel_param_order(op: Op) -> Iterator[Finding]:
                 f"a static graph passes the kernel ({', '.join(wanted)}), in the order"
                 " of `args`, whatever `param` says"
             )
-            yield finding(
-                "kernel-param-order", op.entry.kernel.keys_at["param"], message
-            )
+            yield finding(KERNEL_PARAM_ORDER, op.entry.kernel.keys_at["param"], message)
 
 
 def optional_inplace(op: Op) -> Iterator[Finding]:
@@ -91,7 +158,7 @@ def optional_inplace(op: Op) -> Iterator[Finding]:
                 f"the optional `{read}` is overwritten by the required `{written}`;"
                 f" list `{written}` under `optional` too"
             )
-            yield finding("inplace-optional", at, message)
+            yield finding(INPLACE_OPTIONAL, at, message)
 
 
 def required_gradients(op: Op) -> Iterator[Finding]:
@@ -111,7 +178,7 @@ def required_gradients(op: Op) -> Iterator[Finding]:
             f"`{op.name}` requires each of {listed}, but one is absent where"
             f" that output of `{forward.name}` is unused; list them under `optional`"
         )
-        yield finding("required-gradients", required[0], message)
+        yield finding(REQUIRED_GRADIENTS, required[0], message)
 
 
 def list_gradients(op: Op) -> Iterator[Finding]:
@@ -122,7 +189,7 @@ def list_gradients(op: Op) -> Iterator[Finding]:
                 f"the members of `{name}` shift when one needs no gradient;"
                 " list it under `drop_empty_grad` in op_compat.yaml"
             )
-            yield finding("list-gradient-shifts", name, message)
+            yield finding(LIST_GRADIENT_SHIFTS, name, message)
 
 
 def ignored_gradients(chain: Chain) -> Iterator[Finding]:
@@ -143,7 +210,7 @@ def ignored_gradients(chain: Chain) -> Iterator[Finding]:
                     f"`{grad.name}` does not take `{gradient}`, so the gradient of"
                     f" `{name}` counts as zero"
                 )
-                yield finding("ignored-gradient", called.name, message, name, "output")
+                yield finding(IGNORED_GRADIENT, called.name, message, name, "output")
 
 
 def _is_result(op: Op, output: Var, is_read: bool) -> bool:
@@ -166,7 +233,7 @@ def integer_dtypes(op: Op) -> Iterator[Finding]:
         name = attr.declared.name
         if attr.declared.type.name == "int" and name in ("dtype", "out_dtype"):
             message = f"`{name}` is an `int`; declare it as `DataType`"
-            yield finding("integer-dtype", name, message)
+            yield finding(INTEGER_DTYPE, name, message)
 
 
 def inplace_compat_names(op: Op) -> Iterator[Finding]:
@@ -181,4 +248,4 @@ def inplace_compat_names(op: Op) -> Iterator[Finding]:
                 f"a saved `{op.name}` is not translated by this entry;"
                 f" write `{entry.name} ({op.name})`"
             )
-            yield finding("inplace-compat-name", entry.name, message)
+            yield finding(INPLACE_COMPAT_NAME, entry.name, message)

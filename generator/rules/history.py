@@ -6,8 +6,18 @@ from collections.abc import Iterator
 
 from generator.dialect.reading.entries import ACTIONS
 from generator.dialect.resolving.versions import Edition
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, did_you_mean, finding, rule
+from generator.findings.common import CONFLICTING_KEYS, MISSING_KEY
 from generator.model.ops import Op
+
+CHECKPOINT_MISMATCH = rule(
+    "checkpoint-mismatch",
+    summary="A checkpoint disagrees with its op.",
+    reason="The last action on a name adds it and the op lacks it, or the action"
+    " deletes it and the op still has it.",
+    fix="Use the registered name, or add the checkpoint that is missing.",
+    severity="warning",
+)
 
 
 def one_kind_each(edition: Edition) -> Iterator[Finding]:
@@ -16,10 +26,10 @@ def one_kind_each(edition: Edition) -> Iterator[Finding]:
         kinds = [kind for kind, _ in keys.steps]
         if not kinds:
             message = f"an action needs one of the keys {', '.join(ACTIONS)}"
-            yield finding("missing-key", keys.keys_at["comment"], message)
+            yield finding(MISSING_KEY, keys.keys_at["comment"], message)
         for kind in kinds[1:]:
             message = f"`{kind}` needs an action of its own, beside `{kinds[0]}`"
-            yield finding("conflicting-keys", kind, message)
+            yield finding(CONFLICTING_KEYS, kind, message)
 
 
 def actions_fit_the_proto(op: Op) -> Iterator[Finding]:
@@ -48,4 +58,4 @@ def actions_fit_the_proto(op: Op) -> Iterator[Finding]:
             message = f"`{action.kind}` names `{name}`, which `{op.type}` lacks{hint}"
         else:
             continue
-        yield finding("checkpoint-mismatch", name, message)
+        yield finding(CHECKPOINT_MISMATCH, name, message)

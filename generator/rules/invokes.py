@@ -7,11 +7,21 @@ from collections.abc import Iterator, Mapping
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.resolving.scope import Scope
-from generator.findings import Finding, did_you_mean, finding
+from generator.findings import Finding, did_you_mean, finding, rule
+from generator.findings.common import UNKNOWN_ARGUMENT
 from generator.model.signatures import Argument, Call, Constant, Term
 from generator.model.types import Type
 
 from .names import invokes_cpp
+
+INVOKE_MISMATCH = rule(
+    "invoke-mismatch",
+    summary="An invoke does not fit the op that it calls.",
+    reason="The invoked op has other arguments or outputs. It is a warning for a whole"
+    " number that is written as a float.",
+    fix="Match its `args` and `output`.",
+    is_essential=True,
+)
 
 _FRACTIONAL = ("float", "double")
 _WHOLE = ("bool", "int", "int64_t")
@@ -26,9 +36,7 @@ def invokes_fit(scope: Scope) -> Iterator[Finding]:
         for name in (term.name for term in call.terms):
             if name and name not in own:
                 message = f"`{name}` in `invoke` is no argument of `{entry.name}`"
-                yield finding(
-                    "unknown-argument", name, message + did_you_mean(name, own)
-                )
+                yield finding(UNKNOWN_ARGUMENT, name, message + did_you_mean(name, own))
         target = scope.invoked_by(entry)
         if target and target.is_sound:
             yield from _against_target(call, entry, target, own)
@@ -39,7 +47,7 @@ def _against_target(
 ) -> Iterator[Finding]:
     def mismatch(at: Term | None, other: Argument | OpEntry, message: str) -> Finding:
         place = at.text if at else call.name
-        return finding("invoke-mismatch", place, message, other.name, "declared here")
+        return finding(INVOKE_MISMATCH, place, message, other.name, "declared here")
 
     slots = target.args
     if len(call.terms) > len(slots):

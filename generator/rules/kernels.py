@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from generator.dialect.reading.grammars import KernelFunc
-from generator.findings import Finding, finding
+from generator.findings import Finding, finding, rule
 from generator.model.ops import Op, Var
 
 from .names import INPUT, OUTPUT, repeats
+
+KERNEL_KINDS = rule(
+    "kernel-kinds",
+    summary="A kernel's tensor kinds do not fit the op.",
+    reason="The kinds do not match the kernel's inputs, so the wrong kernel could run."
+    " It is a warning for output kinds, and for a kernel that is never chosen.",
+    fix="Give one kind for each tensor.",
+)
 
 
 def kinds_fit(op: Op) -> Iterator[Finding]:
@@ -26,11 +34,11 @@ def kinds_fit(op: Op) -> Iterator[Finding]:
             message = (
                 f"`{func.name}` is one of several, so it needs `{{KINDS -> KINDS}}`"
             )
-            yield finding("kernel-kinds", func.name, message)
+            yield finding(KERNEL_KINDS, func.name, message)
     with_kinds = [func for func in funcs if func.input_kinds is not None]
     for (name, *_), (first, *_) in repeats(with_kinds, lambda f: f.input_kinds):
         message = f"`{name}` is never chosen: `{first}` takes the same kinds"
-        yield finding("kernel-kinds", name, message, first, "chosen", harmless=True)
+        yield finding(KERNEL_KINDS, name, message, first, "chosen", harmless=True)
 
 
 def _count(
@@ -39,4 +47,4 @@ def _count(
     if len(kinds) != len(slots):
         listed = ", ".join(each.declared.name for each in slots)
         message = f"`{func.name}` gives {len(kinds)} {role} kinds for ({listed})"
-        yield finding("kernel-kinds", func.name, message, harmless=role == OUTPUT)
+        yield finding(KERNEL_KINDS, func.name, message, harmless=role == OUTPUT)

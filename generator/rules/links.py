@@ -6,11 +6,36 @@ from collections.abc import Iterator
 
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.resolving.scope import Scope, forward_name
-from generator.findings import Finding, did_you_mean, finding, nearest
+from generator.findings import Finding, did_you_mean, finding, nearest, rule
+from generator.findings.common import UNKNOWN_OP
 from generator.model.names import base_name
 from generator.source import Text
 
 from .names import invokes_cpp
+
+CYCLE = rule(
+    "cycle",
+    summary="Grad ops or invokes lead back to themselves.",
+    reason="Following the grad ops or invokes would never end.",
+    fix="End the chain with an `invoke` of a forward op.",
+    is_essential=True,
+)
+UNCLAIMED_GRAD = rule(
+    "unclaimed-grad",
+    summary="No op names a grad op as its backward.",
+    reason="The forward op has no gradient. If the forward op is not generated, the"
+    " grad op is left out too.",
+    fix="Add `backward`, or remove the grad op.",
+    severity="warning",
+)
+DROPPED_DEPENDENCY = rule(
+    "dropped-dependency",
+    summary="An op needs another op that the version drops.",
+    reason="In some version the op exists, but its grad op or the op that it invokes"
+    " does not.",
+    fix="Widen one range or narrow the other.",
+    is_essential=True,
+)
 
 
 def named_ops_exist(scope: Scope) -> Iterator[Finding]:
@@ -28,12 +53,12 @@ def _exists(
     if found := (scope.find if is_grad else scope.find_invoked)(name, entry):
         if found.is_grad != is_grad:
             message = f"`{name}` is not a {wanted}"
-            yield finding("unknown-op", name, message, found.name, "defined here")
+            yield finding(UNKNOWN_OP, name, message, found.name, "defined here")
     elif dropped := scope.dropped.get(scope.address(name, entry)):
         version = scope.edition.version
         message = f"`{entry.name}` needs `{name}`, which version {version} drops"
         at = dropped.keys_at.get("versions", dropped.name)
-        yield finding("dropped-dependency", name, message, at, "its range")
+        yield finding(DROPPED_DEPENDENCY, name, message, at, "its range")
     elif not (
         scope.spec.lost_ops.may_hold(base_name(name)) or scope.is_unclaimed(entry)
     ):
@@ -48,7 +73,7 @@ def _no_grad_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
         hint = f"; it is in the {other.set} set, which this op cannot draw on"
     message = f"`{name}` is no grad op of the {entry.set} set{hint}"
     by_hand = scope.joins_sets and invokes_cpp(entry)  # and so may its gradient be
-    yield finding("unknown-op", name, message, harmless=by_hand)
+    yield finding(UNKNOWN_OP, name, message, harmless=by_hand)
 
 
 def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
@@ -73,7 +98,7 @@ def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding
     what = "is not generated here" if by_hand else "is no forward op"
     hint = "" if by_hand else did_you_mean(name, known)
     message = f"`{name}` {what}, so {lack}{hint}"
-    yield finding("unknown-op", name, message, harmless=by_hand)
+    yield finding(UNKNOWN_OP, name, message, harmless=by_hand)
 
 
 def cycles(scope: Scope) -> Iterator[Finding]:
@@ -95,7 +120,7 @@ def cycles(scope: Scope) -> Iterator[Finding]:
                     else last.backward
                 )
                 message = f"`{key}` leads round in a cycle: {names}"
-                yield finding("cycle", at or last.name, message)
+                yield finding(CYCLE, at or last.name, message)
 
 
 def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
@@ -112,14 +137,20 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         if dropped := scope.dropped.get(scope.address(forward, grad)):
             version = scope.edition.version
             message = f"`{grad.name}` needs `{forward}`, which {version} drops"
-            yield finding(
-                "dropped-dependency", grad.name, message, dropped.name, "here"
-            )
+            yield finding(DROPPED_DEPENDENCY, grad.name, message, dropped.name, "here")
+            continue
+        # A view lacks the ops that are excluded, and those of other sets.
+        namesakes = [
+            e for e in scope.spec.ops if (e.prefix, e.key) == (grad.prefix, forward)
+        ]
+        if not parent and any(e.backward == grad.name for e in namesakes):
             continue
         if parent:
             why = f"add `backward : {grad.name}` to `{parent.name}`"
         elif forward in scope.spec.excluded:
             why = f"its forward op `{forward}` is excluded"
+        elif namesakes:
+            why = f"its forward op `{forward}` is in the {namesakes[0].set} set"
         else:
             guess = nearest(
                 forward, [each.key for each in scope.ops if not each.is_grad]
@@ -130,4 +161,4 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         fate = "" if parent or scope.joins_sets else ", so it is not generated"
         message = f"no op names `{grad.name}` as its `backward`{fate}: {why}"
         other = parent.name if parent else None
-        yield finding("unclaimed-grad", grad.name, message, other, "its forward op")
+        yield finding(UNCLAIMED_GRAD, grad.name, message, other, "its forward op")

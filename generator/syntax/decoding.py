@@ -5,9 +5,19 @@ from __future__ import annotations
 import codecs
 import re
 
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, Location, finding, rule
+from generator.findings.common import LIMIT_EXCEEDED
 from generator.folders import MAX_FILE_BYTES
 from generator.source import SourceFile
+
+FILE_ENCODING = rule(
+    "file-encoding",
+    summary="A file is not UTF-8, UTF-16 or UTF-32 text.",
+    reason="A legacy encoding can only be guessed, and YAML allows no control"
+    " characters.",
+    fix="Save the file as UTF-8.",
+    is_essential=True,
+)
 
 # UTF-32's marks begin with UTF-16's, so they come first.
 _MARKS = (
@@ -25,7 +35,7 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None
     """The file's text with LF line ends, or None if it is no text that we can trust."""
     if len(data) > MAX_FILE_BYTES:
         message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
-        findings.append(finding("limit-exceeded", Location(path), message))
+        findings.append(finding(LIMIT_EXCEEDED, Location(path), message))
         return None
     encoding = _encoding(data)
     try:
@@ -37,7 +47,7 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None
             f"byte 0x{data[error.start]:02x} is not valid {encoding.upper()}: the file"
             " is in a legacy encoding, such as GBK or Windows-1252; save it as UTF-8"
         )
-        findings.append(finding("file-encoding", shown.locate(index), message))
+        findings.append(finding(FILE_ENCODING, shown.locate(index), message))
         return None
     file = SourceFile(path, _normal(text))
     if _CONTROL.search(file.text):  # YAML refuses them even in a comment
@@ -46,7 +56,7 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None
         if control := _CONTROL.search(blank):
             message = f"control character U+{ord(control[0]):04X} cannot stand in YAML"
             at = file.locate(control.start())
-            findings.append(finding("file-encoding", at, message))
+            findings.append(finding(FILE_ENCODING, at, message))
             return None
     return file
 

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from generator.findings import Finding, Location, finding
+from generator.findings.common import FULL_WIDTH_PUNCTUATION
 from generator.source import Text
 
 _NOT_FOLDED_BY_UNICODE = {
@@ -32,7 +33,7 @@ def lookalike_finding(at: Location, found: str, meant: str) -> Finding:
     name = unicodedata.name(found).lower()
     wanted = "a space" if meant == " " else f"`{meant}`"
     message = f"`{found}` is U+{ord(found):04X} ({name}); write {wanted} in ASCII"
-    return finding("full-width-punctuation", at, message)
+    return finding(FULL_WIDTH_PUNCTUATION, at, message)
 
 
 def mend(text: Text, findings: list[Finding]) -> Text:

@@ -8,10 +8,19 @@ from collections.abc import Iterator
 
 import yaml
 
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, Location, finding, rule
+from generator.findings.common import LIMIT_EXCEEDED, YAML_SYNTAX
 from generator.source import SourceFile
 
 from .lookalikes import lookalike_finding, lookalikes
+
+TAB_INDENTATION = rule(
+    "tab-indentation",
+    summary="A line is indented with a tab.",
+    reason="YAML does not allow tabs in indentation.",
+    fix="Indent with spaces.",
+    is_essential=True,
+)
 
 MAX_DEPTH = 32
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
@@ -37,11 +46,11 @@ def syntax_finding(file: SourceFile, base: int, error: yaml.MarkedYAMLError) -> 
     )
     at = problem or context or Location(file.path)
     if "nesting" in (error.problem or ""):  # the scanner reads ahead of our own count
-        return finding("limit-exceeded", at, TOO_DEEP)
+        return finding(LIMIT_EXCEEDED, at, TOO_DEEP)
     for line in _suspect_lines(file, base + getattr(error.problem_mark, "index", 0)):
         if tab := re.match(r"[ -]*\t", line.source):
             message = "this line is indented with a tab; YAML takes only spaces"
-            return finding("tab-indentation", line._replace(column=tab.end()), message)
+            return finding(TAB_INDENTATION, line._replace(column=tab.end()), message)
         for index, meant in lookalikes(line.source):
             place = line._replace(column=index + 1)
             return lookalike_finding(place, line.source[index], meant)
@@ -80,7 +89,7 @@ def _misindented_first_key(file: SourceFile, at: Location) -> Location | None:
 
 def _invalid(at: Location, cause: str) -> Finding:
     message = f"invalid YAML in `{at.source.strip()[:60]}`: {cause}"
-    return finding("yaml-syntax", at, message)
+    return finding(YAML_SYNTAX, at, message)
 
 
 def _suspect_lines(file: SourceFile, index: int) -> Iterator[Location]:

@@ -12,10 +12,19 @@ from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, Location, Rule, finding, rule
+from generator.findings.common import LIMIT_EXCEEDED, WRONG_SHAPE, YAML_SYNTAX
 from generator.source import SourceFile, Text
 
 from .syntax_errors import MAX_DEPTH, TOO_DEEP, syntax_finding
+
+DUPLICATE_KEY = rule(
+    "duplicate-key",
+    summary="A key is given twice.",
+    reason="YAML loaders keep only one of the two values. It is a warning if they are"
+    " equal.",
+    fix="Merge the two values.",
+)
 
 MAX_ALIASED_CHARACTERS = 2**20
 MAX_ITEMS = 50_000  # of one list or mapping
@@ -52,8 +61,8 @@ class Tree(NamedTuple):
 
 
 class _Refused(Exception):
-    def __init__(self, code: str, at: Text, message: str) -> None:
-        self.finding = finding(code, at, message)
+    def __init__(self, broken: Rule, at: Text, message: str) -> None:
+        self.finding = finding(broken, at, message)
 
 
 def parse(file: SourceFile, findings: list[Finding], unread: Collection[str]) -> Tree:
@@ -68,9 +77,7 @@ def parse(file: SourceFile, findings: list[Finding], unread: Collection[str]) ->
     except _Refused as refusal:
         findings.append(refusal.finding)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # from a bad escape
-        findings.append(
-            finding("yaml-syntax", file.locate(0), f"invalid YAML: {error}")
-        )
+        findings.append(finding(YAML_SYNTAX, file.locate(0), f"invalid YAML: {error}"))
     return Tree([], None)
 
 
@@ -142,7 +149,7 @@ class _Builder:
         elif kind is yaml.AliasEvent:
             return self._alias(event)
         elif depth == MAX_DEPTH:
-            raise _Refused("limit-exceeded", self._text(event, ""), TOO_DEEP)
+            raise _Refused(LIMIT_EXCEEDED, self._text(event, ""), TOO_DEEP)
         else:
             is_list = kind is yaml.SequenceStartEvent
             node = self._items(depth + 1) if is_list else self._pairs(event, depth + 1)
@@ -150,14 +157,14 @@ class _Builder:
             self._values += len(node) + 1
             if self._values > MAX_VALUES:
                 message = f"the file has more than {MAX_VALUES:,} values"
-                raise _Refused("limit-exceeded", node.start, message)
+                raise _Refused(LIMIT_EXCEEDED, node.start, message)
         if event.anchor:
             end = (event if isinstance(node, Text) else self._last).end_mark.index
             size = end - event.start_mark.index + self._aliased - aliased
             self._anchors[event.anchor] = (node, size)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             message = f"the tag `{event.tag}` means nothing in a spec"
-            self.findings.append(finding("yaml-syntax", self._text(event, ""), message))
+            self.findings.append(finding(YAML_SYNTAX, self._text(event, ""), message))
         return node
 
     def _items(self, depth: int) -> Items:
@@ -175,7 +182,7 @@ class _Builder:
 
     def _too_long(self, event: Any) -> _Refused:
         message = f"a list or a mapping has more than {MAX_ITEMS:,} items"
-        return _Refused("limit-exceeded", self._text(event, ""), message)
+        return _Refused(LIMIT_EXCEEDED, self._text(event, ""), message)
 
     def _span(self, first: Any, after: Any) -> tuple[SourceFile, int, int]:
         start, end = first.start_mark.index, after.start_mark.index
@@ -189,12 +196,12 @@ class _Builder:
             key, value = node(event, depth), node(take(), depth)
             if not isinstance(key, Text):
                 message = "a key must be a word, not a list or a mapping"
-                self.findings.append(finding("wrong-shape", key.start, message))
+                self.findings.append(finding(WRONG_SHAPE, key.start, message))
             elif key == "<<":
                 merged += value if isinstance(value, Items) else [value]
             elif depth == 2 and key in _NAMING_KEYS and _is_named(pairs):
                 message = f"a second `{key}` in one entry; a new entry starts with `- `"
-                self.findings.append(finding("duplicate-key", key, message))
+                self.findings.append(finding(DUPLICATE_KEY, key, message))
                 pairs.start = next(iter(pairs))
                 pairs.span = self._span(first, event)
                 self._run_together.append(pairs)
@@ -213,20 +220,20 @@ class _Builder:
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
             else:
                 message = "`<<` merges a mapping or a list of mappings"
-                self.findings.append(finding("wrong-shape", start_of(source), message))
+                self.findings.append(finding(WRONG_SHAPE, start_of(source), message))
         return pairs
 
     def _alias(self, event: Any) -> Node:
         at = self._text(event, f"*{event.anchor}")
         if event.anchor not in self._anchors:
             message = f"`{at}` names no anchor that ends before it"
-            raise _Refused("yaml-syntax", at, message)
+            raise _Refused(YAML_SYNTAX, at, message)
         node, size = self._anchors[event.anchor]
         self._aliased += size
         if self._aliased > MAX_ALIASED_CHARACTERS:
             limit = MAX_ALIASED_CHARACTERS // 2**20
             message = f"with `{at}`, the file's aliases expand to more than {limit} MiB"
-            raise _Refused("limit-exceeded", at, message)
+            raise _Refused(LIMIT_EXCEEDED, at, message)
         return node
 
 
@@ -242,7 +249,7 @@ def _repeated_key(
     message = f"the key `{key}` is given twice" + ", with one value" * agrees
     label = "first given here"
     return finding(
-        "duplicate-key", key, message, first, label, harmless=agrees or key in unread
+        DUPLICATE_KEY, key, message, first, label, harmless=agrees or key in unread
     )
 
 

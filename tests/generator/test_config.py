@@ -4,6 +4,7 @@ import pytest
 
 from generator.config import black_settings, load_config
 from generator.errors import UsageError
+from generator.project import load
 from tests.support.specs import write
 
 
@@ -43,10 +44,10 @@ def test_another_spec_in_the_project_shares_its_rules_but_not_its_files(project)
     [
         ("ignor = []", "did you mean `ignore`"),
         ('ignore = ["near-mis-op"]', "did you mean `near-miss-op`"),
-        ('ignore = ["yaml-syntax"]', "stays on"),
-        ('rules.near-mis-op = "note"', "`rules`: no rule is"),
+        ('ignore = ["yaml-syntax"]', "must stay an error"),
+        ('rules.near-mis-op = "note"', "no rule is named"),
         ('rules.near-miss-op = "loud"', "'note' or 'off'"),
-        ('rules.yaml-syntax = "warning"', "stays on"),
+        ('rules.yaml-syntax = "warning"', "must stay an error"),
         ('modules = "k"', "a list of module names"),
         ('target = "rust"', "'python' or 'cpp'"),
         ('versions = ["a", "a"]', "twice"),
@@ -57,7 +58,7 @@ def test_another_spec_in_the_project_shares_its_rules_but_not_its_files(project)
 def test_a_bad_setting_is_named(project, text, message):
     project(text)
     with pytest.raises(UsageError, match=message):
-        load_config()
+        load()
 
 
 def test_black_settings_stop_at_the_repositorys_root(project):

@@ -7,11 +7,12 @@ import black
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from generator.findings import RULES, formats
+from generator.findings import formats
 from generator.model.names import VIEWS
 from generator.pipeline import analyse
 from generator.review import explain
 from generator.review.diff import formats as diff_formats
+from generator.rules.catalog import RULES
 from generator.targets import load, render
 from tests.support.comparing import compared
 from tests.support.specs import BLEND, MemoryFolder, config

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from generator.findings import did_you_mean
+from generator.findings.common import BAD_DEFAULT, LIMIT_EXCEEDED
 from generator.model.signatures import Constant, Symbol
 from generator.model.types import FLOAT_MAX
 
@@ -114,9 +115,7 @@ def _apply(
             raise OverflowError("it does not fit in 64 bits")
     except (ArithmeticError, TypeError, ValueError) as error:
         text = cursor.since(start)
-        raise Malformed(
-            text, f"`{text}` has no value: {error}", "bad-default"
-        ) from None
+        raise Malformed(text, f"`{text}` has no value: {error}", BAD_DEFAULT) from None
     return value
 
 
@@ -124,7 +123,7 @@ def _operand(cursor: Cursor, depth: int) -> Constant:
     word, start = cursor.word, cursor.index
     if depth > MAX_NESTING:
         message = f"the expression is nested more than {MAX_NESTING} deep"
-        raise Malformed(cursor.here(), message, "limit-exceeded")
+        raise Malformed(cursor.here(), message, LIMIT_EXCEEDED)
     if word in NAMED:
         return NAMED[cursor.advance()]
     if word[:1].isdigit() or (word[:1] == "." and word != "."):
@@ -161,7 +160,7 @@ def _number(cursor: Cursor) -> int | float:
             value = float(match[1])
     if value is None or abs(value) >= (2**64 if isinstance(value, int) else math.inf):
         message = f"`{cursor.word}` is no number that C++ can hold"
-        raise Malformed(cursor.here(), message, "bad-default")
+        raise Malformed(cursor.here(), message, BAD_DEFAULT)
     cursor.advance()
     return value
 
@@ -181,7 +180,7 @@ def _string(cursor: Cursor) -> str:
         value = value.encode(errors="surrogateescape").decode()  # joins escaped bytes
     except (ValueError, OverflowError):
         message = f"`{cursor.word}` has an escape that gives no text"
-        raise Malformed(cursor.here(), message, "bad-default") from None
+        raise Malformed(cursor.here(), message, BAD_DEFAULT) from None
     cursor.advance()
     return value
 
@@ -196,7 +195,7 @@ def _symbol(cursor: Cursor, depth: int) -> Constant:
         limit = cursor.name()
         if limits and limit not in (*limits, "infinity", "epsilon", "quiet_NaN"):
             message = f"`{limit}` is no numeric limit{did_you_mean(limit, limits)}"
-            raise Malformed(limit, message, "bad-default")
+            raise Malformed(limit, message, BAD_DEFAULT)
         cursor.expect("(")
         cursor.expect(")")
         return limits.get(limit, Symbol(name, is_call=True))

@@ -5,9 +5,31 @@ from __future__ import annotations
 from pathlib import PurePosixPath
 
 from generator.errors import UsageError
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, Location, finding, rule
 from generator.findings.spelling import is_one_slip
 from generator.folders import Folder
+
+AMBIGUOUS_FILE = rule(
+    "ambiguous-file",
+    summary="Two files have the same role.",
+    reason="Only one of two files such as `ops.yaml` and `ops.yml` can be read.",
+    fix="Keep one of them.",
+    is_essential=True,
+)
+MISSPELT_FILE = rule(
+    "misspelt-file",
+    summary="A file's name is nearly that of a spec file.",
+    reason="A file such as `op_compact.yaml` is not read.",
+    fix="Rename it.",
+    severity="warning",
+)
+UNREAD_FILE = rule(
+    "unread-file",
+    summary="A YAML file belongs to no view.",
+    reason="The file belongs to no view, so nothing in it is checked or compared.",
+    fix="If it declares ops, give it the name of a spec file.",
+    severity="note",
+)
 
 # The files of each set: that of its forward ops, then that of its grad ops.
 SETS = {
@@ -44,11 +66,11 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
         elif files.setdefault(role, name) != name:
             at, first = (Location(folder.label(each)) for each in (name, files[role]))
             message = f"`{name}` and `{files[role]}` cannot both be read; keep one"
-            findings.append(finding("ambiguous-file", at, message, first, "the other"))
+            findings.append(finding(AMBIGUOUS_FILE, at, message, first, "the other"))
     absent = [stem for stem, role in _ROLES.items() if role not in files]
     unread = [each for name in strangers if (each := _unread(folder, name, absent))]
     if not any(role in files for role in _OP_FILES):
-        hints = (each.message for each in unread if each.code == "misspelt-file")
+        hints = (each.message for each in unread if each.code == MISSPELT_FILE.code)
         hint = next(hints, "`opgen init DIR` starts a project")
         raise UsageError(f"{folder.label()} has no ops.yaml; {hint}")
     findings += unread
@@ -64,5 +86,5 @@ def _unread(folder: Folder, name: str, absent: list[str]) -> Finding | None:
     for meant in absent:
         if is_one_slip(stem, meant) or f"op_{stem}" == meant:
             message = f"`{name}` is not read; did you mean `{meant}.yaml`?"
-            return finding("misspelt-file", at, message)
-    return finding("unread-file", at, f"`{name}` belongs to no view, and is not read")
+            return finding(MISSPELT_FILE, at, message)
+    return finding(UNREAD_FILE, at, f"`{name}` belongs to no view, and is not read")

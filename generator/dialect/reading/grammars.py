@@ -7,6 +7,13 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from generator.findings import did_you_mean, finding, nearest
+from generator.findings.common import (
+    BAD_DEFAULT,
+    IGNORED_VALUE,
+    INVALID_NAME,
+    MALFORMED_VALUE,
+    UNKNOWN_TYPE,
+)
 from generator.model.signatures import Call, Symbol, Term
 from generator.model.types import TENSOR_KINDS
 from generator.source import Text
@@ -77,7 +84,7 @@ def _term_less_default(cursor: Cursor) -> Term:
     if given.name and cursor.accept("="):
         default = term(cursor).text
         message = f"`{default}` is ignored: the rule gets the op's own `{given.name}`"
-        cursor.findings.append(finding("ignored-value", default, message))
+        cursor.findings.append(finding(IGNORED_VALUE, default, message))
     return given
 
 
@@ -103,7 +110,7 @@ def _kind(cursor: Cursor) -> Text:
         return kind
     hint = did_you_mean(kind, TENSOR_KINDS) or f"; known: {', '.join(TENSOR_KINDS)}"
     message = f"unknown tensor kind `{kind}`{hint}"
-    cursor.findings.append(finding("unknown-type", kind, message))
+    cursor.findings.append(finding(UNKNOWN_TYPE, kind, message))
     return kind.piece(nearest(kind, TENSOR_KINDS) or kind)
 
 
@@ -119,7 +126,7 @@ def choice(cursor: Cursor) -> Choice:
             terms.append(term(cursor))
         else:
             message = f"no candidate follows `{mark}`"
-            cursor.findings.append(finding("ignored-value", mark, message))
+            cursor.findings.append(finding(IGNORED_VALUE, mark, message))
     return Choice(tuple(terms))
 
 
@@ -129,7 +136,7 @@ def pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
         bare = _pair(cursor)
         message = f"a pair stands in brackets: `({' -> '.join(bare)})`"
         cursor.findings.append(
-            finding("malformed-value", bare[0], message, harmless=True)
+            finding(MALFORMED_VALUE, bare[0], message, harmless=True)
         )
         return (bare,)
     cursor.expect("(")
@@ -163,7 +170,7 @@ def word(cursor: Cursor) -> Text:
     text = cursor.since(start) if cursor.index > start else cursor.here()
     if not re.fullmatch(r"[\w@.+-]{1,200}", text, re.ASCII):
         message = f"`{text}` is no name: use ASCII letters, digits and `_@.+-`"
-        raise Malformed(text, message, "invalid-name")
+        raise Malformed(text, message, INVALID_NAME)
     return text
 
 
@@ -190,7 +197,7 @@ def cpp_value(cursor: Cursor) -> Text:
     names = set(_BARE_NAME.findall(code))
     if not names <= NAMED.keys() or re.search(r"\w\s+\w", code):
         hint = did_you_mean(value, NAMED) or f'; a string is `std::string("{value}")`'
-        raise Malformed(value, f"`{value}` is no C++ value{hint}", "bad-default")
+        raise Malformed(value, f"`{value}` is no C++ value{hint}", BAD_DEFAULT)
     return value
 
 
@@ -211,7 +218,7 @@ def one_of(known: Collection[str]) -> Callable[[Cursor], Text]:
             meant = FOREIGN_TYPES.get(name, name).replace("str", "std::string")
             hint = f"; did you mean `{meant}`?" if meant in known else ""
             hint = hint or did_you_mean(name, known) or f"; known: {', '.join(known)}"
-            raise Malformed(name, f"unknown type `{name}`{hint}", "unknown-type")
+            raise Malformed(name, f"unknown type `{name}`{hint}", UNKNOWN_TYPE)
         return name
 
     return grammar

@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any, Generic, TypeVar
 
-from generator.findings import did_you_mean, finding, nearest
+from generator.findings import did_you_mean, finding, nearest, rule
+from generator.findings.common import IGNORED_VALUE, MISSING_KEY, UNKNOWN_KEY
 from generator.source import Text
 from generator.syntax.lookalikes import mend
 from generator.syntax.tree import Items, Node, Pairs, start_of
 
 from .value_readers import Reading, Schema, ValueReader
+
+MISPLACED_KEY = rule(
+    "misplaced-key",
+    summary="A key is at the wrong depth or in the wrong file.",
+    reason="The dialect has this key only at another depth or in another file.",
+    fix="Move it to the place that the message names.",
+)
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Record")
@@ -89,7 +97,7 @@ class RecordOf(ValueReader[R]):
         if self._tolerates_list and isinstance(node, Items):
             known = ", ".join(self.keys)
             message = f"`{key}` takes the keys {known}; a list is ignored"
-            reading.findings.append(finding("ignored-value", key, message))
+            reading.findings.append(finding(IGNORED_VALUE, key, message))
         elif node != "" or self._required:
             return self._refuse(node, key, reading)
         return self.absent
@@ -111,7 +119,7 @@ class RecordOf(ValueReader[R]):
                 setattr(record, name, read)
         for name in self._required:
             if name not in record.keys_at and not reading.lossy:
-                reading.drop("missing-key", key, f"`{key}` lacks the key `{name}`")
+                reading.drop(MISSING_KEY, key, f"`{key}` lacks the key `{name}`")
         return record
 
     def _meant(self, written: Text, reading: Reading) -> str | None:
@@ -121,17 +129,17 @@ class RecordOf(ValueReader[R]):
             return name
         if name in self._misspellings:
             message = f"`{name}` is ignored; did you mean `{self._misspellings[name]}`?"
-            reading.findings.append(finding("ignored-value", name, message))
+            reading.findings.append(finding(IGNORED_VALUE, name, message))
             return None
         guess, home = nearest(name, self.keys), reading.home_of(name)
         is_misplaced = home and not (guess and guess.rstrip("s") == name.rstrip("s"))
-        if ("misplaced-key" if is_misplaced else "unknown-key") in reading.ignored:
+        if (MISPLACED_KEY if is_misplaced else UNKNOWN_KEY).code in reading.ignored:
             return None
         if is_misplaced:
-            reading.drop("misplaced-key", name, f"`{name}` belongs {home}")
+            reading.drop(MISPLACED_KEY, name, f"`{name}` belongs {home}")
             return None
         hint = did_you_mean(name, self.keys) or f"; known here: {', '.join(self.keys)}"
-        reading.drop("unknown-key", name, f"unknown key `{name}`{hint}")
+        reading.drop(UNKNOWN_KEY, name, f"unknown key `{name}`{hint}")
         # Only a close guess is read on: a far one would cause findings of its own.
         return guess if guess and abs(len(guess) - len(name)) <= 2 else None
 

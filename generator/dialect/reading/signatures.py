@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from generator.findings import finding, nearest
+from generator.findings import finding, nearest, rule
+from generator.findings.common import BAD_DEFAULT, UNKNOWN_TYPE
 from generator.model.signatures import Argument, Default, Prototype
 from generator.model.types import TYPES, Type, Value
 from generator.source import Text
@@ -11,6 +12,15 @@ from .constants import constant
 from .fitting import FOREIGN_TYPES, Misfit, fit, is_loose
 from .grammars import cpp_expression
 from .tokens import Cursor, Malformed
+
+LOOSE_DEFAULT = rule(
+    "loose-default",
+    summary="A default fits its type only by a C++ conversion.",
+    reason="A default such as `int seed = true` compiles, but it is probably a"
+    " mistake.",
+    fix="Write a value of the type.",
+    severity="warning",
+)
 
 # Defaults of one word that are known to fit. A few, such as `false`, are most of all.
 _FITTING: dict[tuple[Type, str], Value] = {}
@@ -41,7 +51,7 @@ def extra_attribute(cursor: Cursor) -> Argument:
         cursor.name("the attribute's name")
     if type.is_tensor:
         message = f"the extra attribute `{name}` cannot be a `{type}`"
-        raise Malformed(name, message, "unknown-type")
+        raise Malformed(name, message, UNKNOWN_TYPE)
     if cursor.word != "=":
         raise cursor.unexpected("`=` and a default")
     return _with_default(cursor, name, type, is_guess)
@@ -52,7 +62,7 @@ def output(cursor: Cursor) -> Argument:
     type, is_guess = _type(cursor)
     if not type.is_tensor:
         message = f"an output is a `Tensor` or a `Tensor[]`, not `{type}`"
-        raise Malformed(written, message, "unknown-type")
+        raise Malformed(written, message, UNKNOWN_TYPE)
     if cursor.accept("("):
         name = cursor.name("the output's name")
         cursor.expect(")")
@@ -102,11 +112,11 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
     except Misfit as misfit:
         why = f": {misfit}" if str(misfit) else ""
         message = f"the default `{text}` does not fit `{type} {name}`{why}"
-        cursor.findings.append(finding("bad-default", text, message))
+        cursor.findings.append(finding(BAD_DEFAULT, text, message))
         return Argument(name, type, Default(text, None), is_guess=True)
     if is_loose(value, type):
         message = f"the default `{text}` of `{type} {name}` is of another type"
-        cursor.findings.append(finding("loose-default", text, message))
+        cursor.findings.append(finding(LOOSE_DEFAULT, text, message))
     elif is_one_word and cursor.index == start + 1:
         _FITTING[type, text] = default.value
     return Argument(name, type, default)
@@ -137,11 +147,11 @@ def _type(cursor: Cursor) -> tuple[Type, bool]:
         raise Malformed(written, f"`{name}` needs a type before it, as in `int {name}`")
     if name == "const" or cursor.word == "<":
         message = f"`{name}` is C++; the dialect has `Tensor x` and `int[] a`"
-        raise Malformed(written, message, "unknown-type")
+        raise Malformed(written, message, UNKNOWN_TYPE)
     guess = name.replace(base, FOREIGN_TYPES.get(base, base))
     if guess not in TYPES and not (guess := nearest(name, TYPES) or ""):
         message = f"unknown type `{name}`; the types are {', '.join(TYPES)}"
-        raise Malformed(written, message, "unknown-type")
+        raise Malformed(written, message, UNKNOWN_TYPE)
     message = f"unknown type `{name}`; did you mean `{guess}`?"
-    cursor.findings.append(finding("unknown-type", written, message))
+    cursor.findings.append(finding(UNKNOWN_TYPE, written, message))
     return TYPES[guess], True

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
-from generator.findings import Finding, Location, finding, nearest
+from generator.findings import Finding, Location, Rule, finding, nearest, rule
+from generator.findings.common import WRONG_SHAPE
 from generator.folders import Folder
 from generator.model.names import base_name
 from generator.source import SourceFile, Text
@@ -22,6 +23,30 @@ from .files import COMPAT, EXCLUDES, SETS, VERSIONS, find_files
 from .grammars import Rename
 from .records import RecordOf
 from .value_readers import Reading
+
+UNREADABLE_FILE = rule(
+    "unreadable-file",
+    summary="A spec file cannot be read.",
+    reason="The file's ops would be lost.",
+    fix="Correct its permissions or its link.",
+    is_essential=True,
+)
+EMPTY_SPEC = rule(
+    "empty-spec",
+    summary="A spec declares no op.",
+    reason="This can follow a failed export, and `generate` would remove the code of"
+    " every op.",
+    fix="Restore the file.",
+    severity="warning",
+)
+EMPTY_FILE = rule(
+    "empty-file",
+    summary="A compat or version file is empty.",
+    reason="If `op_compat.yaml` or `op_version.yaml` is empty, every op loses its"
+    " legacy names or its version. It is a note if the file has comments.",
+    fix="Restore the file, delete it, or write `[]` in it.",
+    severity="warning",
+)
 
 E = TypeVar("E", bound=Entry)
 
@@ -107,7 +132,7 @@ def read_spec(
             spec.ops += reader.ops(role, set_name, in_backward_file=role != roles[0])
     if not (spec.ops or any(each.severity != "note" for each in spec.findings)):
         at = Location(folder.label(reader.files.get("ops", "")))
-        spec.findings.append(finding("empty-spec", at, "the spec declares no op"))
+        spec.findings.append(finding(EMPTY_SPEC, at, "the spec declares no op"))
     spec.compat += reader.others(COMPAT, entries.COMPAT)
     spec.history += reader.others(VERSIONS, entries.VERSION)
     return spec
@@ -125,7 +150,7 @@ class _Reader:
         for node in self._nodes(role, self.spec.lost_ops):
             if not (isinstance(node, Text) and re.fullmatch(r"\w+", node)):
                 message = "an exclude list holds one op's name in each item"
-                self._report("wrong-shape", start_of(node).location, message)
+                self._report(WRONG_SHAPE, start_of(node).location, message)
                 return
             yield base_name(node)
 
@@ -183,7 +208,7 @@ class _Reader:
             )
             if strays == _MOST_STRAYS_SHOWN:
                 message += "; the rest of the file is not read"
-            self._report("wrong-shape", start_of(node).location, message)
+            self._report(WRONG_SHAPE, start_of(node).location, message)
             if strays == _MOST_STRAYS_SHOWN:
                 return
 
@@ -197,7 +222,7 @@ class _Reader:
             file = decode(at.path, self._folder.read(name), findings)
         except OSError as error:
             message = f"`{name}` cannot be read: {error.strerror}"
-            self._report("unreadable-file", at, message)
+            self._report(UNREADABLE_FILE, at, message)
             file = None
         documents, lost = (
             parse(file, findings, entries.UNREAD_KEYS) if file else ([], None)
@@ -205,7 +230,7 @@ class _Reader:
         losses.names |= {base_name(op): Loss(role, place) for op, place in lost or ()}
         losses.has_unnamed |= lost is None
         if file and role in (COMPAT, VERSIONS) and lost == [] and not documents:
-            empty = finding("empty-file", at, f"`{name}` is empty")
+            empty = finding(EMPTY_FILE, at, f"`{name}` is empty")
             has_comments = "#" in file.text
             findings.append(empty._replace(severity="note") if has_comments else empty)
         for document in documents:
@@ -213,11 +238,11 @@ class _Reader:
                 yield from (item for item in document if item != "")
             elif document not in ("", "null", {}):
                 message = f"`{name}` must be a list of entries, each starting with `- `"
-                self._report("wrong-shape", start_of(document).location, message)
+                self._report(WRONG_SHAPE, start_of(document).location, message)
                 losses.has_unnamed = True
 
-    def _report(self, code: str, at: Location, message: str) -> None:
-        self.spec.findings.append(finding(code, at, message))
+    def _report(self, broken: Rule, at: Location, message: str) -> None:
+        self.spec.findings.append(finding(broken, at, message))
 
 
 def _written_name(node: Pairs, name_key: str) -> Text | None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import TypeVar
 
-from generator.findings import Finding
+from generator.findings import Finding, Rule
+from generator.findings.common import INVALID_NAME, MALFORMED_VALUE
 from generator.source import Text
 
 T = TypeVar("T")
@@ -40,10 +41,10 @@ def _tokenize(text: str) -> tuple[list[str], list[int]]:
 
 
 class Malformed(Exception):
-    def __init__(self, at: Text, message: str, code: str = "malformed-value") -> None:
+    def __init__(self, at: Text, message: str, broken: Rule = MALFORMED_VALUE) -> None:
         self.at = at
         self.message = message
-        self.code = code
+        self.rule = broken
 
 
 class Cursor:
@@ -94,7 +95,7 @@ class Cursor:
         if not re.match(r"[\w@]", word):
             raise self.unexpected(wanted)
         rule = f"at most {MAX_NAME_LENGTH} ASCII letters, digits and `_`"
-        raise Malformed(self.here(), f"`{word}` is no name: use {rule}", "invalid-name")
+        raise Malformed(self.here(), f"`{word}` is no name: use {rule}", INVALID_NAME)
 
     def separated(self, item: Callable[[Cursor], T], end: str = "") -> tuple[T, ...]:
         """Items with commas between them, up to and including `end`."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Generic, TypeVar
 
-from generator.findings import Finding, finding
+from generator.findings import Finding, Rule, finding
+from generator.findings.common import INVALID_NAME, LIMIT_EXCEEDED, WRONG_SHAPE
 from generator.source import Text
 from generator.syntax.lookalikes import mend
 from generator.syntax.tree import Items, Node, Pairs, start_of
@@ -33,8 +34,8 @@ class Reading:
         self.ignored = ignored  # the rules that are switched off
         self.lossy = False
 
-    def drop(self, code: str, at: Text, message: str) -> None:
-        self.findings.append(finding(code, at, message))
+    def drop(self, broken: Rule, at: Text, message: str) -> None:
+        self.findings.append(finding(broken, at, message))
         self.lossy = True
 
 
@@ -58,7 +59,7 @@ class ValueReader(Generic[T]):
         at = start_of(node)
         if node == "":
             given, at = "nothing", key
-        reading.drop("wrong-shape", at, f"`{key}` takes {self.wanted}, not {given}")
+        reading.drop(WRONG_SHAPE, at, f"`{key}` takes {self.wanted}, not {given}")
         return None
 
 
@@ -187,13 +188,13 @@ def _parse(
     try:
         if len(text) > MAX_PARSED_CHARACTERS:
             message = f"the value has more than {MAX_PARSED_CHARACTERS:,} characters"
-            raise Malformed(text, message, "limit-exceeded")
+            raise Malformed(text, message, LIMIT_EXCEEDED)
         cursor = Cursor(mend(text, reading.findings), reading.findings)
         value = grammar(cursor)
         if cursor.word:
             raise cursor.unexpected("nothing more")
     except Malformed as error:
-        reading.drop(error.code, error.at, f"in `{key}`: {error.message}")
+        reading.drop(error.rule, error.at, f"in `{key}`: {error.message}")
         return None
     return value
 
@@ -230,7 +231,7 @@ class ByName(ValueReader[Mapping[Text, T]]):
             name = mend(written, reading.findings)
             if not is_name(name):
                 message = f"`{name}` is no name; `{key}` takes {self.wanted}"
-                reading.drop("invalid-name", name, message)
+                reading.drop(INVALID_NAME, name, message)
             elif (value := self._value.read(each, name, reading)) is not None:
                 values[name] = value
         return values

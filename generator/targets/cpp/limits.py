@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from generator.findings import Finding, finding
+from generator.findings.common import NOT_EXPRESSIBLE
 from generator.model.ops import Model
 
 from .syntax import KIND_TESTS
@@ -22,5 +23,5 @@ def unexpressible(model: Model) -> list[Finding]:
                 f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}`"
                 " needs; name the other ops with --only"
             )
-            findings.append(finding("not-expressible", kind, message))
+            findings.append(finding(NOT_EXPRESSIBLE, kind, message))
     return findings

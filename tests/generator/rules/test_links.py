@@ -38,10 +38,20 @@ def test_a_grad_op_is_found_only_in_its_own_set():
     files = spec(
         "", static_ops=op(more="backward : f_grad"), backward=grad(LINE, "Tensor x")
     )
-    error, unclaimed = findings(files)[::-1]
+    (error,) = findings(files)
     assert (error.code, error.severity) == ("unknown-op", "error")
     assert "it is in the main set" in error.message
-    assert unclaimed.code == "unclaimed-grad"
+
+
+def test_the_grad_op_of_an_excluded_op_is_still_claimed():
+    files = spec(op("g") + op(more="backward : f_grad"), ops_exclude="- f")
+    assert findings(files | {"backward.yaml": grad(LINE, "Tensor out_grad")}) == []
+
+
+def test_an_unclaimed_grad_op_names_the_set_of_its_forward_op():
+    files = spec(op("g"), static_ops=op(), backward=grad(LINE, "Tensor out_grad"))
+    (only,) = findings(files)
+    assert only.message.endswith("its forward op `f` is in the static set")
 
 
 def splitting(invoked):
