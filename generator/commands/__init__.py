@@ -23,6 +23,7 @@ COMMANDS = {
     "explain": "show what an op's YAML becomes",
     "schema": "print a JSON Schema of the YAML, for editors",
     "init": "write a small working project",
+    "stub": "print the functions that an op needs, ready to fill in",
     "test": "check each op's kernels, shapes and gradients",
     "kernels": "list the kernels of each op by back end and dtype",
 }

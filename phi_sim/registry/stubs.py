@@ -30,24 +30,34 @@ _OF_TYPE = {
 }
 
 
-def missing_functions(op: OpSchema, library: Library) -> Iterator[tuple[str, str]]:
+def missing_functions(
+    op: OpSchema, library: Library | None
+) -> Iterator[tuple[str, str]]:
     """The kind and the name of each function that `op` needs and `library` lacks."""
-    if op.kernel and not any(map(library.kernels, op.kernel.funcs)):
+    if op.kernel and not (library and any(map(library.kernels, op.kernel.funcs))):
         yield "kernel", op.kernel.funcs[0]
-    if op.infer_meta and not library.find("infer_meta", op.infer_meta.func):
+    if op.infer_meta and not (
+        library and library.find("infer_meta", op.infer_meta.func)
+    ):
         yield "infer_meta", op.infer_meta.func
-    if op.signature is None and not library.find("signature", op.type):
+    if op.signature is None and not (library and library.find("signature", op.type)):
         yield "signature", op.type
 
 
-def module_stub(ops: Iterable[OpSchema], library: Library) -> str:
-    """A module with the functions that `ops` lack, or "" if they lack none."""
+def module_stub(
+    ops: Iterable[OpSchema], library: Library | None, new_library: str | None = None
+) -> str:
+    """A module with the functions that `ops` lack, or "" if they lack none.
+
+    It imports its package's library, or else makes one named `new_library`.
+    """
     stubs: dict[tuple[str, str], str] = {}
     for op in ops:
         for kind, name in missing_functions(op, library):
             if kind in _STUBS:
                 stubs.setdefault((kind, name), _STUBS[kind](op))
-    return _with_imports("\n\n\n".join(stubs.values())) + "\n" if stubs else ""
+    code = "\n\n\n".join(stubs.values())
+    return code and _with_imports(code, new_library) + "\n"
 
 
 def missing_help(
@@ -67,12 +77,13 @@ def missing_help(
     return f".{said} A stub:\n\n{_with_imports(_STUBS[kind](op))}"
 
 
-def _with_imports(code: str) -> str:
+def _with_imports(code: str, new_library: str | None = None) -> str:
     classes = set(re.findall(r"\b(?:Array|DType|NestedArray|TensorMeta)\b", code))
-    imports = (
-        f"from phi_sim import {', '.join(sorted(classes))}\n\nfrom . import library"
-    )
-    return f"{imports}\n\n\n{code}"
+    library = "from . import library"
+    if new_library:
+        classes.add("Library")
+        library = f'library = Library("{new_library}")'
+    return f"from phi_sim import {', '.join(sorted(classes))}\n\n{library}\n\n\n{code}"
 
 
 def _kernel_stub(op: OpSchema) -> str:

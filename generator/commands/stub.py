@@ -1,0 +1,76 @@
+"""`opgen stub`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from generator import targets
+from generator.config import Config
+from generator.errors import OpgenError, UsageError
+from generator.model.names import EAGER
+from generator.model.selection import only
+from generator.project import Project
+from generator.scaffold.cpp_stub import cpp_stub
+
+from .shared import add_spec, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("op", metavar="OP", help="its grad ops are included")
+    add_spec(parser)
+    parser.add_argument(
+        "--target",
+        choices=targets.TARGETS,
+        help="python prints NumPy, the others print C++ (default: the project's)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    config = replace(project_of(args).config, strict=False)
+    is_python = targets.load(config.target).runtime == "phi_sim"
+    missing, complete = (_in_python if is_python else _in_cpp)(config, args.op)
+    if not missing:
+        print(f"note: `{args.op}` already has all its functions", file=sys.stderr)
+    sys.stdout.write(missing or complete)
+    return 0
+
+
+def _in_cpp(config: Config, name: str) -> tuple[str, str]:
+    """The stubs of what the project lacks, and of all that it must define."""
+    is_extension = targets.load(config.target).runtime == "paddle"
+    try:
+        ops = list(Project(config).generate([name]).model.ops)
+    except UsageError:
+        if is_extension:
+            raise
+        # Some of Paddle's ops, such as batch_norm, are not in the program view.
+        ops = list(only(Project(config).model(EAGER), [name]).ops)
+    sources = config.extension_sources if is_extension else config.sources
+    return cpp_stub(ops, sources, is_extension), cpp_stub(ops, (), is_extension)
+
+
+def _in_python(config: Config, name: str) -> tuple[str, str]:
+    """As `_in_cpp`. The package on disk is not used, as it may lack a new entry."""
+    from phi_sim import Library, load_ops
+    from phi_sim.registry.projects import project_library
+    from phi_sim.registry.stubs import module_stub
+
+    folders = [*config.output.resolve().parents, config.spec.resolve()]
+    library = project_library(config.modules, folders)
+    try:
+        library.import_modules()
+    except Exception as error:
+        raise OpgenError(f"cannot import the project's modules: {error!r}") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch, "generated")
+        Project(replace(config, output=output, modules=())).generate([name]).write()
+        ops = list(load_ops(output).values())
+    # Without a package that has a library, the module must make its own.
+    is_shared = library.libraries and all("." in module for module in config.modules)
+    new = None if is_shared else name
+    complete = module_stub(ops, Library(name), new) or module_stub(ops, None, new)
+    return module_stub(ops, library, new), complete
