@@ -1,4 +1,4 @@
-# Paddle has an rms_norm of its own, with other arguments. The two do not meet.
+# Paddle has an rms_norm of its own, with other arguments. Neither replaces the other.
 
 - op : rms_norm
   doc : x over its root mean square along the last axis, times weight if there is one.

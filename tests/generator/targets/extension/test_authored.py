@@ -10,7 +10,7 @@ import pytest
 from generator.commands import main
 from tests.support import toy_device
 from tests.support.extensions import UNOPTIMIZED, needs_paddle
-from tests.support.projects import python, run
+from tests.support.projects import ROOT, python, run
 
 pytestmark = needs_paddle
 
@@ -72,3 +72,5 @@ def test_an_op_that_needs_cuda_fails_only_when_called(outcomes, op, missing):
 
 def test_an_existing_custom_op_is_reused_as_the_guide_shows(outcomes):
     assert outcomes["generated.leaky cpu"] == pytest.approx(-0.2)
+    guide = (ROOT / "docs/guides/custom-ops.md").read_text()
+    assert (PROJECT / "csrc/leaky.cc").read_text() in guide
