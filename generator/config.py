@@ -23,7 +23,7 @@ _MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _KEYS: dict[str, tuple[type, str, str]] = {
     "spec": (str, r"[^\0]+", "a path"),
     "output": (str, r"[^\0]+", "a path"),
-    "target": (str, "|".join(TARGETS), " or ".join(map(repr, TARGETS))),
+    "target": (str, ".+", "the name of a target"),
     "strict": (bool, "", "true or false"),
     "ignore": (list, ".*", "a list of rule names"),
     "rules": (
@@ -58,7 +58,7 @@ _FOLDER_LISTS = ("extension_include_dirs", "extension_library_dirs")
 class Config:
     spec: Path
     output: Path
-    target: str = "python"
+    target: str = ""  # empty for the default
     strict: bool = False
     ignore: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""A file's text, and strings that remember where in it they stand."""
+"""The text of a spec, and strings that know their place in it."""
 
 from __future__ import annotations
 
@@ -11,15 +11,22 @@ from itertools import chain
 from generator.findings import Location
 
 
-class SourceFile:
+class Source:
+    """Whole lines of a file, usually those of one entry.
+
+    Every span counts from the start of these lines. When an edit moves them, only `path`
+    and `first_line` change, so all that was read from them stays valid.
+    """
+
     def __init__(self, path: str, text: str) -> None:
-        self.path = path
         self.text = text
+        self.path = path
+        self.first_line = 1
 
     @cached_property
     def _line_starts(self) -> array[int]:
-        """And where a line after the last would start."""
-        ends = (each.end() for each in re.finditer("\n", self.text))
+        """Also where a line after the last would start."""
+        ends = (match.end() for match in re.finditer("\n", self.text))
         return array("L", chain([0], ends, [len(self.text) + 1]))
 
     def locate(self, index: int, width: int = 1) -> Location:
@@ -28,18 +35,23 @@ class SourceFile:
         column = index - starts[line - 1]
         source = self.text[starts[line - 1] : starts[line] - 1]
         width = max(1, min(width, len(source) - column))
-        return Location(self.path, line, column + 1, width, source)
+        return self.place(Location("", line, column + 1, width, source))
 
-    def index_of(self, at: Location) -> int:
-        return self._line_starts[at.line - 1] + at.column - 1
+    def place(self, at: Location) -> Location:
+        """The place in the file, of a place that is counted from the first line here."""
+        return at._replace(path=self.path, line=at.line + self.first_line - 1)
+
+    def index_of(self, line: int, column: int) -> int:
+        """Of a place that is counted from the first line here."""
+        return self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1
 
 
 class Text(str):
     """A YAML scalar or a piece of one. Its place is worked out only when asked for."""
 
     __slots__ = ("origin",)
-    # A scalar's span in its file; or the text that this is a piece of, and its offset.
-    origin: tuple[SourceFile, int, int] | tuple[Text, int]
+    # A scalar's span in its source; or the text that this is a piece of, and its offset.
+    origin: tuple[Source, int, int] | tuple[Text, int]
 
     def piece(self, value: str, offset: int = 0) -> Text:
         """`value`, standing where this text's character at `offset` does."""

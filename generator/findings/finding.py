@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from .common import (
@@ -47,6 +47,10 @@ class Finding(NamedTuple):
     other: Location | None = None  # the second place, where two disagree
     other_label: str = ""
     op: str = ""  # the op whose entry it is in, by its name in the YAML
+
+    def moved(self, move: Callable[[Location], Location]) -> Finding:
+        other = self.other and move(self.other)
+        return self._replace(location=move(self.location), other=other)
 
 
 def finding(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from generator.dialect.reading.entries import KernelKeys
+from generator.dialect.reading.entries import KernelKeys, OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.reading.grammars import Choice
 from generator.findings import Finding, did_you_mean, finding, rule
@@ -62,7 +62,7 @@ class _Names:
         if renamed and (found := [each for each in allowed if each.name == legacy]):
             return found[0].declared
         wanted = f"{either(roles)} of `{self.op.name}`"
-        for role, arg in roles_of(self.op.entry):
+        for role, arg in roles_of(self.op):
             if arg.name == name:
                 message = f"`{key}` takes an {wanted}; `{name}` is an {role}"
                 self.refuse(name, message, arg, harmless)
@@ -116,8 +116,8 @@ class _Names:
             self.refuse(name, f"`{key}` takes a bool; `{name}` is `{arg.type}`", arg)
 
 
-def named_arguments_exist(op: Op) -> list[Finding]:
-    names, entry = _Names(op), op.entry
+def named_arguments_exist(op: Op, entry: OpEntry) -> list[Finding]:
+    names = _Names(op)
     names.each("optional", entry.optional, INPUT, OUTPUT)
     names.each("intermediate", entry.intermediate, OUTPUT)
     names.each("no_need_buffer", entry.no_need_buffer, INPUT)
@@ -202,7 +202,7 @@ def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
         choice: Choice = getattr(kernel, key)
         for term in choice.terms:
             # PIR can leave the key to a C++ function, though not by naming it here.
-            is_function = is_pir_only(names.op.entry) and term.text.endswith("Key")
+            is_function = is_pir_only(names.op) and term.text.endswith("Key")
             arg = _check_term(names, key, term, harmless=is_function)
             wanted = f"`{key}` takes a tensor or a `{type}`"
             if arg and not arg.type.is_tensor and arg.type.name not in (type, "int"):

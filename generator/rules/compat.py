@@ -39,31 +39,35 @@ _FORMS = {"scalar": "a Scalar", "int_array": "an IntArray"}
 
 def entries_fit_their_ops(scopes: Sequence[Scope]) -> Iterator[Finding]:
     """Against the op as the first view to have it defines it."""
-    done: set[Compat] = set()
+    done: set[str] = set()
     for scope in scopes:
         heads = scope.heads()
         # The grad ops that compat may list, though no chain has them.
         loose = {e.key for e in (*scope.dropped.values(), *heads) if e.is_grad}
         for head in heads:
             compat = scope.compat_of(head)
-            if not compat.entries or compat in done:
+            if not compat.name or compat.name in done:
                 continue
-            done.add(compat)
+            done.add(compat.name)
+            entries = scope.edition.compat_entries[compat.name]
             chain = scope.chain(head)
             if chain[-1].is_whole and not chain[-1].backward:
-                yield from _named_ops(compat, chain, loose)
+                yield from _named_ops(compat, entries, chain, loose)
             if all(each.is_sound for each in chain):
                 names = _Names(compat, chain)
-                for entry in compat.entries:
+                for entry in entries:
                     yield from _named_arguments(entry, names)
 
 
 def _named_ops(
-    compat: Compat, chain: Sequence[OpEntry], loose: Collection[str]
+    compat: Compat,
+    entries: Sequence[CompatEntry],
+    chain: Sequence[OpEntry],
+    loose: Collection[str],
 ) -> Iterator[Finding]:
     names = [each.key for each in chain]
     types = [*names, *compat.types.values()]
-    for entry in compat.entries:
+    for entry in entries:
         lists: list[tuple[str, Sequence[Text], Sequence[str]]] = [
             ("backward", [each.name for each in entry.backward], names[1:]),
             ("manual_signature", entry.manual_signature, names),

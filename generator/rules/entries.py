@@ -49,12 +49,13 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
     ops = {e.key: e for e in spec.ops if e.set != "sparse" and not e.is_grad}
     sparse = {e.prefix + e.key for e in spec.ops if e.set == "sparse"}
     grads = {e.key for e in spec.ops if e.is_grad}
+    compat = edition.compat_entries
     by_type: dict[str, str] = {
-        old: n
-        for n, c in edition.compat.items()
-        if n in ops and (old := c.types.get(n))
+        legacy: name
+        for name, entries in compat.items()
+        if name in ops
+        for legacy in filter(None, map(_own_type, entries))
     }
-    compat = {name: each.entries for name, each in edition.compat.items()}
     files: list[Mapping[str, Sequence[Entry]]] = [compat, edition.history]
     for entries in files:
         strangers = [
@@ -144,9 +145,9 @@ def _fits(entry: Entry, op: OpEntry) -> bool:
 
 
 def repeated_entries(edition: Edition) -> Iterator[Finding]:
-    for compat in edition.compat.values():
-        if len(compat.entries) > 1:
-            yield from _repeated(compat.entries)
+    for entries in edition.compat_entries.values():
+        if len(entries) > 1:
+            yield from _repeated(entries)
     for first, *later in edition.history.values():
         for entry in later:
             message = f"`{entry.name}` has a second version entry; join the two"

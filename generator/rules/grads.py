@@ -9,7 +9,6 @@ from generator.dialect.reading.entries import OpEntry
 from generator.dialect.resolving.forward_names import ForwardNames
 from generator.dialect.resolving.scope import Scope, forward_name
 from generator.findings import Finding, did_you_mean, finding, rule
-from generator.findings.common import DUPLICATE_OP
 from generator.findings.spelling import is_one_slip
 from generator.model.ops import Chain, Op, Source
 from generator.model.signatures import Argument, Prototype
@@ -47,18 +46,11 @@ OPTIONAL_MISMATCH = rule(
 )
 
 
-def forward_lines(scope: Scope) -> Iterator[Finding]:
+def forward_lines(scopes: Iterable[Scope]) -> Iterator[Finding]:
     """The `forward` line repeats the forward op's signature, by position."""
-    for parent in scope.ops:
-        grad = scope.backward_of(parent)
-        if not (grad and parent.is_sound and (line := grad.forward)):
-            continue
-        if scope.find(parent.name, parent) is not parent:
-            continue  # a second definition, which is reported as that
-        if (owner := scope.parents[grad]) is not parent:
-            if (at := parent.backward) and not _descends(scope, parent, grad):
-                message = f"`{at}` belongs to `{owner.name}`, not to `{parent.name}`"
-                yield finding(DUPLICATE_OP, at, message, line.name, "its forward op")
+    pairs = dict.fromkeys(pair for scope in scopes for pair in scope.parents.items())
+    for grad, parent in pairs:
+        if not (parent.is_sound and (line := grad.forward)):
             continue
         if forward_name(grad) != parent.key:
             message = (
@@ -66,23 +58,20 @@ def forward_lines(scope: Scope) -> Iterator[Finding]:
                 f" `{parent.name}`"
             )
             yield _mismatch(line, parent, message)
-        for role in (INPUT, ATTRIBUTE, OUTPUT):
-            repeated = (
-                line.outputs
-                if role == OUTPUT
-                else [a for a in line.args if a.type.is_tensor == (role == INPUT)]
-            )
-            declared = [arg for each, arg in roles(parent) if each == role]
-            yield from _compare(role, repeated, declared, line, parent)
+        inputs, attrs = _inputs_and_attrs(line.args)
+        own_inputs, own_attrs = _inputs_and_attrs(parent.args)
+        for role, repeated, declared in (
+            (INPUT, inputs, own_inputs),
+            (ATTRIBUTE, attrs, own_attrs),
+            (OUTPUT, line.outputs, parent.output),
+        ):
+            if repeated != declared:
+                yield from _compare(role, repeated, declared, line, parent)
 
 
-def _descends(scope: Scope, entry: OpEntry, ancestor: OpEntry) -> bool:
-    """If so the link closes a cycle, which is reported as that."""
-    seen = set()
-    while entry is not ancestor and entry in scope.parents and entry not in seen:
-        seen.add(entry)
-        entry = scope.parents[entry]
-    return entry is ancestor
+def _inputs_and_attrs(args: Sequence[Argument]) -> tuple[Sequence[Argument], ...]:
+    inputs = [arg for arg in args if arg.type.is_tensor]
+    return inputs, [arg for arg in args if not arg.type.is_tensor]
 
 
 def _mismatch(
@@ -156,7 +145,7 @@ def slots_exist(chain: Chain) -> Iterator[Finding]:
     for forward, grad in pairwise(chain.ops):
         if line := grad.forward:
             yield from _slots_of(
-                grad, line, ForwardNames(forward, line), is_pir_only(chain.head.entry)
+                grad, line, ForwardNames(forward, line), is_pir_only(chain.head)
             )
 
 
@@ -170,7 +159,7 @@ def _slots_of(
         ATTRIBUTE: attrs | dict(names.written_attrs.items()),
         OUTPUT: {name: origin.written for name, origin in names.writes.items()},
     }
-    for role, arg in roles(grad.entry):
+    for role, arg in roles(grad):
         name, known = arg.name, known_by_role[role]
         if origin := known.get(name):
             # Its type is right if the `forward` line or the forward op agrees with it.
@@ -186,7 +175,7 @@ def _slots_of(
         elif arg.default is None:
             problem = f"reads `{name}`, which has no default and is no attribute"
         else:
-            yield from _near_attribute(arg, grad.entry, known)
+            yield from _near_attribute(arg, grad, known)
             continue
         broken = UNKNOWN_GRAD_OUTPUT if role == OUTPUT else UNKNOWN_GRAD_INPUT
         hint = did_you_mean(name, known) or f"; known: {', '.join(known) or 'none'}"
@@ -203,11 +192,9 @@ def _slots_of(
         yield finding(broken, name, message, harmless=is_scratch)
 
 
-def _near_attribute(
-    arg: Argument, grad: OpEntry, attrs: Iterable[str]
-) -> Iterator[Finding]:
+def _near_attribute(arg: Argument, grad: Op, attrs: Iterable[str]) -> Iterator[Finding]:
     """An attribute of the grad op alone always has its default."""
-    own = [each.name for each in grad.args]
+    own = [parameter.declared.name for parameter in grad.parameters]
     for name in attrs:
         if name not in own and is_one_slip(arg.name, name):
             message = f"the forward op has no `{arg.name}`; did you mean `{name}`?"
@@ -225,19 +212,15 @@ def _is_intermediate(grad: Op, output: Argument) -> bool:
     )
 
 
-def optional_tensors(chain: Chain) -> Iterator[Finding]:
-    for forward, grad in pairwise(chain.ops):
-        if grad.kernel and grad.entry.is_whole:
-            yield from _required_but_optional(forward, grad)
-
-
-def _required_but_optional(forward: Op, grad: Op) -> Iterator[Finding]:
+def optional_tensors(forward: Op, grad: Op, entry: OpEntry) -> Iterator[Finding]:
+    if not (grad.kernel and entry.is_whole):
+        return
     for slot, source, origin, _ in grad.wiring.inputs if grad.wiring else ():
         if source is not Source.INPUT or slot.dispensable or not origin.dispensable:
             continue
         name = slot.declared.name
         own = {var.declared.name for var in (*grad.inputs, *grad.outputs)}
-        is_misspelt = not own.issuperset(grad.entry.optional)
+        is_misspelt = not own.issuperset(entry.optional)
         others = [var.declared.name for var in forward.inputs if var is not origin]
         if not (is_misspelt or name in others):  # either is reported as what it is
             message = (

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, zip_longest
 
+from generator.dialect.reading.entries import OpEntry
 from generator.findings import Finding, finding, rule
 from generator.model.ops import Attr, Chain, Kernel, Op, Operand, Var
 
@@ -95,9 +96,9 @@ def infer_meta_params(chain: Chain) -> Iterator[Finding]:
         meta, kernel = op.infer_meta, op.kernel
         if meta is None or kernel is None or kernel.manual_signature:
             continue
-        terms = op.entry.infer_meta.param
+        terms = meta.terms or ()
         taken = len(kernel.inputs) + len(kernel.attrs)
-        if len(meta.params) < len(terms) or taken < len(op.entry.kernel.param):
+        if len(meta.params) < len(terms) or taken < len(kernel.terms or ()):
             continue  # a name is unknown, so the places of the others are too
         for named, given in islice(_misread(chain, op, meta.params, kernel), 1):
             name = named.declared.name
@@ -122,14 +123,16 @@ def _misread(
             stands_in = given and output and same.is_gradient(output, of=given)
             if not (stands_in or (given and same.holds(named, given))):
                 yield named, given
-    if op.entry.infer_meta.has("param"):  # else the function may leave the last ones
+    if (
+        op.infer_meta and op.infer_meta.terms
+    ):  # else the function may omit the last ones
         attrs = [each for each in params if isinstance(each, Attr)]
         yield from (
             (a, b) for a, b in zip_longest(attrs, kernel.attrs) if a and a is not b
         )
 
 
-def kernel_param_order(op: Op) -> Iterator[Finding]:
+def kernel_param_order(op: Op, entry: OpEntry) -> Iterator[Finding]:
     """Eager code follows `param`, and a program op's signature follows `args`."""
     kernel = op.kernel
     if kernel is None or kernel.manual_signature:
@@ -143,17 +146,17 @@ def kernel_param_order(op: Op) -> Iterator[Finding]:
                 f"a static graph passes the kernel ({', '.join(wanted)}), in the order"
                 " of `args`, whatever `param` says"
             )
-            yield finding(KERNEL_PARAM_ORDER, op.entry.kernel.keys_at["param"], message)
+            yield finding(KERNEL_PARAM_ORDER, entry.kernel.keys_at["param"], message)
 
 
-def optional_inplace(op: Op) -> Iterator[Finding]:
+def optional_inplace(op: Op, entry: OpEntry) -> Iterator[Finding]:
     """A grad op's `inplace` only offers a buffer, and a lone input is never absent."""
     if op.is_grad or len(op.inputs) < 2:
         return
     for source, output in op.inplace:
         if source.dispensable and not (output.dispensable or output.intermediate):
             read, written = source.declared.name, output.declared.name
-            at = next((b for _, b in op.entry.inplace if b == written), written)
+            at = next((b for _, b in entry.inplace if b == written), written)
             message = (
                 f"the optional `{read}` is overwritten by the required `{written}`;"
                 f" list `{written}` under `optional` too"
@@ -238,14 +241,12 @@ def integer_dtypes(op: Op) -> Iterator[Finding]:
 
 def inplace_compat_names(op: Op) -> Iterator[Finding]:
     """Paddle 3 finds the entry of an op in an older model by the name in brackets."""
-    for entry in op.compat.entries[:1] if not op.is_grad else ():
-        if (
-            entry.name.endswith("_")
-            and op.compat.renames
-            and op.name not in op.compat.types
-        ):
-            message = (
-                f"a saved `{op.name}` is not translated by this entry;"
-                f" write `{entry.name} ({op.name})`"
-            )
-            yield finding(INPLACE_COMPAT_NAME, entry.name, message)
+    compat, name = op.compat, op.compat.declared_name
+    if op.is_grad or not name.endswith("_"):
+        return
+    if compat.renames and op.name not in compat.types:
+        message = (
+            f"a saved `{op.name}` is not translated by this entry;"
+            f" write `{name} ({op.name})`"
+        )
+        yield finding(INPLACE_COMPAT_NAME, name, message)

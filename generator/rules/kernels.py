@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from generator.dialect.reading.entries import OpEntry
 from generator.dialect.reading.grammars import KernelFunc
 from generator.findings import Finding, finding, rule
 from generator.model.ops import Op, Var
@@ -19,10 +20,10 @@ KERNEL_KINDS = rule(
 )
 
 
-def kinds_fit(op: Op) -> Iterator[Finding]:
+def kinds_fit(op: Op, entry: OpEntry) -> Iterator[Finding]:
     if op.kernel is None or op.kernel.manual_signature:
         return
-    keys = op.entry.kernel
+    keys = entry.kernel
     if len(op.kernel.inputs) + len(op.kernel.attrs) < len(keys.param):
         return  # a param is unknown, so the count of inputs is too
     funcs = keys.func

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.resolving.scope import Scope, forward_name
 from generator.findings import Finding, did_you_mean, finding, nearest, rule
-from generator.findings.common import UNKNOWN_OP
+from generator.findings.common import DUPLICATE_OP, UNKNOWN_OP
 from generator.model.names import base_name
 from generator.source import Text
 
@@ -39,7 +39,7 @@ DROPPED_DEPENDENCY = rule(
 
 
 def named_ops_exist(scope: Scope) -> Iterator[Finding]:
-    for entry in scope.ops:
+    for entry in scope.loose_ends():
         if name := entry.backward:
             yield from _exists(scope, entry, name, is_grad=True)
         if call := entry.invoke:
@@ -82,13 +82,13 @@ def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding
     key = base_name(name)
     # An op that the spec mentions, but this view lacks, is written by hand.
     by_hand = (
-        key in scope.edition.compat
+        key in scope.edition.compat_entries
         or key in scope.spec.excluded
         or any(
             each.key == key and each.prefix == entry.prefix for each in scope.spec.ops
         )
     )
-    known = [e.key for e in scope.ops if not e.is_grad and e.prefix == entry.prefix]
+    known = [op.key for op in scope.forward_ops() if op.prefix == entry.prefix]
     parent = scope.parents.get(entry)
     lack = (
         f"`{parent.name}` will have no gradient"
@@ -152,9 +152,7 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         elif namesakes:
             why = f"its forward op `{forward}` is in the {namesakes[0].set} set"
         else:
-            guess = nearest(
-                forward, [each.key for each in scope.ops if not each.is_grad]
-            )
+            guess = nearest(forward, [op.key for op in scope.forward_ops()])
             why = f"`{forward}` is no op" + (
                 f"; did you mean `{guess}`?" if guess else ""
             )
@@ -162,3 +160,27 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
         message = f"no op names `{grad.name}` as its `backward`{fate}: {why}"
         other = parent.name if parent else None
         yield finding(UNCLAIMED_GRAD, grad.name, message, other, "its forward op")
+
+
+def grads_have_one_owner(scope: Scope) -> Iterator[Finding]:
+    for entry in scope.ops:
+        grad, at = scope.backward_of(entry), entry.backward
+        if not (grad and at and entry.is_sound and grad.forward):
+            continue
+        if scope.find(entry.name, entry) is not entry:
+            continue  # a second definition, which is reported as that
+        owner = scope.parents[grad]
+        if owner is not entry and not _descends(scope, entry, grad):
+            message = f"`{at}` belongs to `{owner.name}`, not to `{entry.name}`"
+            yield finding(
+                DUPLICATE_OP, at, message, grad.forward.name, "its forward op"
+            )
+
+
+def _descends(scope: Scope, entry: OpEntry, ancestor: OpEntry) -> bool:
+    """If so the link closes a cycle, which is reported as that."""
+    seen = set()
+    while entry is not ancestor and entry in scope.parents and entry not in seen:
+        seen.add(entry)
+        entry = scope.parents[entry]
+    return entry is ancestor

@@ -16,10 +16,15 @@ T = TypeVar("T")
 INPUT, ATTRIBUTE, OUTPUT = "input", "attribute", "output"
 
 
-def roles(entry: OpEntry) -> list[tuple[str, Argument]]:
+def roles(op: OpEntry | Op) -> list[tuple[str, Argument]]:
     """Each argument of an op, with its role."""
-    found = [(INPUT if arg.type.is_tensor else ATTRIBUTE, arg) for arg in entry.args]
-    return found + [(OUTPUT, arg) for arg in entry.output]
+    if isinstance(op, Op):
+        args = [parameter.declared for parameter in op.parameters]
+        outputs = [var.declared for var in op.outputs]
+    else:
+        args, outputs = [*op.args], [*op.output]
+    found = [(INPUT if arg.type.is_tensor else ATTRIBUTE, arg) for arg in args]
+    return found + [(OUTPUT, arg) for arg in outputs]
 
 
 def is_pir_only(entry: OpEntry | Op) -> bool:

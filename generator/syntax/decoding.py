@@ -8,7 +8,7 @@ import re
 from generator.findings import Finding, Location, finding, rule
 from generator.findings.common import LIMIT_EXCEEDED
 from generator.folders import MAX_FILE_BYTES
-from generator.source import SourceFile
+from generator.source import Source
 
 FILE_ENCODING = rule(
     "file-encoding",
@@ -31,7 +31,7 @@ _BLANK_START = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
-def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None:
+def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
     """The file's text with LF line ends, or None if it is no text that we can trust."""
     if len(data) > MAX_FILE_BYTES:
         message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
@@ -42,23 +42,22 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> SourceFile | None
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         index = len(_normal(data[: error.start].decode(encoding, "replace")))
-        shown = SourceFile(path, _normal(data.decode(encoding, "replace")))
+        shown = Source(path, _normal(data.decode(encoding, "replace")))
         message = (
             f"byte 0x{data[error.start]:02x} is not valid {encoding.upper()}: the file"
             " is in a legacy encoding, such as GBK or Windows-1252; save it as UTF-8"
         )
         findings.append(finding(FILE_ENCODING, shown.locate(index), message))
         return None
-    file = SourceFile(path, _normal(text))
-    if _CONTROL.search(file.text):  # YAML refuses them even in a comment
-        blank = _COMMENT_LINE.sub(lambda m: _CONTROL.sub(" ", m[0]), file.text)
-        file = SourceFile(path, blank)
-        if control := _CONTROL.search(blank):
+    text = _normal(text)
+    if _CONTROL.search(text):  # YAML refuses them even in a comment
+        text = _COMMENT_LINE.sub(lambda comment: _CONTROL.sub(" ", comment[0]), text)
+        if control := _CONTROL.search(text):
             message = f"control character U+{ord(control[0]):04X} cannot stand in YAML"
-            at = file.locate(control.start())
+            at = Source(path, text).locate(control.start())
             findings.append(finding(FILE_ENCODING, at, message))
             return None
-    return file
+    return text
 
 
 def _encoding(data: bytes) -> str:

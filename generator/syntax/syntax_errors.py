@@ -1,4 +1,4 @@
-"""A YAML parser's complaint, as the cause that a person can mend."""
+"""A YAML parser's complaint, as the cause that a person can fix."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import yaml
 
 from generator.findings import Finding, Location, finding, rule
 from generator.findings.common import LIMIT_EXCEEDED, YAML_SYNTAX
-from generator.source import SourceFile
+from generator.source import Source
 
 from .lookalikes import lookalike_finding, lookalikes
 
@@ -37,32 +37,31 @@ _CONTENT = re.compile(
 )  # an indent, and the rest
 
 
-def syntax_finding(file: SourceFile, base: int, error: yaml.MarkedYAMLError) -> Finding:
-    """`base` is where in the file the parser started."""
+def syntax_finding(file: Source, error: yaml.MarkedYAMLError) -> Finding:
     last = len(file.text.rstrip())
     problem, context = (
-        file.locate(min(base + mark.index, last)) if mark else None
+        file.locate(min(mark.index, last)) if mark else None
         for mark in (error.problem_mark, error.context_mark)
     )
-    at = problem or context or Location(file.path)
+    at = problem or context or file.locate(0)
     if "nesting" in (error.problem or ""):  # the scanner reads ahead of our own count
         return finding(LIMIT_EXCEEDED, at, TOO_DEEP)
-    for line in _suspect_lines(file, base + getattr(error.problem_mark, "index", 0)):
+    for line in _suspect_lines(file, getattr(error.problem_mark, "index", 0)):
         if tab := re.match(r"[ -]*\t", line.source):
             message = "this line is indented with a tab; YAML takes only spaces"
             return finding(TAB_INDENTATION, line._replace(column=tab.end()), message)
         for index, meant in lookalikes(line.source):
             place = line._replace(column=index + 1)
             return lookalike_finding(place, line.source[index], meant)
-    if re.match(r"-\w", file.text[base : base + 2]):
-        return _invalid(file.locate(base), "an entry starts with a dash and a space")
+    if re.match(r"-\w", file.text):
+        return _invalid(file.locate(0), "an entry starts with a dash and a space")
     for place in filter(None, (problem, context)):
         for pattern, cause in _CAUSES.items():
             if re.search(pattern, place.source[:1000]):
                 return _invalid(place, cause)
     cause = error.problem or ""
     if context and re.search("simple key|quoted scalar|flow", error.context or ""):
-        # The parser notices these on a later line than the one to mend.
+        # The parser notices these on a later line than the one to fix.
         at, cause = context, f"{cause}, {error.context} that starts here"
     elif re.search("expected (key|'-'|<block end>)|not allowed", cause):
         if above := _misindented_first_key(file, at):
@@ -71,17 +70,19 @@ def syntax_finding(file: SourceFile, base: int, error: yaml.MarkedYAMLError) -> 
     return _invalid(at, cause)
 
 
-def _misindented_first_key(file: SourceFile, at: Location) -> Location | None:
-    """The line above `at`, if that is the one to mend.
+def _misindented_first_key(file: Source, at: Location) -> Location | None:
+    """The line above `at`, if that is the one to fix.
 
     The first key of a mapping sets its indent, so the parser blames the second.
     """
     lines = list(_CONTENT.finditer(file.text))
-    above = [each for each in lines if each.start() <= file.index_of(at)][-3:]
+    above = [
+        line for line in lines if line.start() <= file.index_of(at.line, at.column)
+    ][-3:]
     if len(above) < 3 or not above[0][2].partition(" #")[0].rstrip().endswith(":"):
         return None
-    parent, first, second = (len(each[1]) for each in above)
-    uses = Counter(len(each[1]) for each in lines)
+    parent, first, second = (len(line[1]) for line in above)
+    uses = Counter(len(line[1]) for line in lines)
     if second > parent and (first <= parent or uses[first] < uses[second]):
         return file.locate(above[1].start(2))
     return None
@@ -92,7 +93,7 @@ def _invalid(at: Location, cause: str) -> Finding:
     return finding(YAML_SYNTAX, at, message)
 
 
-def _suspect_lines(file: SourceFile, index: int) -> Iterator[Location]:
+def _suspect_lines(file: Source, index: int) -> Iterator[Location]:
     """The line where the parser stopped, then the line before it."""
     start = file.text.rfind("\n", 0, index) + 1
     yield file.locate(start)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
-from generator.findings import Finding, Location, Rule, finding, rule
+from generator.findings import Finding, Rule, finding, rule
 from generator.findings.common import LIMIT_EXCEEDED, WRONG_SHAPE, YAML_SYNTAX
-from generator.source import SourceFile, Text
+from generator.source import Source, Text
 
 from .syntax_errors import MAX_DEPTH, TOO_DEEP, syntax_finding
 
@@ -28,10 +28,11 @@ DUPLICATE_KEY = rule(
 
 MAX_ALIASED_CHARACTERS = 2**20
 MAX_ITEMS = 50_000  # of one list or mapping
-MAX_VALUES = 1_000_000  # of one file
+MAX_VALUES = 1_000_000
 
 _PLAIN_TAG = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null|merge)")
-_ENTRY_START = re.compile(r"^(?=-[^-])", re.MULTILINE)
+_ENTRY_START = re.compile(r"\n-(?=[^-])")
+_ANCHOR = re.compile(r"(?<!&)&\w")
 _NAMING_KEYS = frozenset(("op", "backward_op"))
 _ENTRY_NAME = re.compile(r"\b(?:backward_)?op\W+(\w+)")
 
@@ -44,7 +45,7 @@ class Items(list["Node"]):
 class Pairs(dict[Text, "Node"]):
     __slots__ = ("span", "start")
     start: Text
-    span: tuple[SourceFile, int, int]
+    span: tuple[int, int]
 
 
 Node: TypeAlias = Text | Items | Pairs
@@ -56,8 +57,9 @@ def start_of(node: Node) -> Text:
 
 class Tree(NamedTuple):
     documents: list[Node]
-    # The ops of unparsed entries, each with its place. None if they are unknown.
-    lost: list[tuple[str, Location]] | None
+    lost: list[Text] | None  # after an error, the names of the ops that the text has
+    has_anchor: bool
+    is_unfinished: bool = False  # it ends inside quotes or brackets
 
 
 class _Refused(Exception):
@@ -65,64 +67,52 @@ class _Refused(Exception):
         self.finding = finding(broken, at, message)
 
 
-def parse(file: SourceFile, findings: list[Finding], unread: Collection[str]) -> Tree:
+def entry_starts(text: str) -> list[int]:
+    """Where the text can be cut into entries. What precedes the first is cut off too."""
+    starts = [0, *(match.start() + 1 for match in _ENTRY_START.finditer(text))]
+    return starts if len(starts) <= MAX_ITEMS else [0]  # `parse` refuses such a list
+
+
+def parse(source: Source, findings: list[Finding], unread: Collection[str]) -> Tree:
     """No value of the keys in `unread` is used, so repeating one loses nothing."""
-    builder = _Builder(file, findings, unread)
+    builder, text, is_unfinished = (
+        _Builder(source, findings, unread),
+        source.text,
+        False,
+    )
     try:
-        try:
-            return Tree(builder.documents(0, len(file.text)), [])
-        except yaml.MarkedYAMLError as error:
-            first = syntax_finding(file, 0, error)
-        return _parse_by_entry(builder, first)
+        return Tree(builder.documents(), None, bool(builder.anchors))
+    except yaml.MarkedYAMLError as error:
+        findings.append(syntax_finding(source, error))
+        is_unfinished = getattr(error.problem_mark, "index", 0) >= len(text.rstrip())
     except _Refused as refusal:
         findings.append(refusal.finding)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # from a bad escape
-        findings.append(finding(YAML_SYNTAX, file.locate(0), f"invalid YAML: {error}"))
-    return Tree([], None)
-
-
-def _parse_by_entry(builder: _Builder, first: Finding) -> Tree:
-    """Parse each entry alone, so that one slip does not hide the rest of the file."""
-    file = builder.file
-    starts = sorted({0, *(each.start() for each in _ENTRY_START.finditer(file.text))})
-    documents: list[Node] = []
-    lost: list[tuple[str, Location]] = []
-    errors = []
-    for start, end in zip(starts, [*starts[1:], len(file.text)], strict=True):
-        try:
-            documents += builder.documents(start, end)
-        except yaml.MarkedYAMLError as error:
-            errors.append(syntax_finding(file, start, error))
-            names = _ENTRY_NAME.finditer(file.text, start, end)
-            lost += ((each[1], file.locate(each.start(1))) for each in names)
-            if re.search(r"&\w", file.text[start:end]):
-                break  # what follows may need the anchor that was lost
-    else:
-        builder.findings.extend(errors or [first])
-        return Tree(documents, lost if len(lost) >= len(errors) else None)
-    builder.findings.extend(errors)
-    return Tree(documents, None)
+        message = f"invalid YAML: {error}"
+        findings.append(finding(YAML_SYNTAX, source.locate(0), message))
+    lost = []
+    for match in _ENTRY_NAME.finditer(text):
+        lost.append(Text(match[1]))
+        lost[-1].origin = (source, *match.span(1))
+    return Tree([], lost, bool(_ANCHOR.search(text)), is_unfinished)
 
 
 class _Builder:
     def __init__(
-        self, file: SourceFile, findings: list[Finding], unread: Collection[str]
+        self, source: Source, findings: list[Finding], unread: Collection[str]
     ) -> None:
-        self.file = file
-        self._unread = unread
+        self.source = source
         self.findings = findings
-        self._anchors: dict[str, tuple[Node, int]] = {}
+        self.anchors: dict[str, tuple[Node, int]] = {}
+        self._unread = unread
         self._run_together: list[Node] = []  # entries that no dash has ended
         self._aliased = 0  # how many characters the aliases so far stand for
         self._values = 0
         self._last: Any = None  # the event that ended the last list or mapping
 
-    def documents(self, start: int, end: int) -> list[Node]:
+    def documents(self) -> list[Node]:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        self._next = loader(self.file.text[start:end]).get_event
-        self._base = start
-        self._run_together = []
-        self._values = 0
+        self._next = loader(self.source.text).get_event
         documents = []
         while type(event := self._next()) is not yaml.StreamEndEvent:
             if type(event) is yaml.DocumentStartEvent:
@@ -130,12 +120,8 @@ class _Builder:
         return documents
 
     def _text(self, event: Any, value: str) -> Text:
-        text, base = Text(value), self._base
-        text.origin = (
-            self.file,
-            base + event.start_mark.index,
-            base + event.end_mark.index,
-        )
+        text = Text(value)
+        text.origin = (self.source, event.start_mark.index, event.end_mark.index)
         return text
 
     def _node(self, event: Any, depth: int) -> Node:
@@ -144,8 +130,7 @@ class _Builder:
         node: Node
         if kind is yaml.ScalarEvent:  # as `_text`, without the cost of a call
             node = Text("" if event.value == "~" and not event.style else event.value)
-            start, end, base = event.start_mark.index, event.end_mark.index, self._base
-            node.origin = (self.file, base + start, base + end)
+            node.origin = (self.source, event.start_mark.index, event.end_mark.index)
         elif kind is yaml.AliasEvent:
             return self._alias(event)
         elif depth == MAX_DEPTH:
@@ -161,7 +146,7 @@ class _Builder:
         if event.anchor:
             end = (event if isinstance(node, Text) else self._last).end_mark.index
             size = end - event.start_mark.index + self._aliased - aliased
-            self._anchors[event.anchor] = (node, size)
+            self.anchors[event.anchor] = (node, size)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             message = f"the tag `{event.tag}` means nothing in a spec"
             self.findings.append(finding(YAML_SYNTAX, self._text(event, ""), message))
@@ -184,14 +169,11 @@ class _Builder:
         message = f"a list or a mapping has more than {MAX_ITEMS:,} items"
         return _Refused(LIMIT_EXCEEDED, self._text(event, ""), message)
 
-    def _span(self, first: Any, after: Any) -> tuple[SourceFile, int, int]:
-        start, end = first.start_mark.index, after.start_mark.index
-        return self.file, self._base + start, self._base + end
-
     def _pairs(self, first: Any, depth: int) -> Pairs:
         pairs = Pairs()
         merged: list[Node] = []
         take, node = self._next, self._node
+        event: Any
         while type(event := take()) is not yaml.MappingEndEvent:
             key, value = node(event, depth), node(take(), depth)
             if not isinstance(key, Text):
@@ -203,7 +185,7 @@ class _Builder:
                 message = f"a second `{key}` in one entry; a new entry starts with `- `"
                 self.findings.append(finding(DUPLICATE_KEY, key, message))
                 pairs.start = next(iter(pairs))
-                pairs.span = self._span(first, event)
+                pairs.span = first.start_mark.index, event.start_mark.index
                 self._run_together.append(pairs)
                 first, pairs = event, Pairs({key: value})
             elif key in pairs:
@@ -214,7 +196,7 @@ class _Builder:
             if len(pairs) > MAX_ITEMS:
                 raise self._too_long(event)
         self._last = event
-        pairs.span = self._span(first, event)
+        pairs.span = first.start_mark.index, event.start_mark.index
         for source in merged:
             if isinstance(source, Pairs):
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
@@ -225,10 +207,10 @@ class _Builder:
 
     def _alias(self, event: Any) -> Node:
         at = self._text(event, f"*{event.anchor}")
-        if event.anchor not in self._anchors:
+        if event.anchor not in self.anchors:
             message = f"`{at}` names no anchor that ends before it"
             raise _Refused(YAML_SYNTAX, at, message)
-        node, size = self._anchors[event.anchor]
+        node, size = self.anchors[event.anchor]
         self._aliased += size
         if self._aliased > MAX_ALIASED_CHARACTERS:
             limit = MAX_ALIASED_CHARACTERS // 2**20
@@ -244,7 +226,7 @@ def _is_named(pairs: Pairs) -> bool:
 def _repeated_key(
     pairs: Pairs, key: Text, value: Node, unread: Collection[str]
 ) -> Finding:
-    first = next(each for each in pairs if each == key)
+    first = next(known for known in pairs if known == key)
     agrees = pairs[key] == value
     message = f"the key `{key}` is given twice" + ", with one value" * agrees
     label = "first given here"

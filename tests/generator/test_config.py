@@ -49,7 +49,7 @@ def test_another_spec_in_the_project_shares_its_rules_but_not_its_files(project)
         ('rules.near-miss-op = "loud"', "'note' or 'off'"),
         ('rules.yaml-syntax = "warning"', "must stay an error"),
         ('modules = "k"', "a list of module names"),
-        ('target = "rust"', "'python' or 'cpp'"),
+        ("target = 3", "the name of a target"),
         ('versions = ["a", "a"]', "twice"),
         ('cpp.includes = ["a\\"b"]', "header paths"),
         ("strict =", "not valid TOML"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from generator.errors import SpecError
+from generator.errors import SpecError, UsageError
 from generator.project import load
 from tests.support.specs import grad, op, spec, write
 
@@ -74,3 +74,9 @@ def test_only_the_chosen_ops_and_what_they_need_must_be_sound(tmp_path):
     for name in ("f", "broken"):
         with pytest.raises(SpecError, match="1 error"):
             project.generate([name])
+
+
+def test_an_unknown_target_in_the_settings_is_named(tmp_path):
+    write(tmp_path, spec(op()) | {"pyproject.toml": '[tool.opgen]\ntarget = "rust"'})
+    with pytest.raises(UsageError, match=r"opgen\] `target`: .*`rust`; known: python"):
+        load(tmp_path)

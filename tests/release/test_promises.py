@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.reading.types import DATA_TYPES
+from generator.model.types import DATA_TYPES
 from generator.targets.python import render
 from phi_sim.registry.ops import FORMAT_VERSION
 from phi_sim.values.dtypes import CODE_OF_DTYPE, UNDEFINED_CODE

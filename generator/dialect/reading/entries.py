@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -58,6 +58,10 @@ class Entry(Record):
     name: Text
     key: str  # the name without a trailing `_`
     is_whole: bool  # false if a part was dropped, so that absence proves nothing
+
+    def related_ops(self) -> Iterable[str]:
+        """The ops whose entries can affect this one, or be affected by it."""
+        return [self.key]
 
 
 class InferMetaKeys(Record):
@@ -153,6 +157,10 @@ class OpEntry(Entry):
     versions = _VERSIONS
     traits = interfaces = support_dygraph_mode = python_api = _FOR_OTHER_GENERATORS
 
+    def related_ops(self) -> Iterable[str]:
+        calls = (call.name for call in (self.forward, self.invoke) if call)
+        return filter(None, (self.key, self.prefix + self.key, self.backward, *calls))
+
     @cached_property
     def prefix(self) -> str:
         return prefix_of(self.set)
@@ -221,6 +229,11 @@ class CompatEntry(Entry):
     )
     manual_signature = Key(_NAMES, "The ops whose signature is hand-written.")
     versions = _VERSIONS
+
+    def related_ops(self) -> Iterable[str]:
+        renamed = (name for pair in (self.op, *self.backward) for name in pair or ())
+        listed = (*self.manual_signature, *self.get_expected_kernel_type)
+        return filter(None, (*renamed, *listed))
 
 
 class ActionKeys(Record):

@@ -46,10 +46,10 @@ COMPAT = "op_compat"
 VERSIONS = "op_version"
 EXCLUDES = ("ops_exclude", "backward_exclude")
 
-_OP_FILES = [role for roles in SETS.values() for role in roles]
+SET_OF_ROLE = {role: name for name, roles in SETS.items() for role in roles}
 # A file's role by its path, less the suffix. Paddle 3 moved some to `legacy/`.
 _ROLES = {
-    **{role: role for role in (*_OP_FILES, COMPAT, VERSIONS, *EXCLUDES)},
+    **{role: role for role in (*SET_OF_ROLE, COMPAT, VERSIONS, *EXCLUDES)},
     **{f"legacy/{role}": role for role in (*SETS["static"], *EXCLUDES)},
 }
 
@@ -69,7 +69,7 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
             findings.append(finding(AMBIGUOUS_FILE, at, message, first, "the other"))
     absent = [stem for stem, role in _ROLES.items() if role not in files]
     unread = [each for name in strangers if (each := _unread(folder, name, absent))]
-    if not any(role in files for role in _OP_FILES):
+    if not any(role in files for role in SET_OF_ROLE):
         hints = (each.message for each in unread if each.code == MISSPELT_FILE.code)
         hint = next(hints, "`opgen init DIR` starts a project")
         raise UsageError(f"{folder.label()} has no ops.yaml; {hint}")

@@ -1,4 +1,4 @@
-"""From entries to the model. It passes over mistakes, which the rules report."""
+"""From entries to the model. It skips mistakes, which the rules report."""
 
 from __future__ import annotations
 
@@ -59,9 +59,11 @@ class Resolver:
         model = Model(
             chains=tuple(sorted(chains, key=lambda chain: chain.head.type)),
             compat=MappingProxyType(compat),
-            hand_written=tuple(c for name, c in compat.items() if name not in declared),
-            dropped=frozenset(each.key for each in scope.dropped.values()),
-            unread=frozenset(each.key for each in read if not each.is_whole).union(
+            hand_written=tuple(
+                compat[name] for name in sorted(compat.keys() - declared)
+            ),
+            dropped=frozenset(entry.key for entry in scope.dropped.values()),
+            unread=frozenset(entry.key for entry in read if not entry.is_whole).union(
                 spec.lost_ops.names, spec.lost_others.names
             ),
             is_whole=not (spec.lost_ops.has_unnamed or spec.lost_others.has_unnamed),
@@ -70,8 +72,8 @@ class Resolver:
         return Resolved(scope, model)
 
     def _chain(self, scope: Scope, head: OpEntry) -> Chain:
-        entries = takewhile(lambda each: each.is_sound, scope.chain(head))
-        links = tuple((each, scope.invoked_by(each)) for each in entries)
+        entries = takewhile(lambda entry: entry.is_sound, scope.chain(head))
+        links = tuple((entry, scope.invoked_by(entry)) for entry in entries)
         if links not in self._chains:
             self._chains[links] = Chain(tuple(self._ops(scope, links)))
         return self._chains[links]
@@ -180,10 +182,10 @@ def _var_types(entry: OpEntry, type: str, args: Arguments) -> Iterator[VarType]:
 
 
 def _checkpoints(entry: VersionEntry) -> Iterator[Checkpoint]:
-    for each in entry.version:
+    for checkpoint in entry.version:
         actions = (
             Action(kind, subject, keys.comment or "", keys.default)
-            for keys in each.action
+            for keys in checkpoint.action
             for kind, subject in keys.steps
         )
-        yield Checkpoint(each.checkpoint or "", tuple(actions))
+        yield Checkpoint(checkpoint.checkpoint or "", tuple(actions))

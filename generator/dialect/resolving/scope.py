@@ -26,6 +26,8 @@ class Scope:
         self.edition = edition
         self.spec = edition.spec
         self.joins_sets = joins_sets
+        self._in_view = entries
+        entries = [entry for entry in entries if edition.resolves(entry.key)]
         self.declared = entries  # in any version
         self.ops = self._without_stranded_grads(list(filter(edition.has, entries)))
         self._by_address = self._addressed(self.ops)
@@ -62,6 +64,20 @@ class Scope:
         others = (self._by_address.get((s, base_name(name))) for s in self._dense_sets)
         return next(filter(None, others), None)
 
+    def forward_ops(self) -> list[OpEntry]:
+        """All that the view has, even those that the edition does not resolve."""
+        return [e for e in self._in_view if not e.is_grad and self.edition.has(e)]
+
+    def loose_ends(self) -> list[OpEntry]:
+        """The entries that refer to an absent op, or that no op claims."""
+        return [
+            entry
+            for entry in self.ops
+            if self.is_unclaimed(entry)
+            or (entry.backward and not self.backward_of(entry))
+            or (entry.invoke and not self.invoked_by(entry))
+        ]
+
     def entry_of(self, op: Op) -> OpEntry:
         return self._by_address[self.address(op.declared_name, op)]
 
@@ -92,7 +108,9 @@ class Scope:
         return entry.is_grad and entry not in self.parents
 
     def heads(self) -> list[OpEntry]:
-        return [each for each in self._by_address.values() if each not in self.parents]
+        return [
+            entry for entry in self._by_address.values() if entry not in self.parents
+        ]
 
     def _claim_grads(self) -> dict[OpEntry, OpEntry]:
         """Each grad op's forward op: of several, the one that its `forward` names."""
@@ -121,9 +139,9 @@ class Scope:
         while True:
             stranded = ever_claimed - claims(kept)
             rest = [
-                each
-                for each in kept
-                if not (each.is_grad and self.address(each.name, each) in stranded)
+                entry
+                for entry in kept
+                if not (entry.is_grad and self.address(entry.name, entry) in stranded)
             ]
             if len(rest) == len(kept):
                 return kept

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TypeVar
 
 from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
@@ -15,17 +15,29 @@ OLDEST, NEWEST = "oldest", "newest"
 
 
 class Edition:
-    """With no version, every entry counts."""
+    """With no version, every entry counts. With `names`, only those ops are resolved."""
 
     def __init__(
-        self, spec: Spec, version: str | None = None, versions: Sequence[str] = ()
+        self,
+        spec: Spec,
+        version: str | None = None,
+        versions: Sequence[str] = (),
+        names: Container[str] | None = None,
     ) -> None:
         self.spec = spec
         self.version = version
         self.versions = versions
-        self.compat_entries = by_op = _by_op(filter(self.has, spec.compat))
-        self.compat = {name: merge(entries) for name, entries in by_op.items()}
+        self._names = names
+        self.compat_entries = _by_op(filter(self.has, spec.compat))
         self.history = _by_op(spec.history)
+        self.compat = {
+            name: merge(entries)
+            for name, entries in self.compat_entries.items()
+            if self.resolves(name)
+        }
+
+    def resolves(self, name: str) -> bool:
+        return self._names is None or name in self._names
 
     def has(self, entry: OpEntry | CompatEntry) -> bool:
         """A bad range covers every version, so that it causes no other finding."""

@@ -189,3 +189,13 @@ def test_a_list_of_words_is_not_reported_to_its_end():
     found = findings({"ops.yaml": "- a\n" * 1000})
     assert len(found) == 20
     assert "the rest of the file is not read" in found[-1].message
+
+
+def test_an_anchor_serves_later_entries():
+    ops = op("a") + op("b", more="doc : &d Same.") + op("c", more="doc : *d")
+    assert [op.doc for op in model(spec(ops)).ops] == ["", "Same.", "Same."]
+
+
+def test_a_quoted_text_may_have_a_line_that_starts_with_a_dash():
+    ops = op("a") + '  doc : "One of:\n- this"\n' + op("b")
+    assert [op.doc for op in model({"ops.yaml": ops}).ops] == ["One of: - this", ""]

@@ -1,0 +1,100 @@
+"""Which results of an earlier analysis are still valid after an edit.
+
+Entries affect each other only through the op names that they mention. So the entries to
+check again are those that a chain of shared names connects to a changed entry.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
+
+from .dialect.reading.parts import Part
+from .dialect.reading.spec import Spec
+from .findings import Finding, Location
+from .model.ops import Chain, Model
+
+
+class Results(NamedTuple):
+    """What resolving and checking the entries of some or all ops gave."""
+
+    spec: Spec
+    models: Mapping[str, Model]
+    findings: list[Finding]
+    # Ops that refer to an absent one. Their findings suggest names from the whole spec.
+    loose_ends: Set[str]
+
+
+def stale_names(earlier: Results, spec: Spec) -> set[str]:
+    """The ops whose entries must be resolved and checked again."""
+    parts = spec.parts
+    names = {n for part in _changed(earlier.spec.parts, parts) for n in part.names}
+    if _outline(earlier.spec) != _outline(spec):
+        names |= earlier.loose_ends
+    while True:
+        found = [part.names for part in parts if not names.isdisjoint(part.names)]
+        if all(map(names.issuperset, found)):
+            return names
+        names.update(*found)
+
+
+def _changed(before: list[Part], after: list[Part]) -> Iterator[Part]:
+    """The parts that were removed, added or moved behind a later one."""
+    places = {part: place for place, part in enumerate(before)}
+    furthest = 0
+    for part in after:
+        place = places.pop(part, -1)
+        if place < furthest:
+            yield part
+        else:
+            furthest = place
+    yield from places
+
+
+def _outline(spec: Spec) -> object:
+    ops = [(entry.set, entry.name, entry.is_grad, entry.versions) for entry in spec.ops]
+    return ops, spec.lost_ops.names.keys(), spec.lost_ops.has_unnamed
+
+
+def updated(earlier: Results, fresh: Results, stale: Set[str]) -> Results:
+    """The `fresh` results for the stale ops, and the earlier ones for all others."""
+    return Results(
+        fresh.spec,
+        {
+            view: _updated_model(earlier.models[view], model, stale)
+            for view, model in fresh.models.items()
+        },
+        [*_kept_findings(earlier, stale), *fresh.findings],
+        (earlier.loose_ends - stale) | fresh.loose_ends,
+    )
+
+
+def _updated_model(earlier: Model, fresh: Model, stale: Set[str]) -> Model:
+    def joined(old: Iterable[Chain], new: Iterable[Chain]) -> tuple[Chain, ...]:
+        kept = [chain for chain in old if chain.head.name not in stale]
+        return tuple(sorted([*kept, *new], key=lambda chain: chain.head.type))
+
+    compat = {n: c for n, c in earlier.compat.items() if n not in stale}
+    kept = [entry for entry in earlier.hand_written if entry.name not in stale]
+    return replace(
+        fresh,
+        chains=joined(earlier.chains, fresh.chains),
+        left_out=joined(earlier.left_out, fresh.left_out),
+        compat=MappingProxyType({**compat, **fresh.compat}),
+        hand_written=tuple(sorted([*kept, *fresh.hand_written], key=lambda c: c.name)),
+        dropped=(earlier.dropped - stale) | fresh.dropped,
+        unread=(earlier.unread - stale) | fresh.unread,
+    )
+
+
+def _kept_findings(earlier: Results, stale: Set[str]) -> Iterator[Finding]:
+    def current(at: Location) -> Location:
+        found = earlier.spec.part_at(at)
+        return found[0].source.place(found[1]) if found else at
+
+    for finding in earlier.findings:
+        found = earlier.spec.part_at(finding.location)
+        if found and stale.isdisjoint(found[0].names):
+            yield finding.moved(current)

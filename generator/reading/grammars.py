@@ -1,3 +1,0 @@
-"""Former import path."""
-
-from generator.dialect.reading.grammars import KernelFunc as KernelFunc

@@ -1,0 +1,66 @@
+"""Random edits to the files of a spec, such as a person makes while typing."""
+
+import re
+
+_ODD = [
+    "",
+    "\t",
+    "\uff0c",
+    "\U0001f600",
+    '"',
+    "[",
+    "&a ",
+    "*a",
+    "#",
+    "\n",
+    "\n- ",
+    ": ",
+]
+
+
+def random_edit(files, random):
+    """The files after one edit. The result need not be valid."""
+    name = random.choice(sorted(files))
+    edit = random.choice([_word, _word, _op_name, _op_name, _line, _entry, _typo])
+    return files | {name: edit(files[name], files, random)}
+
+
+def _replaced(text, pattern, new, random):
+    matches = list(re.finditer(pattern, text))
+    if not matches:
+        return text + new
+    old = random.choice(matches)
+    return text[: old.start(1)] + new + text[old.end(1) :]
+
+
+def _any(pattern, files, random):
+    text = files[random.choice(sorted(files))]
+    return random.choice(re.findall(pattern, text) or ["f"])
+
+
+def _word(text, files, random):
+    return _replaced(text, r"(\w+)", _any(r"\w+", files, random), random)
+
+
+def _op_name(text, files, random):
+    pattern = r"(?:op|backward|forward|invoke) *: *(\w+)"
+    return _replaced(text, pattern, _any(pattern, files, random), random)
+
+
+def _typo(text, files, random):
+    return _replaced(text, r"(?s)(.)", random.choice(_ODD), random)
+
+
+def _line(text, files, random):
+    new = random.choice(["", "\n\n", _any(r".*\n", files, random)])
+    return _replaced(text, r"(.*\n)", new, random)
+
+
+def _entry(text, files, random):
+    """Remove, repeat or move an entry, or copy one from any file."""
+    entries = re.split(r"(?m)^(?=- )", text)
+    entry = entries.pop(random.randrange(len(entries)))
+    other = _any(r"(?m)^- .*\n(?: .*\n)*", files, random)
+    for added in random.choice([[], [entry], [entry, entry], [entry, other]]):
+        entries.insert(random.randint(0, len(entries)), added)
+    return "".join(entries)
