@@ -112,7 +112,7 @@ class _Builder:
 
     def documents(self) -> list[Node]:
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        self._next = loader(self.source.text).get_event
+        self._next: Any = loader(self.source.text).get_event
         documents = []
         while type(event := self._next()) is not yaml.StreamEndEvent:
             if type(event) is yaml.DocumentStartEvent:
@@ -173,7 +173,6 @@ class _Builder:
         pairs = Pairs()
         merged: list[Node] = []
         take, node = self._next, self._node
-        event: Any
         while type(event := take()) is not yaml.MappingEndEvent:
             key, value = node(event, depth), node(take(), depth)
             if not isinstance(key, Text):
@@ -196,7 +195,7 @@ class _Builder:
             if len(pairs) > MAX_ITEMS:
                 raise self._too_long(event)
         self._last = event
-        pairs.span = first.start_mark.index, event.start_mark.index
+        pairs.span = first.start_mark.index, self._last.start_mark.index
         for source in merged:
             if isinstance(source, Pairs):
                 pairs.update({k: v for k, v in source.items() if k not in pairs})
