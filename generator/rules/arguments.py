@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from generator.dialect.reading.entries import KernelKeys, OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.reading.grammars import Choice
+from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.findings import Finding, did_you_mean, finding, rule
 from generator.findings.common import IGNORED_VALUE, REPEATED_NAME, UNKNOWN_ARGUMENT
 from generator.model.ops import Attr, Op, Var
@@ -15,7 +16,7 @@ from generator.model.signatures import Argument, Symbol, Term
 from generator.model.types import TYPES
 from generator.source import Text
 
-from .names import ATTRIBUTE, INPUT, OUTPUT, either, is_pir_only, repeats
+from .names import is_pir_only, repeats
 from .names import roles as roles_of
 
 WRONG_ARGUMENT_KIND = rule(
@@ -54,20 +55,22 @@ class _Names:
     ) -> Argument | None:
         """The argument of one of these roles that `name` means; else a finding."""
         for role in roles:
-            for each in self._roles[role]:
-                if each.declared.name == name:
-                    return each.declared
-        allowed = [each for role in roles for each in self._roles[role]]
+            for argument in self._roles[role]:
+                if argument.declared.name == name:
+                    return argument.declared
+        allowed = [argument for role in roles for argument in self._roles[role]]
         legacy = self.op.compat.renames.get(name, name)
-        if renamed and (found := [each for each in allowed if each.name == legacy]):
+        if renamed and (
+            found := [argument for argument in allowed if argument.name == legacy]
+        ):
             return found[0].declared
-        wanted = f"{either(roles)} of `{self.op.name}`"
+        wanted = f"{' or '.join(roles)} of `{self.op.name}`"
         for role, arg in roles_of(self.op):
             if arg.name == name:
                 message = f"`{key}` takes an {wanted}; `{name}` is an {role}"
                 self.refuse(name, message, arg, harmless)
                 return None
-        hint = did_you_mean(name, [each.declared.name for each in allowed])
+        hint = did_you_mean(name, [argument.declared.name for argument in allowed])
         message = f"`{name}` in `{key}` is no {wanted}{hint}"
         self.findings.append(
             finding(UNKNOWN_ARGUMENT, name, message, harmless=harmless)
@@ -96,18 +99,9 @@ class _Names:
                 finding(REPEATED_NAME, name, message, first, "first here")
             )
 
-    def each(
-        self, key: str, names: Sequence[Text], *roles: str, **options: bool
-    ) -> None:
-        if not names:
-            return
-        self.unique(key, names)
-        for name in names:
-            self.find(key, name, *roles, **options)
-
     def is_extra(self, name: Text) -> bool:
         legacy = self.op.compat.renames.get(name, name)
-        return any(legacy == each.name for each in self.op.extra_attrs)
+        return any(legacy == argument.name for argument in self.op.extra_attrs)
 
     def flag(self, key: str, name: Text) -> None:
         if self.is_extra(name):
@@ -118,20 +112,17 @@ class _Names:
 
 def named_arguments_exist(op: Op, entry: OpEntry) -> list[Finding]:
     names = _Names(op)
-    names.each("optional", entry.optional, INPUT, OUTPUT)
-    names.each("intermediate", entry.intermediate, OUTPUT)
-    names.each("no_need_buffer", entry.no_need_buffer, INPUT)
-    names.each("skip_transform", entry.data_transform.skip_transform, INPUT)
-    names.each("support_trans_dtype", entry.data_transform.support_trans_dtype, INPUT)
-    names.each("support_tensor", entry.support_tensor, ATTRIBUTE, harmless=True)
+    for key, given, (roles, is_flag, is_harmless) in entry.references:
+        names.unique(key, given)
+        for name in given:
+            if is_flag:
+                names.flag(key, name)
+            else:
+                names.find(key, name, *roles, harmless=is_harmless)
     _check_pairs(names, "inplace", entry.inplace)
     _check_pairs(names, "view", entry.view)
-    for output, var_type in entry.infer_var_type.items():
+    for output in entry.infer_var_type:
         names.find("infer_var_type", output, OUTPUT)
-        if var_type.like:
-            names.find("like", var_type.like, INPUT)
-        if var_type.selected_rows_if:
-            names.flag("selected_rows_if", var_type.selected_rows_if)
     for size in filter(None, (var.declared.size for var in op.outputs)):
         for word in _FREE_NAME.finditer(size):  # only Paddle's other generators read it
             name = size.piece(word[0], word.start())
@@ -210,5 +201,3 @@ def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
             elif not (term.name or _fits(term, type)):
                 message = f"{wanted}, not `{term.text}`"
                 names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))
-    if kernel.force_backend:
-        names.flag("force_backend", kernel.force_backend)

@@ -7,6 +7,7 @@ from typing import cast
 
 from generator.dialect.reading.entries import CompatEntry, OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
+from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.dialect.resolving.scope import Scope
 from generator.findings import Finding, did_you_mean, finding, rule
 from generator.findings.common import (
@@ -23,7 +24,7 @@ from generator.model.signatures import Constant
 from generator.model.types import TYPES, Value
 from generator.source import Text
 
-from .names import ATTRIBUTE, INPUT, OUTPUT, repeats, roles
+from .names import repeats, roles
 
 UNUSED_COMPAT = rule(
     "unused-compat",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from generator.dialect.reading.entries import OpEntry
+from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.dialect.resolving.forward_names import ForwardNames
 from generator.dialect.resolving.scope import Scope, forward_name
 from generator.findings import Finding, did_you_mean, finding, rule
@@ -13,7 +14,7 @@ from generator.findings.spelling import is_one_slip
 from generator.model.ops import Chain, Op, Source
 from generator.model.signatures import Argument, Prototype
 
-from .names import ATTRIBUTE, INPUT, OUTPUT, is_pir_only, roles
+from .names import is_pir_only, roles
 
 FORWARD_MISMATCH = rule(
     "forward-mismatch",

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.reading.grammars import KernelFunc
+from generator.dialect.reading.value_readers import INPUT, OUTPUT
 from generator.findings import Finding, finding, rule
 from generator.model.ops import Op, Var
 
-from .names import INPUT, OUTPUT, repeats
+from .names import repeats
 
 KERNEL_KINDS = rule(
     "kernel-kinds",

@@ -6,14 +6,13 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 from generator.dialect.reading.entries import OpEntry
+from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.dialect.views import SETS_OF
 from generator.model.names import EAGER, PROGRAM
 from generator.model.ops import Op
 from generator.model.signatures import Argument
 
 T = TypeVar("T")
-
-INPUT, ATTRIBUTE, OUTPUT = "input", "attribute", "output"
 
 
 def roles(op: OpEntry | Op) -> list[tuple[str, Argument]]:
@@ -47,7 +46,3 @@ def repeats(
     firsts = {name: index for index, name in reversed(list(enumerate(keys)))}
     later = (index for index, name in enumerate(keys) if firsts[name] != index)
     return [(items[index], items[firsts[keys[index]]]) for index in later]
-
-
-def either(words: Iterable[str]) -> str:
-    return " or ".join(words)

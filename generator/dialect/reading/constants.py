@@ -149,6 +149,10 @@ def _operand(cursor: Cursor, depth: int) -> Constant:
     raise cursor.unexpected("a value" + hints.get(word[:1], ""))
 
 
+def is_number(word: str) -> bool:
+    return bool(_INTEGER.fullmatch(word.lower()) or _FLOAT.fullmatch(word.lower()))
+
+
 def _number(cursor: Cursor) -> int | float:
     word = cursor.word.lower()
     value: int | float | None = None

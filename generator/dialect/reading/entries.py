@@ -6,23 +6,32 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from generator.findings.common import UNKNOWN_TYPE
 from generator.model.names import prefix_of
 from generator.model.signatures import Argument
 from generator.source import Text
 
 from . import grammars, signatures
+from .fitting import FOREIGN_TYPES
 from .grammars import KernelFunc
 from .records import Key, ListOf, Record, RecordOf
 from .tokens import Cursor
 from .value_readers import (
+    ATTRIBUTE,
+    INPUT,
+    OUTPUT,
     Anything,
     ByName,
     Flag,
     Joined,
+    NamesArguments,
+    OneOf,
     Parsed,
     Prose,
+    Reference,
     Several,
     ValueReader,
+    Wanted,
     parsed,
 )
 
@@ -33,6 +42,11 @@ def _itself(name: Text) -> Text:
 
 _NAME = parsed("a name", Cursor.name, _itself)
 _NAMES = Several("names", Cursor.name, _itself)
+_INPUT = NamesArguments(_NAME, Wanted((INPUT,)))
+_INPUTS = NamesArguments(_NAMES, Wanted((INPUT,)))
+_OUTPUTS = NamesArguments(_NAMES, Wanted((OUTPUT,)))
+_TENSORS = NamesArguments(_NAMES, Wanted((INPUT, OUTPUT)))
+_FLAG = NamesArguments(_NAME, Wanted((ATTRIBUTE,), is_flag=True))
 _WORD = parsed("a name", grammars.word, _itself)
 _WORDS = Several("names", grammars.word, _itself)
 _FUNCTION = parsed("a function's name", grammars.qualified_name, _itself)
@@ -89,18 +103,18 @@ class KernelKeys(Record):
     data_type = Key(_CHOICE, "The argument whose dtype chooses the kernel.")
     backend = Key(_CHOICE, "The argument whose place chooses the kernel.")
     layout = Key(_CHOICE, "The argument whose layout chooses the kernel.")
-    force_backend = Key(_NAME, "A bool attribute that forces the CPU kernel.")
+    force_backend = Key(_FLAG, "A bool attribute that forces the CPU kernel.")
 
 
 class DataTransformKeys(Record):
-    skip_transform = Key(_NAMES, "Inputs that reach the kernel as they are.")
-    support_trans_dtype = Key(_NAMES, "Inputs cast to the kernel's dtype.")
+    skip_transform = Key(_INPUTS, "Inputs that reach the kernel as they are.")
+    support_trans_dtype = Key(_INPUTS, "Inputs cast to the kernel's dtype.")
 
 
 class VarTypeKeys(Record):
-    like = Key(_NAME, "The input whose variable type and dtype it takes.", True)
+    like = Key(_INPUT, "The input whose variable type and dtype it takes.", True)
     selected_rows_if = Key(
-        _NAME, "A bool attribute: selected rows if it is true, else dense."
+        _FLAG, "A bool attribute: selected rows if it is true, else dense."
     )
 
 
@@ -114,6 +128,7 @@ class OpEntry(Entry):
 
     set: str  # that of its file
     is_grad: bool
+    references: list[Reference]  # to its own arguments
 
     op = Key(_NAME, "The op's name.", required=True)
     backward_op = Key(_NAME, "The grad op's name.", required=True)
@@ -141,18 +156,21 @@ class OpEntry(Entry):
         parsed("a call such as `rule(x, x_grad)`", grammars.composite_call),
         "A rule that makes the gradient of primitive ops.",
     )
-    optional = Key(_NAMES, "The inputs and outputs that may be absent.")
-    intermediate = Key(_NAMES, "The outputs that the function does not return.")
+    optional = Key(_TENSORS, "The inputs and outputs that may be absent.")
+    intermediate = Key(_OUTPUTS, "The outputs that the function does not return.")
     inplace = Key(_PAIRS, "The outputs that may overwrite an input.")
     view = Key(_PAIRS, "The outputs that share an input's memory.")
-    no_need_buffer = Key(_NAMES, "The inputs whose data the kernel never reads.")
+    no_need_buffer = Key(_INPUTS, "The inputs whose data the kernel never reads.")
     data_transform = Key(
         RecordOf(DataTransformKeys), "How inputs are fitted to the kernel."
     )
     infer_var_type = Key(
         _VAR_TYPES, "The outputs whose variable type follows an input, in C++."
     )
-    support_tensor = Key(_NAMES, "The Scalars and IntArrays that PIR takes as inputs.")
+    support_tensor = Key(
+        NamesArguments(_NAMES, Wanted((ATTRIBUTE,), is_harmless=True)),
+        "The Scalars and IntArrays that PIR takes as inputs.",
+    )
     backward = Key(_NAME, "The grad op.")
     versions = _VERSIONS
     traits = interfaces = support_dygraph_mode = python_api = _FOR_OTHER_GENERATORS
@@ -173,7 +191,8 @@ class OpEntry(Entry):
 
 
 def _data_type(*known: str) -> Key[Text | None]:
-    reader = parsed("a C++ type", grammars.one_of(known))
+    hints = FOREIGN_TYPES | dict.fromkeys(("str", "string"), "std::string")
+    reader = OneOf(*known, broken=UNKNOWN_TYPE, hints=hints)
     return Key(reader, f"How it is stored: {', '.join(known)}.")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from generator.findings import did_you_mean, finding, nearest
@@ -18,8 +17,7 @@ from generator.model.signatures import Call, Symbol, Term
 from generator.model.types import TENSOR_KINDS
 from generator.source import Text
 
-from .constants import NAMED, constant
-from .fitting import FOREIGN_TYPES
+from .constants import NAMED, constant, is_number
 from .tokens import Cursor, Malformed
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -195,7 +193,8 @@ def cpp_value(cursor: Cursor) -> Text:
     value = cpp_expression(cursor, "+-<>:,")
     code = _STRING_OR_TEMPLATE.sub("", value)
     names = set(_BARE_NAME.findall(code))
-    if not names <= NAMED.keys() or re.search(r"\w\s+\w", code):
+    has_bad_number = any(w[:1].isdigit() and not is_number(w) for w in cursor.words)
+    if has_bad_number or not names <= NAMED.keys() or re.search(r"\w\s+\w", code):
         hint = did_you_mean(value, NAMED) or f'; a string is `std::string("{value}")`'
         raise Malformed(value, f"`{value}` is no C++ value{hint}", BAD_DEFAULT)
     return value
@@ -207,18 +206,3 @@ def qualified_name(cursor: Cursor) -> Text:
         cursor.advance()
         return name
     return cursor.name()
-
-
-def one_of(known: Collection[str]) -> Callable[[Cursor], Text]:
-    """The grammar of one C++ type among those `known`."""
-
-    def grammar(cursor: Cursor) -> Text:
-        name = qualified_name(cursor)
-        if name not in known:
-            meant = FOREIGN_TYPES.get(name, name).replace("str", "std::string")
-            hint = f"; did you mean `{meant}`?" if meant in known else ""
-            hint = hint or did_you_mean(name, known) or f"; known: {', '.join(known)}"
-            raise Malformed(name, f"unknown type `{name}`{hint}", UNKNOWN_TYPE)
-        return name
-
-    return grammar

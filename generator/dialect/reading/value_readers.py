@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from generator.findings import Finding, Rule, finding
-from generator.findings.common import INVALID_NAME, LIMIT_EXCEEDED, WRONG_SHAPE
+from generator.findings import Finding, Rule, finding, nearest
+from generator.findings.common import (
+    INVALID_NAME,
+    LIMIT_EXCEEDED,
+    MALFORMED_VALUE,
+    WRONG_SHAPE,
+)
 from generator.source import Text
 from generator.syntax.lookalikes import mend
 from generator.syntax.tree import Items, Node, Pairs, start_of
@@ -18,6 +23,23 @@ Schema = dict[str, Any]
 
 MAX_PARSED_CHARACTERS = 2**16
 _SCALAR = ["string", "number", "boolean", "null"]  # as editors read `no` and `2.1`
+
+
+INPUT, ATTRIBUTE, OUTPUT = "input", "attribute", "output"
+
+
+class Wanted(NamedTuple):
+    """Which arguments of its op a key may name."""
+
+    roles: tuple[str, ...]
+    is_flag: bool = False  # only a bool attribute, which may be an extra one
+    is_harmless: bool = False  # a wrong name cannot reach the generated code
+
+
+class Reference(NamedTuple):
+    key: Text
+    names: tuple[Text, ...]
+    wanted: Wanted
 
 
 class Reading:
@@ -33,6 +55,7 @@ class Reading:
         self.home_of = home_of  # where a key belongs, in words; empty if nowhere
         self.ignored = ignored  # the rules that are switched off
         self.lossy = False
+        self.references: list[Reference] = []  # checked once the op is resolved
 
     def drop(self, broken: Rule, at: Text, message: str) -> None:
         self.findings.append(finding(broken, at, message))
@@ -197,6 +220,57 @@ def _parse(
         reading.drop(error.rule, error.at, f"in `{key}`: {error.message}")
         return None
     return value
+
+
+class NamesArguments(ValueReader[T]):
+    """One name or several, each of which must be an argument of the op."""
+
+    def __init__(self, names: ValueReader[T], wanted: Wanted) -> None:
+        self.absent = names.absent
+        self._names = names
+        self._arguments = wanted
+
+    def read(self, node: Node, key: Text, reading: Reading) -> T | None:
+        if value := self._names.read(node, key, reading):
+            names = cast(tuple[Text, ...], (value,) if type(value) is Text else value)
+            reading.references.append(Reference(key, names, self._arguments))
+        return value
+
+    def schema(self) -> Schema:
+        return self._names.schema()
+
+
+class OneOf(ValueReader[Text | None]):
+    """One of a few words. `hints` gives the word that is meant by some wrong ones."""
+
+    absent = None
+
+    def __init__(
+        self,
+        *words: str,
+        broken: Rule = MALFORMED_VALUE,
+        hints: Mapping[str, str] | None = None,
+    ) -> None:
+        self.wanted = f"one of {', '.join(words)}"
+        self._words = words
+        self._broken = broken
+        self._hints = hints or {}
+
+    def read(self, node: Node, key: Text, reading: Reading) -> Text | None:
+        if not (isinstance(node, Text) and node):
+            return self._refuse(node, key, reading)
+        word = mend(node, reading.findings)
+        if word in self._words:
+            return word
+        meant = self._hints.get(word)
+        meant = meant if meant in self._words else nearest(word, self._words)
+        hint = f"; did you mean `{meant}`?" if meant else ""
+        message = f"`{key}` takes {self.wanted}, not `{word}`{hint}"
+        reading.drop(self._broken, word, message)
+        return None
+
+    def schema(self) -> Schema:
+        return {"enum": list(self._words)}
 
 
 class Flag(ValueReader[bool]):
