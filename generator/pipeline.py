@@ -58,7 +58,7 @@ def analyse(
     folder = folder or DiskFolder(config.spec)
     spec = read_spec(folder, config.ignore, sets, previous.spec if previous else None)
     chosen = views or usual_views(spec.is_3x)
-    versions = [*(older if spec.ranged else ()), newest]
+    versions = [*(older if older and spec.ranged else ()), newest]
     # What affects every op.
     context = [*chosen], versions, config.versions, spec.excluded
     earlier = previous.results if previous and previous.context == context else None

@@ -39,7 +39,7 @@ class Source:
 
     def place(self, at: Location) -> Location:
         """The place in the file, of a place that is counted from the first line here."""
-        return at._replace(path=self.path, line=at.line + self.first_line - 1)
+        return Location(self.path, at.line + self.first_line - 1, *at[2:])
 
     def index_of(self, line: int, column: int) -> int:
         """Of a place that is counted from the first line here."""

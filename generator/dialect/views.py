@@ -24,12 +24,15 @@ def usual_views(is_3x: bool) -> list[str]:
 
 
 def entries_of(view: str, spec: Spec) -> list[OpEntry]:
-    entries = [entry for entry in spec.ops if entry.set in SETS_OF[view]]
+    sets = SETS_OF[view]
+    entries = [entry for entry in spec.ops if entry.set in sets]
     if view == PROGRAM:
-        return [e for e in entries if e.set != "main" or e.key not in spec.excluded]
+        return [e for e in entries if e.key not in spec.excluded or e.set != "main"]
+    if view == EAGER:
+        return entries
     updated = {entry.name for entry in entries if entry.set == "update"}
     return [
-        e for e in entries if e.set in ("update", "sparse") or e.name not in updated
+        e for e in entries if e.name not in updated or e.set in ("update", "sparse")
     ]
 
 

@@ -123,8 +123,8 @@ def _meant_op(entry: Entry, ops: Mapping[str, OpEntry], is_lenient: bool) -> str
         (
             name
             for name, op in ops.items()
-            if is_one_slip(entry.key, name)
-            and name[0] == entry.key[0]
+            if name[0] == entry.key[0]
+            and is_one_slip(entry.key, name)
             and _digits(name) == _digits(entry.key)
             and _fits(entry, op)
         ),

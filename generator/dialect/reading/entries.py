@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import Any
 
 from generator.findings.common import UNKNOWN_TYPE
@@ -127,7 +126,9 @@ class OpEntry(Entry):
     """A forward op or a grad op."""
 
     set: str  # that of its file
+    prefix: str
     is_grad: bool
+    is_sound: bool  # its signatures were read, so that its names can be resolved
     references: list[Reference]  # to its own arguments
 
     op = Key(_NAME, "The op's name.", required=True)
@@ -179,15 +180,10 @@ class OpEntry(Entry):
         calls = (call.name for call in (self.forward, self.invoke) if call)
         return filter(None, (self.key, self.prefix + self.key, self.backward, *calls))
 
-    @cached_property
-    def prefix(self) -> str:
-        return prefix_of(self.set)
-
-    @cached_property
-    def is_sound(self) -> bool:
-        """Whether its signatures were read, so that its names can be resolved."""
-        has_forward = self.has("forward") or not self.is_grad
-        return has_forward and self.has("args") and self.has("output")
+    def place(self, set_name: str, is_grad: bool) -> None:
+        self.set, self.prefix, self.is_grad = set_name, prefix_of(set_name), is_grad
+        has_forward = self.has("forward") or not is_grad
+        self.is_sound = has_forward and self.has("args") and self.has("output")
 
 
 def _data_type(*known: str) -> Key[Text | None]:

@@ -112,7 +112,7 @@ class Part:
         entry.name = name if isinstance(name, Text) else name.name
         entry.key, entry.is_whole = base_name(entry.name), not reading.lossy
         if isinstance(entry, OpEntry):
-            entry.set, entry.is_grad = set_name, is_grad
+            entry.place(set_name, is_grad)
             entry.references = reading.references
         self.items.append(Item(entry.key, set_name, entry, node.span))
         self.entries.append(entry)

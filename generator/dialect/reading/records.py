@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from generator.findings import did_you_mean, finding, nearest, rule
 from generator.findings.common import IGNORED_VALUE, MISSING_KEY, UNKNOWN_KEY
@@ -34,13 +34,21 @@ class Key(Generic[T]):
         self.description = description
         self.required = required
 
-    def __get__(self, record: Record, owner: type) -> T:
-        # A value that was read stands in the record's own dict, which comes first.
-        return self.reader.absent
+    if TYPE_CHECKING:
+
+        def __get__(self, record: Record, owner: type) -> T: ...
 
 
 class Record:
     """The values of a mapping. A subclass lists its keys."""
+
+    declared: ClassVar[Mapping[str, Key[Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = {name: key for name, key in vars(cls).items() if isinstance(key, Key)}
+        cls.declared = {**cls.declared, **own}
+        for name, key in own.items():  # a value that is read hides this default
+            setattr(cls, name, key.reader.absent)
 
     def __init__(self) -> None:
         self.keys_at: dict[str, Text] = {}  # every key given, usable or not
@@ -79,12 +87,7 @@ class RecordOf(ValueReader[R]):
         tolerates_list: bool = False,
     ) -> None:
         self.absent = record()
-        self.keys: dict[str, Key[Any]] = {
-            name: key
-            for owner in reversed(record.__mro__)
-            for name, key in vars(owner).items()
-            if isinstance(key, Key) and name not in without
-        }
+        self.keys = {n: key for n, key in record.declared.items() if n not in without}
         self._record = record
         self._names = {name: name for name in self.keys}
         self._misspellings = misspellings or {}
