@@ -1,6 +1,7 @@
 """Projects of the extension target, and running them in Paddle."""
 
 import importlib.util
+import os
 import re
 import shutil
 
@@ -78,3 +79,25 @@ def assert_close(found, expected):
 
 def _listed(values):
     return list(values) if isinstance(values, (list, tuple)) else [values]
+
+
+def save(function, inputs, path):
+    """Save a function of tensors like these with `jit.save`."""
+    import paddle
+
+    class Model(paddle.nn.Layer):
+        def forward(self, tensors):
+            return function(*tensors)
+
+    specs = [paddle.static.InputSpec(x.shape, x.dtype) for x in inputs]
+    paddle.jit.save(Model(), str(path), [specs])
+
+
+def predictor(path):
+    """Paddle's default predictor for a saved model."""
+    import paddle
+
+    parameters = f"{path}.pdiparams" * os.path.exists(f"{path}.pdiparams")
+    config = paddle.inference.Config(f"{path}.json", parameters)
+    config.disable_glog_info()
+    return paddle.inference.create_predictor(config)

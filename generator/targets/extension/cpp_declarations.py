@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from generator.lowerings.custom_op import CustomOp
 from generator.model.ops import Attr, Literal, Op, Operand, Var
 from generator.model.types import ENUMERATORS, TYPES, Type, Value
 from generator.targets.cpp_source import constant
 from generator.targets.naming import class_name
-
-from .custom_ops import CustomOp
 
 _CLASSES = {
     "SCALAR": "Scalar",
@@ -29,14 +28,15 @@ _KEYWORDS = """
     typedef typeid typename union unsigned using virtual void volatile wchar_t while xor
     xor_eq
 """
-_MACROS = "I NULL errno linux stderr stdin stdout unix"
-_IN_USE = "Context Input Output T call dev_ctx infer_meta int64_t kernel key_dtype"
-_TAKEN = {*f"{_KEYWORDS} {_MACROS} {_IN_USE}".split(), *_CLASSES.values()}
+_MACROS = "errno linux math_errhandling stderr stdin stdout unix"
+_IN_USE = "call dev_ctx infer_meta int64_t kernel launch"
+_TAKEN = set(f"{_KEYWORDS} {_MACROS} {_IN_USE}".split())
 
 
-def name(each: Var | Attr) -> str:
-    declared: str = each.declared.name
-    return declared + "_arg" * (declared in _TAKEN)
+def name(argument: Var | Attr) -> str:
+    """Any name that does not start in lower case may be a macro or a type."""
+    declared: str = argument.declared.name
+    return declared + "_arg" * (declared in _TAKEN or not declared[0].islower())
 
 
 def kernel_function(kernel: str) -> str:
@@ -70,7 +70,7 @@ def _type_of(literal: Literal) -> Type:
     return TYPES.get(element + "[]" * isinstance(literal.value, tuple), TYPES["int"])
 
 
-def _parameters(
+def parameters(
     operands: Iterable[Operand], outputs: Iterable[Var], tensor: str
 ) -> list[tuple[str, str]]:
     """The type and the name of each, as phi has them."""
@@ -93,12 +93,12 @@ def _infer_meta_operands(op: Op) -> Sequence[Operand]:
 
 
 def infer_meta_types(op: Op) -> str:
-    pairs = _parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
+    pairs = parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
     return ", ".join(type for type, _ in pairs)
 
 
 def infer_meta_parameters(op: Op) -> str:
-    pairs = _parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
+    pairs = parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
     return ", ".join(
         f"{type} /* {name} */" if (type, name) in pairs[:index] else f"{type} {name}"
         for index, (type, name) in enumerate(pairs)
@@ -107,7 +107,7 @@ def infer_meta_parameters(op: Op) -> str:
 
 def kernel_parameters(custom: CustomOp) -> str:
     operands: list[Operand] = [*custom.kernel.inputs, *custom.kernel.attrs]
-    pairs = _parameters(operands, custom.op.outputs, "DenseTensor")
+    pairs = parameters(operands, custom.op.outputs, "DenseTensor")
     return ", ".join(["const Context& dev_ctx", *map(" ".join, pairs)])
 
 

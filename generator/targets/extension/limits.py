@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from generator.findings import Finding, finding
+from generator.findings.common import NOT_EXPRESSIBLE
 from generator.findings.finding import Located
+from generator.lowerings.custom_op import DENSE, CustomOp, custom_ops, dense_variant
 from generator.model.ops import Chain, Literal, Model, Op
 from generator.model.testable import op_with_kernel
-
-from . import custom_ops
-from .custom_ops import DENSE, CustomOp
 
 _Refusal = tuple[Located, str]
 
 
 def unexpressible(model: Model) -> list[Finding]:
     return [
-        finding("not-expressible", at, f"an extension {message}")
+        finding(NOT_EXPRESSIBLE, at, f"an extension {message}")
         for chain in model.chains
         if not chain.head.is_grad
         for at, message in _refusals(chain, model)
@@ -25,16 +24,16 @@ def unexpressible(model: Model) -> list[Finding]:
 
 
 def _refusals(chain: Chain, model: Model) -> Iterator[_Refusal]:
-    own = list(custom_ops.of(chain, ""))
+    own = list(custom_ops(chain, ""))
     yield from _forward_refusals(chain.head)
     if own and len(chain.ops) > 1 and not own[0].grad:
         yield _unrunnable(chain.ops[1])
-    for each in own:
-        yield from _kernel_refusals(each)
-        if each.grad and each.grad.wiring and not each.grad.kernel:
-            invoked = each.grad.wiring.type
+    for custom in own:
+        yield from _kernel_refusals(custom)
+        if custom.grad and custom.grad.wiring and not custom.grad.kernel:
+            invoked = custom.grad.wiring.type
             if any(op.type == invoked and not op.kernel for op in model.ops):
-                yield _unrunnable(each.grad)
+                yield _unrunnable(custom.grad)
     for op in chain.ops[: len(own) + 1]:
         yield from _constant_refusals(op)
 
@@ -45,11 +44,13 @@ def _unrunnable(op: Op) -> _Refusal:
 
 
 def _forward_refusals(op: Op) -> Iterator[_Refusal]:
+    written = [output for _, output in op.inplace]
     for var in op.outputs:
-        if var.duplicable:
+        if var.duplicable and var not in written:
             yield var.declared.name, (
                 f"cannot return the list `{var.declared.name}`, as a custom op has a"
-                " fixed number of outputs; declare each as a Tensor"
+                " fixed number of outputs; declare each as a Tensor, or write the list"
+                " `inplace`"
             )
     if not op_with_kernel(op):
         yield _unrunnable(op)
@@ -60,7 +61,7 @@ def _forward_refusals(op: Op) -> Iterator[_Refusal]:
 def _kernel_refusals(custom: CustomOp) -> Iterator[_Refusal]:
     op, kernel = custom.op, custom.kernel
     first = kernel.variants[0]
-    if op.prefix or not custom_ops.dense_variant(kernel):
+    if op.prefix or not dense_variant(kernel):
         kinds = (*(kind for _, kind in first.kinds), *first.output_kinds)
         at = next((kind for kind in kinds if kind != DENSE), first.func)
         yield at, f"has only dense tensors, and `{op.name}` has no kernel for those"
@@ -72,7 +73,7 @@ def _kernel_refusals(custom: CustomOp) -> Iterator[_Refusal]:
 
 def _constant_refusals(op: Op) -> Iterator[_Refusal]:
     used = (*op.attrs, *(op.kernel.attrs if op.kernel else ()))
-    for attr in {each.name: each for each in used}.values():
+    for attr in {attr.name: attr for attr in used}.values():
         if attr.default and attr.default.value is None:
             yield attr.declared.name, (
                 f"cannot compute `{attr.default.text}`, the default of"

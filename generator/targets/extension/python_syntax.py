@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from generator.lowerings.custom_op import CustomOp
 from generator.lowerings.python_signature import (
     Parameter,
     PythonFunction,
@@ -25,8 +26,6 @@ from generator.targets.python_source import (
     returned,
     summary_lines,
 )
-
-from .custom_ops import CustomOp
 
 _ANNOTATIONS = {
     "SCALAR": "attributes.ScalarLike",
@@ -80,8 +79,7 @@ def _function(op: Op, function: PythonFunction) -> Function:
         [f"_outputs[{op.outputs.index(var)}]" for var in results],
     )
     target, passed = _call(op, parameters)
-    writes = literal({a.declared.name: b.declared.name for a, b in op.inplace})
-    method = f"in_place({passed}, {writes})" if function.written else f"call({passed})"
+    method = "in_place" if function.written else "call"
     return Function(
         name=function.identifier,
         decorator="writes_in_place" if function.written else "traced_whole",
@@ -90,7 +88,7 @@ def _function(op: Op, function: PythonFunction) -> Function:
         ),
         returns=returns,
         doc=_doc(in_place_summary(function) or op.doc or f"Run the op `{op.name}`."),
-        call=f"{target}.{method}",
+        call=f"{target}.{method}({passed})",
         result=result,
     )
 
@@ -172,11 +170,16 @@ def op_arguments(custom: CustomOp) -> list[str]:
     outputs = (
         _slot(
             var,
-            is_optional=var.dispensable and not op.is_grad,
+            is_optional=(not op.is_grad and var.dispensable)
+            or var in custom.absent_with,
             is_intermediate=var.intermediate,
         )
         for var in op.outputs
     )
+    kernel = custom.kernel
+    dtype_from = [_dtype_source(operand) for operand in kernel.data_type]
+    params = [_kernel_parameter(op, operand) for operand in kernel.params]
+    shared = {"writes": custom.inplace, "views": custom.views}
     return [
         "LIBRARY",
         f'"{op.name}"',
@@ -185,8 +188,39 @@ def op_arguments(custom: CustomOp) -> list[str]:
         f"inputs={{{', '.join(inputs)}}}",
         f"attrs={{{', '.join(map(_attr_type, op.attrs))}}}",
         f"outputs={{{', '.join(outputs)}}}",
+        f"kernel_params=[{', '.join(params)}]",
+        f"dtype_from=[{', '.join(dtype_from)}]",
+        *(
+            f"{key}={literal({a.declared.name: b.declared.name for a, b in pairs})}"
+            for key, pairs in shared.items()
+            if pairs
+        ),
         *["has_grad_op=True"] * custom.has_grad_op,
     ]
+
+
+def _dtype_source(operand: Operand) -> str:
+    if isinstance(operand, Literal):
+        return literal(python_value(operand.value, "DATA_TYPE"))
+    return f'"{operand.declared.name}"'
+
+
+def _kernel_parameter(op: Op, operand: Operand) -> str:
+    """A constant is a tuple of one, which tells it from a name."""
+    if isinstance(operand, Literal):
+        return f"({literal(operand.value)},)"
+    if isinstance(operand, Attr) and operand not in op.attrs:
+        return f"({_default(operand)},)"
+    return f'"{operand.declared.name}"'
+
+
+def rule_arguments(custom: CustomOp, target: CustomOp) -> str:
+    """Those of `Op.gradient`."""
+    through, saved = (
+        literal([var.declared.name for var in slots])
+        for slots in (custom.differentiated, custom.saved)
+    )
+    return f"{constant(target.op)}, through={through}, saves={saved}"
 
 
 def _read(source: Source, var: Var) -> str:
@@ -225,13 +259,14 @@ def rule_result(custom: CustomOp, target: CustomOp) -> str:
 
 
 HELPERS = {
-    each.__name__: each
-    for each in (
+    helper.__name__: helper
+    for helper in (
         constant,
         exported,
         functions,
         literal,
         op_arguments,
+        rule_arguments,
         rule_call,
         rule_result,
     )

@@ -9,13 +9,14 @@ from functools import cache
 from pathlib import Path
 
 from generator.config import Config, black_settings
+from generator.lowerings.custom_op import custom_ops, type_name
 from generator.model.ops import Model
 from generator.targets import cpp_line_breaks
 from generator.targets.black_style import Wrapped, restyle, wrap
 from generator.targets.files import Output, header
 from generator.targets.templates import environment
 
-from . import cpp_declarations, cpp_wrappers, custom_ops, python_syntax
+from . import cpp_declarations, cpp_wrappers, python_syntax
 from .grad_op import GradOp
 from .limits import unexpressible
 
@@ -40,14 +41,14 @@ _STRING = re.compile(r'""".*?"""|".*?"', re.DOTALL)
 
 def render(model: Model, config: Config) -> Output:
     prefix = config.extension_name
-    chains = [(each.head, list(custom_ops.of(each, prefix))) for each in model.chains]
-    ops = [each for _, own in chains for each in own]
+    chains = [(chain.head, list(custom_ops(chain, prefix))) for chain in model.chains]
+    ops = [custom for _, own in chains for custom in own]
     context = {
         "name": prefix,
         "chains": chains,
         "ops": ops,
-        "by_type": {each.op.type: each for each in ops},
-        "refusing_op": custom_ops.type_name(prefix, "RefuseNonzero"),
+        "by_type": {custom.op.type: custom for custom in ops},
+        "refusing_op": type_name(prefix, "RefuseNonzero"),
         "format_version": FORMAT_VERSION,
         "build": _build_settings(model, config),
     }

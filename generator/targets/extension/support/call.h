@@ -11,7 +11,11 @@
 #include "attributes.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/api.h"
+#include "paddle/phi/api/include/context_pool.h"
 #include "paddle/phi/core/dense_tensor.h"
+#include "paddle/phi/core/kernel_factory.h"
+#include "paddle/phi/core/meta_tensor.h"
+#include "slots.h"
 
 namespace opgen {
 
@@ -19,145 +23,186 @@ namespace opgen {
 using Input = paddle::small_vector<const phi::DenseTensor*, 1>;
 using Output = paddle::small_vector<phi::DenseTensor*, 1>;
 
-inline bool IsGiven(const paddle::Tensor& tensor) {
-  return tensor.defined() && tensor.dims().size() >= 0;
+inline phi::DeviceContext* ContextOf(const phi::Place& place) {
+  return paddle::experimental::DeviceContextPool::Instance().GetMutable(place);
+}
+
+inline paddle::Tensor AsTensor(const phi::DenseTensor& tensor) {
+  return paddle::Tensor(std::make_shared<phi::DenseTensor>(tensor));
+}
+
+inline phi::DenseTensor* Dense(const paddle::Tensor& tensor) {
+  if (!tensor.is_dense_tensor()) {
+    PADDLE_THROW(
+        common::errors::InvalidArgument("This op takes only dense tensors."));
+  }
+  return static_cast<phi::DenseTensor*>(tensor.impl().get());
+}
+
+// The predictor gives a custom op oneDNN's blocked layouts as they are.
+inline phi::DenseTensor FromOneDnn(const phi::DenseTensor& tensor) {
+  const phi::Kernel& kernel = phi::KernelFactory::Instance().SelectKernel(
+      "onednn_to_paddle_layout",
+      {phi::Backend::CPU, phi::DataLayout::ALL_LAYOUT, tensor.dtype()});
+  using Convert = void (*)(const phi::DeviceContext&,
+                           const phi::DenseTensor&,
+                           int layout,
+                           phi::DenseTensor*);
+  phi::DenseTensor plain;
+  kernel.GetVariadicKernelFn<Convert>()(*ContextOf(phi::CPUPlace()),
+                                        tensor,
+                                        static_cast<int>(phi::DataLayout::ANY),
+                                        &plain);
+  phi::MetaTensor(&plain).set_layout(phi::DataLayout::NCHW);
+  return plain;
 }
 
 class Call {
  public:
   // To run the op.
-  explicit Call(paddle::CustomOpKernelContext* context)
-      : context_(context), attrs_(context->Attrs()) {}
+  Call(const Slots& slots, paddle::CustomOpKernelContext* context)
+      : slots_(slots), context_(context), attrs_(context->Attrs()) {}
 
   // To infer its outputs in a program. `metas` lists, for each input, its
   // number of tensors and then each one's dtype, rank and sizes.
-  Call(const std::vector<int64_t>& metas, const std::vector<paddle::any>& attrs)
-      : attrs_(attrs) {
+  Call(const Slots& slots,
+       const std::vector<int64_t>& metas,
+       const std::vector<paddle::any>& attrs)
+      : slots_(slots), attrs_(attrs) {
     for (auto next = metas.begin(); next != metas.end();) {
-      Input& input = traced_inputs_.emplace_back();
+      Output& input = traced_inputs_.emplace_back();
       for (int64_t count = *next++; count > 0; --count) {
         auto dtype = static_cast<phi::DataType>(*next++);
         int64_t rank = *next++;
         auto dims = common::make_ddim(std::vector<int64_t>(next, next + rank));
         next += rank;
-        input.push_back(
-            &temporaries_.emplace_back(std::shared_ptr<phi::Allocation>(),
-                                       phi::DenseTensorMeta(dtype, dims)));
+        input.push_back(Keep({std::shared_ptr<phi::Allocation>(),
+                              phi::DenseTensorMeta(dtype, dims)}));
       }
     }
   }
 
   bool is_runtime() const { return context_ != nullptr; }
 
-  Input input(size_t index) const {
-    Input tensors = optional_input(index);
+  bool is_in_place() const { return slots_.is_in_place; }
+
+  // Whether an executor runs the op. Only eager tensors have autograd data.
+  bool is_in_program() const {
+    auto is_eager = [](auto& tensor) { return tensor.get_autograd_meta(); };
+    const auto& outputs = *context_->AllMutableOutput();
+    return std::none_of(outputs.begin(), outputs.end(), is_eager);
+  }
+
+  Input input(std::string_view name) {
+    Input tensors = optional_input(name);
     if (tensors.empty()) {
-      PADDLE_THROW(
-          common::errors::InvalidArgument("Input %d is missing.", index));
+      PADDLE_THROW(common::errors::InvalidArgument("The input `%s` is missing.",
+                                                   std::string(name)));
     }
     return tensors;
   }
 
-  Input optional_input(size_t index) const {
-    if (!is_runtime()) return traced_inputs_.at(index);
+  Input optional_input(std::string_view name) {
     Input tensors;
-    auto [start, end] = context_->InputRangeAt(index);
-    for (size_t i = start; i < end; ++i) {
-      const paddle::Tensor& tensor = context_->InputAt(i);
-      if (IsGiven(tensor)) tensors.push_back(Dense(tensor));
+    for (phi::DenseTensor* tensor : Given(Find(slots_.inputs, name).value())) {
+      bool is_blocked = tensor->layout() == phi::DataLayout::ONEDNN;
+      tensors.push_back(is_blocked ? Keep(FromOneDnn(*tensor)) : tensor);
     }
     return tensors;
   }
 
-  template <typename T>
-  T attr(size_t index) const {
-    return Decode<T>(attrs_.at(index));
+  bool has_input(std::string_view name) const {
+    return !Given(Find(slots_.inputs, name).value()).empty();
   }
 
-  // A Scalar or an IntArray, for which the input `carrier` may stand.
+  // Every tensor that the custom op was given.
+  Input operands() const {
+    Input tensors;
+    for (size_t index = 0; index < slots_.inputs.size(); ++index) {
+      for (phi::DenseTensor* tensor : Given(index)) tensors.push_back(tensor);
+    }
+    return tensors;
+  }
+
+  // An input of the same name may give the value of a Scalar or an IntArray.
   template <typename T>
-  T attr(size_t index, size_t carrier) const {
-    Input given = optional_input(carrier);
-    T value = is_runtime() && !given.empty() ? T(*given[0]) : attr<T>(index);
-    value.SetFromTensor(!given.empty());
+  T attr(std::string_view name) {
+    T value = Decode<T>(attrs_[Find(slots_.attrs, name).value()]);
+    if constexpr (std::is_same_v<T, phi::Scalar> ||
+                  std::is_same_v<T, phi::IntArray>) {
+      if (Find(slots_.inputs, name) && has_input(name)) {
+        if (is_runtime()) value = T(*input(name)[0]);
+        value.SetFromTensor(true);
+      }
+    }
     return value;
   }
 
   // An output that the kernel must allocate.
-  Output output(size_t index, bool is_wanted = true) {
-    Output tensors = optional_output(index);
-    if (!is_wanted) return {};
+  Output output(std::string_view name, bool is_wanted = true) {
+    Output tensors = optional_output(name, is_wanted);
     required_.append(tensors.begin(), tensors.end());
     return tensors;
   }
 
-  Output optional_output(size_t index) {
-    if (!is_runtime()) return {&traced_outputs_[index]};
-    Output tensors = Outputs(index);
+  Output optional_output(std::string_view name, bool is_wanted = true) {
+    if (auto flag = Find(slots_.flags, name)) {
+      is_wanted = Decode<bool>(attrs_[*flag]);
+    }
+    size_t index = Find(slots_.outputs, name).value();
+    auto source = slots_.written_into.find(index);
+    if (source != slots_.written_into.end()) {
+      return is_wanted ? WrittenInto(source->second, index) : Output();
+    }
+    Output tensors =
+        is_runtime() ? Results(index) : Output{&traced_outputs_[index]};
     // A program's executor leaves the last run's result in it.
     for (phi::DenseTensor* tensor : tensors) *tensor = phi::DenseTensor();
-    return tensors;
-  }
-
-  // An output that takes the place of the input `source`, and reuses its
-  // memory. A list can leave a custom op in no other way.
-  Output output_in(size_t index, size_t source, bool is_wanted = true) {
-    Input old = optional_input(source);
-    Output tensors;
-    if (!is_wanted || old.empty()) return tensors;
-    if (is_runtime()) tensors = Outputs(index);
-    for (size_t i = 0; i < old.size(); ++i) {
-      if (!is_runtime()) tensors.push_back(&temporaries_.emplace_back());
-      *tensors[i] = *old[i];
-      overwritten_.emplace_back(const_cast<phi::DenseTensor*>(old[i]),
-                                tensors[i]);
-    }
-    return tensors;
+    return is_wanted ? tensors : Output();
   }
 
   bool requires_data(const phi::DenseTensor* output) const {
     return std::count(required_.begin(), required_.end(), output) > 0;
   }
 
-  // The gradient of a forward output. That of an unused one arrives undefined,
-  // and becomes zeros like the input `output`.
-  Input optional_output_grad(size_t index, size_t output) {
-    Input gradient = optional_input(index);
-    Input like = optional_input(output);
-    if (!gradient.empty() || like.empty()) return gradient;
-    return {Keep(paddle::experimental::full(common::vectorize(like[0]->dims()),
-                                            0,
-                                            like[0]->dtype(),
-                                            like[0]->place()))};
-  }
-
-  Input output_grad(size_t index, size_t output) {
-    input(output);  // which throws if the forward op left it out
-    return optional_output_grad(index, output);
-  }
-
-  bool has_input(size_t index) const { return !optional_input(index).empty(); }
-
-  bool has_any_input(std::initializer_list<size_t> indices) const {
-    return std::any_of(indices.begin(), indices.end(), [&](size_t index) {
-      return has_input(index);
+  bool is_overwritten(const phi::DenseTensor* output) const {
+    return std::any_of(overwritten_.begin(), overwritten_.end(), [&](auto pair) {
+      return pair.second == output;
     });
   }
 
+  // The gradient of the forward op's `output`. That of an unused one arrives
+  // undefined, and becomes zeros.
+  Input optional_output_grad(const std::string& output) {
+    Input gradient = optional_input(paddle::Grad(output));
+    if (!gradient.empty() || !has_input(output)) return gradient;
+    paddle::Tensor like = AsTensor(*input(output)[0]);
+    return {Keep(*Dense(paddle::experimental::full(
+        like.shape(), 0, like.dtype(), like.place())))};
+  }
+
+  Input output_grad(const std::string& output) {
+    input(output);  // which throws if the forward op left it out
+    return optional_output_grad(output);
+  }
+
   // Paddle also sends gradients to integers, where they mean nothing.
-  bool has_gradient(size_t index) const {
-    if (!has_input(index)) return false;
-    std::string dtype = phi::DataTypeToString(input(index)[0]->dtype());
+  bool has_gradient(const std::string& output) {
+    Input gradient = optional_input(paddle::Grad(output));
+    if (gradient.empty()) return false;
+    std::string dtype = phi::DataTypeToString(gradient[0]->dtype());
     return dtype != "bool" && dtype.find("int") == std::string::npos;
   }
 
-  Input Cast(Input tensors, phi::DataType dtype) {
-    for (const phi::DenseTensor*& each : tensors) {
-      if (!is_runtime() || each->dtype() == dtype) continue;
-      paddle::Tensor tensor(std::make_shared<phi::DenseTensor>(*each));
-      each = Keep(paddle::experimental::cast(tensor, dtype));
-    }
-    return tensors;
+  bool has_any_gradient(std::initializer_list<std::string> outputs) const {
+    return std::any_of(outputs.begin(), outputs.end(), [&](auto& output) {
+      return has_input(paddle::Grad(output));
+    });
+  }
+
+  // Holds a tensor until the call ends.
+  phi::DenseTensor* Keep(const phi::DenseTensor& tensor) {
+    return &temporaries_.emplace_back(tensor);
   }
 
   void WriteBack() {
@@ -169,30 +214,50 @@ class Call {
   }
 
  private:
-  static phi::DenseTensor* Dense(const paddle::Tensor& tensor) {
-    if (!tensor.is_dense_tensor()) {
-      PADDLE_THROW(
-          common::errors::InvalidArgument("This op takes only dense tensors."));
-    }
-    return static_cast<phi::DenseTensor*>(tensor.impl().get());
-  }
-
-  Output Outputs(size_t index) {
+  Output Given(size_t input) const {
+    if (!is_runtime()) return traced_inputs_.at(input);
     Output tensors;
-    auto [start, end] = context_->OutputRangeAt(index);
+    auto [start, end] = context_->InputRangeAt(input);
     for (size_t i = start; i < end; ++i) {
-      tensors.push_back(Dense(*context_->MutableOutputAt(i)));
+      const paddle::Tensor& tensor = context_->InputAt(i);
+      if (tensor.defined() && tensor.dims().size() >= 0) {
+        tensors.push_back(Dense(tensor));
+      }
     }
     return tensors;
   }
 
-  const phi::DenseTensor* Keep(const paddle::Tensor& tensor) {
-    return &temporaries_.emplace_back(*Dense(tensor));
+  Output Results(size_t output) const {
+    Output tensors;
+    auto [start, end] = context_->OutputRangeAt(output);
+    for (size_t i = start; i < end; ++i) {
+      const paddle::Tensor& tensor = *context_->MutableOutputAt(i);
+      if (tensor.defined()) tensors.push_back(Dense(tensor));
+    }
+    return tensors;
   }
 
+  // An output that replaces an input. A list can leave a custom op in no other
+  // way.
+  Output WrittenInto(size_t input, size_t output) {
+    Output old = Given(input), tensors;
+    if (is_runtime() && !old.empty()) tensors = Results(output);
+    if (is_runtime() && tensors.size() != old.size()) {
+      PADDLE_THROW(common::errors::InvalidArgument(
+          "`%s` cannot start with an empty tensor.", slots_.inputs[input]));
+    }
+    for (size_t i = 0; i < old.size(); ++i) {
+      if (!is_runtime()) tensors.push_back(Keep({}));
+      *tensors[i] = *old[i];
+      overwritten_.emplace_back(old[i], tensors[i]);
+    }
+    return tensors;
+  }
+
+  const Slots& slots_;
   paddle::CustomOpKernelContext* context_ = nullptr;
   const std::vector<paddle::any>& attrs_;
-  std::vector<Input> traced_inputs_;
+  std::vector<Output> traced_inputs_;
   std::map<size_t, phi::DenseTensor> traced_outputs_;
   std::list<phi::DenseTensor> temporaries_;
   paddle::small_vector<const phi::DenseTensor*> required_;

@@ -13,15 +13,32 @@ namespace opgen {
 // One wrapper serves as an op's kernel, its InferShape and its InferDtype.
 using Wrapper = void(Call&);
 
-template <Wrapper wrapper>
-void Run(paddle::CustomOpKernelContext* context) {
-  Call call(context);
+// PD_BUILD_OP takes plain function pointers, so each op needs its own.
+#define OPGEN_RUN(type, order, wrapper)            \
+  [](paddle::CustomOpKernelContext* context) {     \
+    static const opgen::Slots slots(#type, order); \
+    opgen::Run(wrapper, slots, context);           \
+  }
+#define OPGEN_KERNEL_FN(type, wrapper) OPGEN_RUN(type, 0, wrapper)
+#define OPGEN_GRAD_KERNEL_FN(type, wrapper) OPGEN_RUN(type, 1, wrapper)
+#define OPGEN_INFER(function, type, wrapper)         \
+  [](const auto&, const auto&, const auto& attrs) {  \
+    static const opgen::Slots slots(#type, 0);       \
+    return function(opgen::Trace(wrapper, slots, attrs)); \
+  }
+#define OPGEN_SHAPE_FN(type, wrapper) OPGEN_INFER(opgen::Shapes, type, wrapper)
+#define OPGEN_DTYPE_FN(type, wrapper) OPGEN_INFER(opgen::Dtypes, type, wrapper)
+
+inline void Run(Wrapper wrapper,
+                const Slots& slots,
+                paddle::CustomOpKernelContext* context) {
+  Call call(slots, context);
   wrapper(call);
   call.WriteBack();
 }
 
-// While Python adds an op to a program, it lends InferShape and InferDtype the
-// inputs' metas: Paddle gives each of them only half of what infer-meta needs.
+// While Python adds an op to a program, it passes the inputs' metas here, since
+// Paddle gives InferShape and InferDtype each only half of what infer-meta needs.
 // An error goes back the same way, since Paddle would abort on an exception.
 struct Tracing {
   std::optional<std::vector<int64_t>> metas;
@@ -39,24 +56,29 @@ extern "C" const char* OpgenEndTracing() {
   return tracing.error.c_str();
 }
 
-// The metas of the `count` outputs that are not written into an input.
-static std::vector<phi::DenseTensorMeta> Trace(
-    Wrapper wrapper, size_t count, const std::vector<paddle::any>& attrs) {
+using Metas = std::vector<phi::DenseTensorMeta>;
+
+// The metas of the outputs that are not written into an input.
+static Metas Trace(Wrapper wrapper,
+                   const Slots& slots,
+                   const std::vector<paddle::any>& attrs) {
+  size_t count = slots.outputs.size() - slots.written_into.size();
   // Each output needs a type. custom_op.py knows this one as "absent".
   const phi::DenseTensorMeta absent(phi::DataType::BOOL,
                                     common::make_ddim({0, 0, 0, 0, 0, 0, 0}));
-  std::vector<phi::DenseTensorMeta> placeholders(count, absent), metas;
+  Metas placeholders(count, absent), metas;
   // The executor asks again before each run, which then sets the metas itself.
   if (!tracing.metas) return placeholders;
   try {
-    Call call(*tracing.metas, attrs);
+    Call call(slots, *tracing.metas, attrs);
     wrapper(call);
     for (const auto& [index, tensor] : call.traced_outputs()) {
       bool has_dims = tensor.dims().size() >= 0;
       bool has_dtype = tensor.dtype() != phi::DataType::UNDEFINED;
       if (call.requires_data(&tensor) && !(has_dims && has_dtype)) {
         PADDLE_THROW(common::errors::PreconditionNotMet(
-            "Infer-meta must set the dims and the dtype of output %d.", index));
+            "Infer-meta must set the dims and the dtype of `%s`.",
+            slots.outputs[index]));
       }
       metas.push_back(has_dims ? tensor.meta() : absent);
       if (!has_dtype) metas.back().dtype = absent.dtype;
@@ -68,27 +90,15 @@ static std::vector<phi::DenseTensorMeta> Trace(
   return metas;
 }
 
-template <Wrapper wrapper, size_t count>
-std::vector<std::vector<int64_t>> InferShape(
-    const std::vector<std::vector<int64_t>>&,
-    const std::vector<std::vector<std::vector<int64_t>>>&,
-    const std::vector<paddle::any>& attrs) {
+inline std::vector<std::vector<int64_t>> Shapes(const Metas& metas) {
   std::vector<std::vector<int64_t>> shapes;
-  for (const auto& meta : Trace(wrapper, count, attrs)) {
-    shapes.push_back(common::vectorize(meta.dims));
-  }
+  for (const auto& meta : metas) shapes.push_back(common::vectorize(meta.dims));
   return shapes;
 }
 
-template <Wrapper wrapper, size_t count>
-std::vector<phi::DataType> InferDtype(
-    const std::vector<phi::DataType>&,
-    const std::vector<std::vector<phi::DataType>>&,
-    const std::vector<paddle::any>& attrs) {
+inline std::vector<phi::DataType> Dtypes(const Metas& metas) {
   std::vector<phi::DataType> dtypes;
-  for (const auto& meta : Trace(wrapper, count, attrs)) {
-    dtypes.push_back(meta.dtype);
-  }
+  for (const auto& meta : metas) dtypes.push_back(meta.dtype);
   return dtypes;
 }
 
@@ -101,7 +111,7 @@ inline void RefuseGradient(const char* op, const char* output) {
 }
 
 // The kernel of a grad op that only tells Paddle that there is a gradient.
-// eager.py and programs.py take it, by the op's rule.
+// eager.py and programs.py compute it with the op's rule.
 inline void LeftToPython(paddle::CustomOpKernelContext*) {
   PADDLE_THROW(common::errors::Unimplemented(
       "This op has a gradient only when called through its Python package."));

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import importlib
-import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import paddle
 from paddle.base.dygraph.base import in_to_static_mode
+from paddle.jit.dy2static.convert_operators import convert_load
 
 from .library import PACKAGE
 
@@ -43,28 +43,23 @@ def writes_in_place(function: _Function) -> _Function:
 
 
 def in_program(value: Any) -> Any:
-    """A converted function may use eager tensors, which Paddle's own ops take in."""
-    if isinstance(value, (list, tuple)):
-        return [in_program(each) for each in value]
-    return paddle.assign(value) if isinstance(value, paddle.Tensor) else value
+    """The value that a program now has for a tensor, or for each of a list.
 
-
-def overwrite(target: Any, value: Any) -> Any:
-    """What stands for `target` in a program once `value` is written into it.
-
-    A program's gradients are wrong past a write. So where there are any, nothing is
-    written, as with Paddle's own in-place ops. Code that to_static has converted is
-    led from `target` to `value`, but it does not convert every function.
+    A converted function may also use eager tensors, as with Paddle's own ops.
     """
-    if value.stop_gradient or not paddle.is_grad_enabled():
-        paddle.assign(value, target)
-        # Not assign's result, which later ops may write into.
-        return value if isinstance(target, paddle.Tensor) else target
-    if in_to_static_mode():
-        replaced = importlib.import_module(_RECORDER)._global_inplace_map
-        replaced.add(paddle.static.default_main_program(), target, value)
-    warnings.warn(
-        "A program cannot change a tensor that needs a gradient; use the result",
-        stacklevel=4,
-    )
-    return value
+    if isinstance(value, (list, tuple)):
+        return [in_program(item) for item in value]
+    if not in_to_static_mode():
+        return paddle.assign(value) if isinstance(value, paddle.Tensor) else value
+    is_tensor = isinstance(value, (paddle.Tensor, paddle.pir.Value))
+    # The first load makes an eager tensor a value, and the second follows writes.
+    return convert_load(convert_load(value)) if is_tensor else value
+
+
+def redirect(old: Any, new: Any) -> bool:
+    """Make converted code read `new` where it names `old`. False outside to_static."""
+    if not in_to_static_mode():
+        return False
+    replaced = importlib.import_module(_RECORDER)._global_inplace_map
+    replaced.add(paddle.static.default_main_program(), old, new)
+    return True

@@ -38,7 +38,7 @@ REQUIRED: Any = _Required()
 
 def flatten(values: Sequence[Any]) -> list[Any]:
     """The tensors of some slots, each of which holds a tensor, a list or None."""
-    return [each for value in values for each in _tensors(value)]
+    return [tensor for value in values for tensor in _tensors(value)]
 
 
 def regroup(tensors: Iterator[Any], like: Sequence[Any]) -> list[Any]:
@@ -61,8 +61,9 @@ class CustomOp:
     """An op as ops.cc registers it.
 
     Its inputs there are the tensors, a carrier for each attribute that a tensor may
-    stand for, and a buffer for each output that is a list. Its attributes are those of
-    the YAML, and a flag for each output that may not be wanted.
+    give, and a buffer for each output that is a list. Its attributes are those of the
+    YAML, and a flag for each output that may not be wanted. `writes` has the output
+    that replaces each input in the in-place form.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class CustomOp:
         inputs: Mapping[str, Slot],
         attrs: Mapping[str, AttrType],
         outputs: Mapping[str, Slot],
+        writes: Mapping[str, str],
     ) -> None:
         self._library = library
         self.name = name
@@ -80,7 +82,8 @@ class CustomOp:
         self.inputs = inputs
         self.attrs = attrs
         self.outputs = outputs
-        self.no_carriers = [None for each in attrs.values() if each.split]
+        self.writes = writes
+        self.no_carriers = [None for attr in attrs.values() if attr.split]
 
     def checked(self, inputs: Sequence[Any]) -> list[Any]:
         """The inputs with each list as a list, and an empty one as None."""
@@ -140,37 +143,89 @@ class CustomOp:
         encoded: Sequence[Any],
         like: Mapping[str, Any],
         carriers: Sequence[Any] | None = None,
-        suffix: str = "",
+        in_place: bool = False,
     ) -> list[Any]:
         """The outputs, for checked inputs.
 
         `like` has a forward input for each gradient that is a list or may be absent.
         """
-        buffers = {
-            name: [_buffer(each) for each in like[name] or flatten(inputs)[:1]]
-            for name, slot in self.outputs.items()
-            if slot.is_list
-        }
-        given = [*inputs, *(carriers or self.no_carriers), *buffers.values()]
+        given = dict(zip(self.inputs, inputs, strict=True))
+        replaced = {output: given[name] for name, output in self.writes.items()}
+        buffers = {}
+        if not in_place:
+            # A gradient that is not wanted still needs a buffer.
+            models = {
+                name: model or flatten(inputs)[:1]
+                for name, model in like.items()
+                if self.outputs[name].is_list
+            } | replaced
+            replaced = buffers = {
+                name: models[name] and list(map(_buffer, models[name]))
+                for name, slot in self.outputs.items()
+                if slot.is_list
+            }
+        operands = [*inputs, *(carriers or self.no_carriers), *buffers.values()]
         flags = [value is not None for value in like.values()]
-        arguments = (self.type + suffix, *given, *encoded, *flags)
-        if paddle.in_dynamic_mode():
-            results = run_custom_op(*arguments)
-        else:
-            with self._library.tracing(self.name, _metas(given)):
-                results = run_custom_op(*arguments)
-        shapes = [buffers.get(name, True) for name in self.outputs]
-        outputs = regroup(iter(results), shapes)
+        type = self.type + "_InPlace" * in_place
+        results = iter(self._run(type, operands, [*encoded, *flags], operands))
+        outputs = [self._next_output(name, results, replaced) for name in self.outputs]
         for index, name in enumerate(self.outputs):
-            is_unwanted = name in like and like[name] is None
-            if is_unwanted or self.is_absent(name, outputs[index]):
+            if name in like and like[name] is None:
                 outputs[index] = None
+        # Paddle ignores no_grad when it adds a custom op to a program.
+        has_gradients = paddle.is_grad_enabled()
         for tensor in flatten(outputs):
-            if not (tensor.stop_gradient or is_differentiable(tensor)):
+            if not (
+                tensor.stop_gradient or (has_gradients and is_differentiable(tensor))
+            ):
                 tensor.stop_gradient = True
         return outputs
 
+    def _run(
+        self,
+        type: str,
+        operands: Sequence[Any],
+        attrs: Sequence[Any],
+        traced: Sequence[Any],
+    ) -> Any:
+        if paddle.in_dynamic_mode():
+            return run_custom_op(type, *operands, *attrs)
+        with self._library.tracing(self.name, _metas(traced)):
+            return run_custom_op(type, *operands, *attrs)
+
+    def _next_output(
+        self, name: str, results: Iterator[Any], replaced: Mapping[str, Any]
+    ) -> Any:
+        if name not in replaced:
+            output = next(results)
+            return None if self.is_absent(name, output) else output
+        # An absent output is one placeholder, but in a program an absent list is none.
+        is_skipped = self.outputs[name].is_list and not paddle.in_dynamic_mode()
+        if replaced[name] is None and not is_skipped:
+            next(results)
+        return regroup(results, [replaced[name]])[0]
+
+    def keeps_metas(
+        self, inputs: Sequence[Any], encoded: Sequence[Any], carriers: Sequence[Any]
+    ) -> bool:
+        """Whether infer-meta leaves the written inputs' shapes and dtypes as they are."""
+        given = dict(zip(self.inputs, inputs, strict=True))
+        lists = [name for name, slot in self.outputs.items() if slot.is_list]
+        if lists:  # Paddle does not ask for the metas of a list
+            return True
+        traced = [*inputs, *carriers]
+        with paddle.static.program_guard(paddle.static.Program()):
+            results = self._run(self.type, [None] * len(traced), encoded, traced)
+            outputs = dict(zip(self.outputs, results, strict=True))
+            return all(
+                _may_be_alike(given[name], outputs[output])
+                for name, output in self.writes.items()
+                if given[name] is not None
+            )
+
     def is_absent(self, name: str, output: Any) -> bool:
+        if output is None or isinstance(output, list):
+            return output is None
         if isinstance(output, paddle.pir.Value):
             return bool(output.shape == _ABSENT_SHAPE)
         if not self.outputs[name].is_optional:
@@ -181,7 +236,7 @@ class CustomOp:
 def _buffer(like: Any) -> Any:
     if paddle.in_dynamic_mode():
         return paddle.empty_like(like)
-    # Each has its own filling, or the program would merge two that are alike.
+    # Each has its own value, or the program would merge two that are equal.
     return paddle.full_like(like, next(_FILLINGS))
 
 
@@ -189,6 +244,12 @@ def _is_tensor(value: Any) -> bool:
     if isinstance(value, paddle.pir.Value):
         return bool(value.is_dense_tensor_type())
     return isinstance(value, paddle.Tensor)
+
+
+def _may_be_alike(value: Any, other: Any) -> bool:
+    sizes = zip(value.shape, other.shape, strict=False)
+    is_alike = (value.dtype, value.ndim) == (other.dtype, other.ndim)
+    return is_alike and all(a == b or -1 in (a, b) for a, b in sizes)
 
 
 def _metas(inputs: Sequence[Any]) -> list[int]:

@@ -1,6 +1,6 @@
 """Eager gradients of any order, and the gradient of writing in place.
 
-Paddle differentiates a custom op at most twice, and then drops the rest in silence. So
+Paddle differentiates a custom op at most twice, and then silently drops the rest. So
 an op whose gradient has a gradient is recorded by a PyLayer, whose backward calls ops
 that are recorded in turn.
 """
@@ -22,7 +22,7 @@ from .rules import Rule, Use
 
 def needs_gradient(inputs: Sequence[Any]) -> bool:
     tensors = flatten(inputs)
-    return not all(each.stop_gradient for each in tensors) and paddle.is_grad_enabled()
+    return not all(t.stop_gradient for t in tensors) and paddle.is_grad_enabled()
 
 
 def detached(values: Sequence[Any]) -> list[Any]:
@@ -70,7 +70,7 @@ class Record:
                 changed |= self._op.outputs.keys()
         output_grads = regroup(iter(grads), outputs)
         use = Use(self._op, self._inputs, self._attrs, outputs, output_grads, changed)
-        gradients = self._rule(use)
+        gradients = use.differentiate(self._rule)
         if unread := use.unread_grads():
             raise NotImplementedError(unread[0][1])
         return [
@@ -82,14 +82,22 @@ class Record:
         ]
 
 
-def overwrite(target: Any, value: Any) -> Any:
-    """Copy `value` into `target`, which takes on its history."""
-    if target.is_leaf and needs_gradient([target]):
-        raise ValueError("a leaf tensor that needs a gradient cannot change in place")
+def copy_into(target: Any, value: Any) -> Any:
+    is_same_meta = (target.shape, target.dtype) == (value.shape, value.dtype)
+    if not (is_same_meta or target.is_contiguous()):
+        target.get_tensor()._share_data_with(value.get_tensor())
     with paddle.no_grad():
         stop_gradient = target.stop_gradient
         paddle.assign(value.detach(), target)
         target.stop_gradient = stop_gradient
+    return target
+
+
+def overwrite(target: Any, value: Any) -> Any:
+    """Copy `value` into `target`, which takes on its history."""
+    if target.is_leaf and needs_gradient([target]):
+        raise ValueError("a leaf tensor that needs a gradient cannot change in place")
+    copy_into(target, value)
     if needs_gradient([value]):
         _link([value], [target], lambda grads: grads)
     elif needs_gradient([target]):
@@ -103,7 +111,7 @@ def _link(
     backward: Callable[[Sequence[Any]], Sequence[Any]],
 ) -> Sequence[Any]:
     """Give `outputs` a history, in which `backward` takes gradients to `inputs`."""
-    is_needed = [not each.stop_gradient for each in inputs]
+    is_needed = [not tensor.stop_gradient for tensor in inputs]
     contexts: list[weakref.ref[Any]] = []
 
     def start(context: Any) -> tuple[Any, ...]:

@@ -1,5 +1,5 @@
-// Finding and calling infer-meta functions and kernels: the project's own if it
-// has one of that name, or else Paddle's.
+// Finding infer-meta functions and kernels: the project's own if it has one of
+// that name, or else Paddle's.
 
 #pragma once
 
@@ -11,8 +11,6 @@
 #include <vector>
 
 #include "call.h"
-#include "paddle/phi/api/include/context_pool.h"
-#include "paddle/phi/common/type_traits.h"
 #include "paddle/phi/core/kernel_registry.h"
 #include "paddle/phi/core/meta_tensor.h"
 
@@ -126,46 +124,6 @@ class InferMeta {
   Configured* configured_;
 };
 
-// The candidates for a kernel's dtype and place. The first that has one counts.
-
-inline phi::DataType DtypeOf(phi::DataType dtype) { return dtype; }
-
-inline phi::DataType DtypeOf(int code) { return phi::TransToPhiDataType(code); }
-
-inline phi::DataType DtypeOf(const Input& input) {
-  return input.empty() ? phi::DataType::UNDEFINED : input[0]->dtype();
-}
-
-template <typename First, typename... Rest>
-phi::DataType DtypeOf(const First& first, const Rest&... rest) {
-  phi::DataType dtype = DtypeOf(first);
-  return dtype == phi::DataType::UNDEFINED ? DtypeOf(rest...) : dtype;
-}
-
-// That of two inputs, of which one may be complex and the other real.
-inline phi::DataType Promoted(const Input& x, const Input& y) {
-  phi::DataType first = DtypeOf(x, y), second = DtypeOf(y, x);
-  if (!phi::IsComplexType(first) && !phi::IsComplexType(second)) return first;
-  return std::max(phi::dtype::ToComplex(first), phi::dtype::ToComplex(second));
-}
-
-inline phi::Place PlaceOf() { return phi::CPUPlace(); }
-
-template <typename... Rest>
-phi::Place PlaceOf(const Input& first, const Rest&... rest);
-
-template <typename... Rest>
-phi::Place PlaceOf(const phi::Place& first, const Rest&... rest) {
-  bool is_defined = first.GetType() != phi::AllocationType::UNDEFINED;
-  return is_defined ? first : PlaceOf(rest...);
-}
-
-template <typename... Rest>
-phi::Place PlaceOf(const Input& first, const Rest&... rest) {
-  bool has_data = !first.empty() && first[0]->has_allocation();
-  return has_data ? first[0]->place() : PlaceOf(rest...);
-}
-
 #define OPGEN_KERNEL(name)                               \
   opgen::Kernel(                                         \
       #name,                                             \
@@ -178,19 +136,23 @@ class Kernel {
   Kernel(const char* name, const char* own_name, phi::KernelArgsParseFn parse)
       : name_(name), own_name_(own_name), parse_(parse) {}
 
-  template <typename... Arguments>
-  void operator()(const Call& call,
-                  const phi::Place& place,
-                  phi::DataType dtype,
-                  const Arguments&... arguments) const {
-    if (!call.is_runtime()) return;
-    const phi::Kernel& kernel = Select(place, dtype);
-    phi::DeviceContext* device =
-        paddle::experimental::DeviceContextPool::Instance().GetMutable(place);
-    phi::KernelContext context(device);
-    (Add(&context, arguments), ...);
-    kernel(&context);
-    (CheckAllocated(call, device, arguments), ...);
+  const std::string& name() const { return name_; }
+
+  const phi::KernelKeyMap* Registered() const {
+    const phi::KernelNameMap& all = phi::KernelFactory::Instance().kernels();
+    auto found = all.find(own_name_);
+    if (found == all.end() && !NeedsCuda(name_)) found = all.find(name_);
+    return found == all.end() ? nullptr : &found->second;
+  }
+
+  // For an error message.
+  std::string DtypesOn(phi::Backend backend) const {
+    std::set<std::string> dtypes;
+    for (const auto& [key, kernel] : *Registered()) {
+      if (key.backend() != backend) continue;
+      dtypes.insert(phi::DataTypeToString(key.dtype()));
+    }
+    return dtypes.empty() ? "nothing" : Join(dtypes);
   }
 
   std::string Mismatch() const {
@@ -200,6 +162,7 @@ class Kernel {
       return "neither the sources nor Paddle register a kernel `" + name_ +
              "`\n";
     }
+    // Paddle's kernels for other backends may take other arguments.
     bool is_own = phi::KernelFactory::Instance().kernels().count(own_name_);
     for (const auto& [key, kernel] : *kernels) {
       phi::KernelArgsDef declared;
@@ -215,72 +178,6 @@ class Kernel {
   }
 
  private:
-  const phi::KernelKeyMap* Registered() const {
-    const phi::KernelNameMap& all = phi::KernelFactory::Instance().kernels();
-    auto found = all.find(own_name_);
-    if (found == all.end() && !NeedsCuda(name_)) found = all.find(name_);
-    return found == all.end() ? nullptr : &found->second;
-  }
-
-  const phi::Kernel& Select(const phi::Place& place,
-                            phi::DataType dtype) const {
-    if (!Registered()) ThrowNeedsCuda(name_);
-    const phi::KernelKeyMap& kernels = *Registered();
-    phi::KernelKey wanted(place, phi::DataLayout::ALL_LAYOUT, dtype);
-    if (auto found = kernels.find(wanted); found != kernels.end()) {
-      return found->second;
-    }
-    std::set<std::string> others;
-    for (const auto& [key, kernel] : kernels) {
-      if (key.backend() != wanted.backend()) continue;
-      if (key.dtype() == dtype && key.layout() == phi::DataLayout::NCHW)
-        return kernel;
-      others.insert(phi::DataTypeToString(key.dtype()));
-    }
-    PADDLE_THROW(common::errors::NotFound(
-        "The kernel `%s` is not registered for %s on %s. There it has: %s.",
-        name_,
-        phi::DataTypeToString(dtype),
-        place,
-        others.empty() ? "nothing" : Join(others)));
-  }
-
-  static void Add(phi::KernelContext* context, const Input& input) {
-    if (input.size() > 1)
-      return context->EmplaceBackInputs({input.begin(), input.end()});
-    context->EmplaceBackInput(input.empty() ? nullptr : input[0]);
-  }
-
-  static void Add(phi::KernelContext* context, const Output& output) {
-    if (output.size() > 1)
-      return context->EmplaceBackOutputs({output.begin(), output.end()});
-    context->EmplaceBackOutput(output.empty() ? nullptr : output[0]);
-  }
-
-  template <typename Attribute>
-  static void Add(phi::KernelContext* context, const Attribute& attribute) {
-    context->EmplaceBackAttr(attribute);
-  }
-
-  // Whatever reads an output that has no memory would crash.
-  void CheckAllocated(const Call& call,
-                      phi::DeviceContext* device,
-                      const Output& output) const {
-    for (phi::DenseTensor* tensor : output) {
-      if (tensor->has_allocation()) continue;
-      if (tensor->dims().size() > 0 && tensor->numel() == 0 &&
-          tensor->dtype() != phi::DataType::UNDEFINED) {
-        device->Alloc(tensor, tensor->dtype());
-      } else if (call.requires_data(tensor)) {
-        PADDLE_THROW(common::errors::PreconditionNotMet(
-            "The kernel `%s` did not allocate one of its outputs.", name_));
-      }
-    }
-  }
-
-  template <typename Other>
-  void CheckAllocated(const Call&, phi::DeviceContext*, const Other&) const {}
-
   static std::string Describe(const phi::KernelArgsDef& arguments) {
     std::vector<std::string> parts;
     for (const auto& input : arguments.input_defs())

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import paddle
 from paddle import Tensor, in_dynamic_mode, is_grad_enabled
 from paddle.base.core import _get_registered_phi_kernels
 
-from . import conversion, eager, programs
+from . import conversion, eager, programs, writing
 from .attributes import AttrType
-from .custom_op import CustomOp, Slot, run_custom_op
+from .custom_op import CustomOp, Slot, flatten, regroup, run_custom_op
 from .library import Library
 from .rules import Rule
 
+_COMPLEX = (paddle.complex64, paddle.complex128)
+_Replace = Callable[[Any, Any], Any]  # from a target and its new value to the result
+
 
 class Op(CustomOp):
-    """`has_grad_op` says that ops.cc gives Paddle the op's whole eager gradient."""
+    """An op of the package.
+
+    `views` has the output that shares the memory of each input. `has_grad_op` says
+    that ops.cc gives Paddle the op's whole eager gradient. `kernel_params` and
+    `dtype_from` describe the kernel to `opgen test`.
+    """
 
     def __init__(
         self,
@@ -29,14 +37,26 @@ class Op(CustomOp):
         inputs: Mapping[str, Slot],
         attrs: Mapping[str, AttrType],
         outputs: Mapping[str, Slot],
+        kernel_params: Sequence[str | tuple[Any]],
+        dtype_from: Sequence[str],
+        writes: Mapping[str, str] | None = None,
+        views: Mapping[str, str] | None = None,
         has_grad_op: bool = False,
     ) -> None:
-        super().__init__(library, name, type, inputs, attrs, outputs)
-        self._kernel = kernel
+        super().__init__(library, name, type, inputs, attrs, outputs, writes or {})
+        self.kernel = kernel
+        self.kernel_params = kernel_params
+        self.dtype_from = dtype_from
+        self.views = views or {}
+        self.function: Callable[..., Any] | None = None
+        self.in_place_function: Callable[..., Any] | None = None
+        self.grad_op: Op | None = None
+        self.grad_outputs: Sequence[str] = ()
+        self._saved: Sequence[str] = ()
         self._own_kernel = f"opgen_{library.name}_{kernel}"  # as OPGEN_KERNEL_NAME
         self.rule: Rule = lambda use: {}
         self._has_grad_op = has_grad_op
-        self._encoders = list(enumerate(each.encode for each in attrs.values()))
+        self._encoders = list(enumerate(attr.encode for attr in attrs.values()))
         returned = [slot for slot in outputs.values() if not slot.is_intermediate]
         # Whether Paddle takes its inputs, and gives its outputs, as they are.
         self._is_plain = returned == [Slot()] and not any(
@@ -50,16 +70,36 @@ class Op(CustomOp):
         """Whether the kernel is the project's, and not Paddle's."""
         return self._own_kernel in _get_registered_phi_kernels()
 
+    def kernel_name(self) -> str:
+        """The name under which its kernel is registered."""
+        return self._own_kernel if self.has_own_kernel() else self.kernel
+
     def cpu_dtypes(self) -> list[str]:
         """Those for which the op has a kernel."""
         kernels = _get_registered_phi_kernels()
-        texts = kernels.get(self._own_kernel) or kernels[self._kernel]
+        texts = kernels.get(self._own_kernel) or kernels.get(self.kernel, ())
         keys = (text.strip("()").split(", ") for text in texts)
         return sorted({dtype for backend, _, dtype in keys if backend == "CPU"})
 
-    def gradient(self, rule: Rule) -> Rule:
-        self.rule = rule
-        return rule
+    def set_functions(
+        self,
+        function: Callable[..., Any],
+        in_place_function: Callable[..., Any] | None = None,
+    ) -> None:
+        self.function, self.in_place_function = function, in_place_function
+
+    def gradient(
+        self, grad_op: Op, through: Sequence[str], saves: Sequence[str]
+    ) -> Callable[[Rule], Rule]:
+        """Set the rule, which calls `grad_op` with the gradients of the outputs
+        `through` and the values of the inputs and outputs `saves`."""
+        self.grad_op, self.grad_outputs, self._saved = grad_op, through, saves
+
+        def set_rule(rule: Rule) -> Rule:
+            self.rule = rule
+            return rule
+
+        return set_rule
 
     def call(
         self,
@@ -71,10 +111,10 @@ class Op(CustomOp):
             return self._append(inputs, attrs, like or {})
         if not is_grad_enabled():  # Paddle records a custom op even so
             inputs = [t.detach() if isinstance(t, Tensor) else t for t in inputs]
-        is_short = self._is_recorded_by_paddle or all(
-            getattr(each, "stop_gradient", True) for each in inputs
-        )
-        if like or not (self._is_plain and is_short):
+        is_direct = (
+            self._is_recorded_by_paddle and not (inputs[1:] and _is_promoted(inputs))
+        ) or all(getattr(tensor, "stop_gradient", True) for tensor in inputs)
+        if like or not (self._is_plain and is_direct):
             return self._run_eagerly(self.checked(inputs), attrs, like or {})
         # The usual call, whose arguments are looked at only if it fails.
         try:
@@ -94,7 +134,7 @@ class Op(CustomOp):
         encoded = self.encode(attrs)
         if not eager.needs_gradient(list(self.varying(inputs).values())):
             return self.run(eager.detached(inputs), encoded, like)
-        if self._has_grad_op:
+        if self._has_grad_op and not _is_promoted(flatten(inputs)):
             # Paddle waits for a gradient of each input, and loses the others of one
             # that gets none.
             given = [
@@ -110,52 +150,125 @@ class Op(CustomOp):
     def _append(
         self, inputs: Sequence[Any], attrs: Sequence[Any], like: Mapping[str, Any]
     ) -> list[Any]:
+        inputs, encoded, carriers = self._traced(inputs, attrs)
+        inputs = self._map(self._written_views, writing.fence, inputs)
+        outputs = self.run(inputs, encoded, like, carriers)
+        self._map(self._written_views, writing.fence, inputs)
+        return outputs
+
+    @property
+    def _written_views(self) -> list[str]:
+        """The inputs that a kernel may write through `view`, such as a running mean."""
+        views = self.views.items()
+        return [name for name, view in views if view not in self.grad_outputs]
+
+    def _traced(
+        self, inputs: Sequence[Any], attrs: Sequence[Any]
+    ) -> tuple[list[Any], list[Any], list[Any]]:
+        """The inputs, the encoded attributes and their carriers, in a program."""
         if not paddle.framework.in_pir_mode():
             raise NotImplementedError(f"{self.name} needs PIR, not the legacy graph")
-        inputs = [conversion.in_program(each) for each in inputs]
         attrs = [
             conversion.in_program(value) if type.split else value
             for type, value in zip(self.attrs.values(), attrs, strict=True)
         ]
         carriers: list[Any] = []
         encoded = self.encode(attrs, carriers)
-        return self.run(self.checked(inputs), encoded, like, carriers)
+        return self.checked(conversion.in_program(inputs)), encoded, carriers
 
-    def in_place(
-        self, inputs: Sequence[Any], attrs: Sequence[Any], writes: Mapping[str, str]
-    ) -> list[Any]:
-        """`writes` names the output that takes the place of each input."""
-        given = dict(zip(self.inputs, self.checked(inputs), strict=True))
-        written = [name for name in writes if given[name] is not None]
-        targets = {writes[name]: given[name] for name in written}
-        values = list(given.values())
-        if not in_dynamic_mode():
-            outputs, overwrite = self.call(values, attrs), conversion.overwrite
-        elif _may_share(values, list(targets.values())):
-            encoded = self.encode(attrs)
-            outputs = self.run(eager.detached(values), encoded, {}, suffix="_InPlace")
-            overwrite = _already_written
+    def in_place(self, inputs: Sequence[Any], attrs: Sequence[Any]) -> list[Any]:
+        if in_dynamic_mode():
+            inputs = self.checked(inputs)
+            outputs, replace = self._write_eagerly(inputs, attrs)
         else:
-            # The gradient may need what is about to be overwritten.
-            given |= {name: given[name].clone() for name in written}
-            outputs, overwrite = self.call(list(given.values()), attrs), eager.overwrite
+            inputs, encoded, carriers = self._traced(inputs, attrs)
+            outputs, replace = self._append_write(inputs, encoded, carriers)
+        results = dict(zip(self.outputs, outputs, strict=True))
+        for name, target in zip(self.inputs, inputs, strict=True):
+            if target is not None and (output := self.writes.get(name)):
+                replaced = map(replace, flatten([target]), flatten([results[output]]))
+                (results[output],) = regroup(replaced, [target])
+        return list(results.values())
+
+    def _write_eagerly(
+        self, inputs: list[Any], attrs: Sequence[Any]
+    ) -> tuple[list[Any], _Replace]:
+        if not self.grad_op:  # such as an optimizer, which may update a parameter
+            inputs = self._map(
+                self.writes, lambda t: t.detach() if t.is_leaf else t, inputs
+            )
+        # Paddle would pass a copy of a strided tensor, and drops an empty one.
+        is_plain = all(t.is_contiguous() and t.size for t in self._targets(inputs))
+        if is_plain and not eager.needs_gradient(inputs):
+            encoded = self.encode(attrs)
+            outputs = self.run(eager.detached(inputs), encoded, {}, in_place=True)
+            return outputs, lambda target, value: target
+        # The gradient may need what is about to be overwritten.
+        clones = self._map(self.writes, Tensor.clone, inputs)
+        if eager.needs_gradient(inputs):
+            return self.call(clones, attrs), eager.overwrite
+        return self.call(clones, attrs), eager.copy_into
+
+    def _append_write(
+        self, inputs: list[Any], encoded: Sequence[Any], carriers: Sequence[Any]
+    ) -> tuple[list[Any], _Replace]:
+        targets = self._targets(inputs)
+        needs_gradient = eager.needs_gradient(inputs)
+        written = [t for t in targets if writing.is_written(t, needs_gradient)]
+        if written and not self.keeps_metas(inputs, encoded, carriers):
+            written = []  # since the caller's tensor would keep its shape and dtype
+        for target in written:
+            writing.warn_of_earlier_readers(self.name, target)
+        overwritten = {*self.writes, *self.writes.values()}
+        is_saved = needs_gradient and not overwritten.isdisjoint(self._saved)
+        # Paddle drops an in-place output that is 0-d.
+        if (
+            len(written) == len(targets)
+            and not is_saved
+            and all(target.ndim for target in targets)
+        ):
+            outputs = self.run(inputs, encoded, {}, carriers, in_place=True)
+            return outputs, lambda old, new: writing.replace(self.name, old, new, True)
+
+        def is_written(tensor: Any) -> bool:
+            return any(map(tensor.is_same, written))
+
+        def replace(target: Any, value: Any) -> Any:
+            if was_written := is_written(target):
+                value = paddle._C_ops.assign_out_(value, target)
+            return writing.replace(self.name, target, value, was_written)
+
+        if is_saved:
+            inputs = self._map(
+                self.writes, lambda t: paddle.assign(t) if is_written(t) else t, inputs
+            )
+        return self.run(inputs, encoded, {}, carriers), replace
+
+    def _targets(self, inputs: Sequence[Any]) -> list[Any]:
+        """The tensors that the in-place form writes."""
+        pairs = zip(self.inputs, inputs, strict=True)
+        return flatten([value for name, value in pairs if name in self.writes])
+
+    def _map(
+        self,
+        names: Collection[str],
+        function: Callable[[Any], Any],
+        inputs: Sequence[Any],
+    ) -> list[Any]:
         return [
-            overwrite(targets[name], value) if name in targets else value
-            for name, value in zip(self.outputs, outputs, strict=True)
+            (
+                regroup(map(function, flatten([value])), [value])[0]
+                if name in names
+                else value
+            )
+            for name, value in zip(self.inputs, inputs, strict=True)
         ]
 
 
-def _may_share(inputs: Sequence[Any], targets: Sequence[Any]) -> bool:
-    """Whether the kernel may write straight into the targets' memory.
-
-    Paddle would hand it a copy of a strided tensor, and takes an empty one for absent.
-    """
-    is_plain = all(each.is_contiguous() and each.size for each in targets)
-    return is_plain and not eager.needs_gradient(inputs)
-
-
-def _already_written(target: Any, value: Any) -> Any:
-    return target
+def _is_promoted(tensors: Sequence[Any]) -> bool:
+    """Whether a real tensor may be cast to complex, which its gradient must undo."""
+    dtypes = {tensor.dtype for tensor in tensors if isinstance(tensor, Tensor)}
+    return len(dtypes) > 1 and not dtypes.isdisjoint(_COMPLEX)
 
 
 def differentiate_in_programs(ops: Sequence[Op], refusing_op: str) -> None:

@@ -26,8 +26,8 @@ def install(rules: Mapping[CustomOp, Rule], refusing_op: str) -> None:
     paddles = core.call_vjp
 
     def call_vjp(operation: Any, *arguments: _Values) -> Any:
-        # An op with a list output works in place, for which Paddle adds a `_`.
-        op = by_type.get(operation.name().removesuffix("_"))
+        # Paddle adds a `_` to an op that works in place, as one with a list output does.
+        op = by_type.get(operation.name().removesuffix("_").removesuffix("_InPlace"))
         if op is None:
             return paddles(operation, *arguments)
         return _gradients(op, rules[op], refusing_op, operation, *arguments)
@@ -53,9 +53,9 @@ def _gradients(
     real_grads = [list(map(_unless_made_up, grads)) for grads in result_grads]
     attrs = _attrs(op, operation, operands)
     use = Use(op, inputs, attrs, outputs, _by_slot(op.outputs, real_grads))
-    gradients = rule(use)
+    gradients = use.differentiate(rule)
     # Whether such a gradient is more than zeros shows only when the program runs.
-    zeros = [run_custom_op(refusing_op, *each)[0] for each in use.unread_grads()]
+    zeros = [run_custom_op(refusing_op, *unread)[0] for unread in use.unread_grads()]
     for zero in zeros:
         zero.stop_gradient = True
     found = []

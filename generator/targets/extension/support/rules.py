@@ -34,6 +34,13 @@ class Use:
         self._unread = dict(self._grads)
         self._changed = changed
 
+    def differentiate(self, rule: Rule) -> Gradients:
+        """The rule's gradients, each in the dtype that its input had before any cast."""
+        return {
+            name: _cast_like(gradient, self._inputs[name])
+            for name, gradient in rule(self).items()
+        }
+
     def input(self, name: str) -> Any:
         return self._inputs[self._intact(name)]
 
@@ -75,6 +82,16 @@ class Use:
             for grad in flatten([grads])
             if grad is not None and is_differentiable(grad)
         ]
+
+
+def _cast_like(gradient: Any, input: Any) -> Any:
+    if isinstance(gradient, list):
+        return list(map(_cast_like, gradient, input))
+    if gradient is None or input is None or not is_differentiable(input):
+        return gradient
+    if gradient.is_complex() and not input.is_complex():
+        gradient = paddle.real(gradient)
+    return gradient if gradient.dtype == input.dtype else gradient.astype(input.dtype)
 
 
 def _or_zeros(gradient: Any, output: Any) -> Any:

@@ -28,15 +28,24 @@ def builds(project):
 
 
 @pytest.fixture(scope="session")
-def package(project, builds):
-    """The project's, built once and loaded into this process."""
-    index = project / "generated" / "__init__.py"
-    spec = importlib.util.spec_from_file_location("tried", index)
-    package = sys.modules["tried"] = importlib.util.module_from_spec(spec)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PADDLE_EXTENSION_DIR", builds)
-        spec.loader.exec_module(package)
-    return package
+def import_package(builds):
+    """Builds a project's package, and loads it into this process under a name."""
+
+    def import_package(project, name):
+        index = project / "generated" / "__init__.py"
+        spec = importlib.util.spec_from_file_location(name, index)
+        package = sys.modules[name] = importlib.util.module_from_spec(spec)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PADDLE_EXTENSION_DIR", builds)
+            spec.loader.exec_module(package)
+        return package
+
+    return import_package
+
+
+@pytest.fixture(scope="session")
+def package(project, import_package):
+    return import_package(project, "tried")
 
 
 @pytest.fixture

@@ -172,22 +172,19 @@ def test_the_gradient_of_one_input_among_several(ops, mode):
     assert_close(run(mode, function, X, W, learns=True), [2 * X + W + 1])
 
 
-@pytest.mark.filterwarnings("ignore:A program cannot change")
-@pytest.mark.parametrize("mode", ["eager", "sot", "ast"])
+@pytest.mark.parametrize("mode", MODES)
 def test_in_place(ops, mode):
     def function(x):
         y = x + 1
         ops.tanh_(y)
         return ops.scale_(y + x, 3)
 
-    if mode != "eager":
-        function = paddle.jit.to_static(function, full_graph=mode == "ast")
-    assert_close(backward("eager", function, X), [3 * (2 - np.tanh(X + 1) ** 2)])
+    assert_close(backward(mode, function, X), [3 * (2 - np.tanh(X + 1) ** 2)])
 
 
-def test_in_place_in_a_program_gives_a_result_and_says_so(ops):
+def test_in_place_on_a_programs_input_says_to_use_the_result(ops):
     with pytest.warns(UserWarning, match="use the result"):
-        found = backward("program", lambda x: ops.scale_(x + 1, 3), X)
+        found = backward("program", lambda x: ops.scale_(x, 3), X)
     assert_close(found, [np.full_like(X, 3)])
 
 

@@ -68,7 +68,7 @@ def test_the_kernels_dtype_is_the_models_choice(data_type, printed):
     entry = op(
         args="Tensor x, Tensor y", more="optional : y", kernel=f"func : f\n{data_type}"
     )
-    assert f"key_dtype = opgen::{printed};" in files(spec(entry))["ops.cc"]
+    assert f"opgen::{printed}" in files(spec(entry))["ops.cc"]
 
 
 def test_names_that_a_language_keeps_are_dodged():

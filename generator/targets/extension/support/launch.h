@@ -1,0 +1,263 @@
+// What Paddle does around a kernel: it transforms the inputs, lets outputs share
+// their memory, and returns the outputs to the device after a fallback.
+
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "kernel_key.h"
+#include "paddle/phi/core/tensor_utils.h"
+#ifdef PADDLE_WITH_CUSTOM_DEVICE
+#include "paddle/phi/backends/device_manager.h"
+#endif
+#if defined(PADDLE_WITH_CUDA) || defined(PADDLE_WITH_HIP)
+#include "paddle/phi/backends/gpu/gpu_info.h"
+#endif
+
+namespace opgen {
+
+// The inputs that the YAML lists under `data_transform`.
+struct SkipTransform {
+  Input& input;
+};
+
+struct SupportTransDtype {
+  Input& input;
+};
+
+// Reuses the memory of `copy` where it can.
+inline void Copy(const phi::DenseTensor& tensor,
+                 const phi::Place& place,
+                 phi::DenseTensor* copy) {
+  bool changes_place = tensor.place() != place;
+  if (changes_place) ContextOf(tensor.place())->Wait();
+  bool is_to_cpu = place.GetType() == phi::AllocationType::CPU;
+  const phi::DeviceContext& context =
+      *ContextOf(is_to_cpu ? tensor.place() : place);
+  phi::Copy(context, tensor, place, /*blocking=*/changes_place, copy);
+}
+
+// One run of a kernel. While a program is built, the steps change only metas.
+class Launch {
+ public:
+  Launch(Call& call,
+         const Kernel& kernel,
+         const phi::Place& place,
+         phi::DataType dtype)
+      : call_(call), name_(kernel.name()), place_(Computing(place)) {
+    selected_ = Select(kernel, call, place_, dtype);
+    if (!call.is_runtime()) return;
+    if (!kernel.Registered()) ThrowNeedsCuda(name_);
+    if (!selected_.kernel) {
+      PADDLE_THROW(common::errors::NotFound(
+          "The kernel `%s` is not registered for %s on %s. There it has: %s.",
+          name_,
+          phi::DataTypeToString(dtype),
+          place_,
+          kernel.DtypesOn(phi::TransToPhiBackend(place_))));
+    }
+    MakeDeviceCurrent();
+    is_in_program_ = call.is_in_program();
+    if (is_in_program_ && !call.operands().empty()) {
+      operands_place_ = Computing(DeviceOf({call.operands()}));
+    }
+  }
+
+  // Takes the kernel's inputs, in its order.
+  template <typename... Inputs>
+  void Transform(Inputs&&... inputs) {
+    if (!selected_.kernel) return;
+    size_t index = 0;
+    (TransformInput(selected_.kernel->InputAt(index++), inputs), ...);
+  }
+
+  // `inplace`: the output starts as the input. Unless the call is in place, it
+  // starts as a copy.
+  void InPlace(Input& input, const Output& output) {
+    for (size_t i = 0; i < std::min(input.size(), output.size()); ++i) {
+      if (call_.is_in_place()) homes_.emplace(output[i], *output[i]);
+      if (call_.is_in_place() || !input[i]->has_allocation()) {
+        // In a program they are one object, which infer-meta would change.
+        if (input[i] == output[i]) input[i] = call_.Keep(*input[i]);
+        *output[i] = *input[i];
+      } else {
+        Copy(*input[i], input[i]->place(), output[i]);
+      }
+    }
+  }
+
+  // The same for a kernel that Paddle only ever runs in place. It may read
+  // through the input what it wrote to the output, or check that both are one.
+  void AlwaysInPlace(Input& input, const Output& output) {
+    InPlace(input, output);
+    std::copy_n(output.begin(), std::min(input.size(), output.size()), input.begin());
+  }
+
+  // `view`: the output shares the input's memory.
+  void View(Input& input, const Output& output) {
+    if (input.empty() || output.empty()) return;
+    if (call_.is_overwritten(output[0])) return InPlace(input, output);
+    if (auto moved = originals_.find(input[0]); moved != originals_.end()) {
+      homes_.emplace(output[0], *moved->second);
+    }
+    *output[0] = *input[0];
+    views_.push_back(output[0]);
+  }
+
+  template <typename... Arguments>
+  void operator()(const Arguments&... arguments) {
+    if (!call_.is_runtime()) return;
+    phi::KernelContext context(ContextOf(selected_.place));
+    (Add(&context, arguments), ...);
+    (*selected_.kernel)(&context);
+    for (phi::DenseTensor* output : outputs_) Finish(output);
+  }
+
+ private:
+  // Pinned memory belongs to the current GPU.
+  static phi::Place Computing(const phi::Place& place) {
+    if (place.GetType() != phi::AllocationType::GPUPINNED) return place;
+    return phi::TransToPhiPlace(phi::TransToPhiBackend(place));
+  }
+
+  void MakeDeviceCurrent() {
+#ifdef PADDLE_WITH_CUSTOM_DEVICE
+    if (place_.GetType() == phi::AllocationType::CUSTOM) {
+      phi::DeviceManager::SetDevice(place_);
+    }
+#endif
+#if defined(PADDLE_WITH_CUDA) || defined(PADDLE_WITH_HIP)
+    if (place_.GetType() == phi::AllocationType::GPU) {
+      gpu_guard_.emplace(place_.GetDeviceId());
+    }
+#endif
+  }
+
+  void TransformInput(const phi::TensorArgDef&, SkipTransform) {}
+
+  void TransformInput(const phi::TensorArgDef& wanted, SupportTransDtype given) {
+    for (auto& tensor : given.input) tensor = Moved(Cast(tensor, wanted), wanted);
+  }
+
+  void TransformInput(const phi::TensorArgDef& wanted, Input& input) {
+    for (auto& tensor : input) {
+      phi::DataType dtype = tensor->dtype();
+      bool is_index = dtype == phi::DataType::INT32 ||
+                      dtype == phi::DataType::INT64 ||
+                      dtype == phi::DataType::BOOL;
+      bool is_cast = phi::IsComplexType(wanted.dtype) && !is_index;
+      tensor = Moved(is_cast ? Cast(tensor, wanted) : tensor, wanted);
+    }
+  }
+
+  const phi::DenseTensor* Cast(const phi::DenseTensor* tensor,
+                               const phi::TensorArgDef& wanted) {
+    bool takes_any = wanted.dtype == phi::DataType::UNDEFINED;
+    if (takes_any || tensor->dtype() == wanted.dtype) return tensor;
+    if (tensor->has_allocation()) {
+      auto cast = paddle::experimental::cast(AsTensor(*tensor), wanted.dtype);
+      MakeDeviceCurrent();  // the input may be on another
+      return call_.Keep(*Dense(cast));
+    }
+    phi::DenseTensor* meta = call_.Keep(*tensor);
+    phi::MetaTensor(meta).set_dtype(wanted.dtype);
+    return meta;
+  }
+
+  const phi::DenseTensor* Moved(const phi::DenseTensor* tensor,
+                                const phi::TensorArgDef& wanted) {
+    if (wanted.backend == phi::Backend::ALL_BACKEND) return tensor;
+    bool is_on_cpu = wanted.backend == phi::Backend::CPU;
+    phi::Place place = is_on_cpu ? phi::CPUPlace() : selected_.place;
+    if (!tensor->has_allocation() || tensor->place() == place) return tensor;
+    phi::DenseTensor* copy = call_.Keep({});
+    Copy(*tensor, place, copy);
+    MakeDeviceCurrent();  // a copy makes its source current
+    originals_[copy] = tensor;
+    return copy;
+  }
+
+  void Add(phi::KernelContext* context, const Input& input) {
+    if (input.size() > 1)
+      return context->EmplaceBackInputs({input.begin(), input.end()});
+    context->EmplaceBackInput(input.empty() ? nullptr : input[0]);
+  }
+
+  void Add(phi::KernelContext* context, const Output& output) {
+    outputs_.append(output.begin(), output.end());
+    if (output.size() > 1)
+      return context->EmplaceBackOutputs({output.begin(), output.end()});
+    context->EmplaceBackOutput(output.empty() ? nullptr : output[0]);
+  }
+
+  template <typename Attribute>
+  void Add(phi::KernelContext* context, const Attribute& attribute) {
+    context->EmplaceBackAttr(attribute);
+  }
+
+  void Finish(phi::DenseTensor* output) {
+    if (!output->has_allocation() && !Allocate(output)) return;
+    bool has_fallen_back = selected_.place != place_;
+    if (!has_fallen_back && !is_in_program_ && originals_.empty()) return;
+    // A program knows of no strides and no shared memory, and would let a later
+    // op write into the input.
+    bool is_view = std::count(views_.begin(), views_.end(), output) > 0 ||
+                   (selected_.is_strided && !call_.is_in_place());
+    if (!output->meta().is_contiguous()) {
+      *output = *Dense(AsTensor(*output).contiguous());
+      is_view = false;
+    }
+    // It also expects every output on the device of the operands.
+    phi::Place place =
+        operands_place_.value_or(has_fallen_back ? place_ : output->place());
+    ReturnHome(output);
+    if (output->place() != place || (is_view && is_in_program_)) {
+      phi::DenseTensor own;
+      Copy(*output, place, &own);
+      *output = own;
+    }
+  }
+
+  // What was written elsewhere goes into the input that it was meant for.
+  void ReturnHome(phi::DenseTensor* output) {
+    auto found = homes_.find(output);
+    if (found == homes_.end()) return;
+    phi::DenseTensor& home = found->second;
+    if (home.dims() == output->dims() && home.dtype() == output->dtype() &&
+        home.layout() == output->layout() && home.has_allocation() &&
+        home.Holder() != output->Holder()) {
+      Copy(*output, home.place(), &home);
+      *output = home;
+    }
+  }
+
+  // Gives an empty output its memory. Reading one that has none would crash.
+  bool Allocate(phi::DenseTensor* output) {
+    if (output->dims().size() > 0 && output->numel() == 0 &&
+        output->dtype() != phi::DataType::UNDEFINED) {
+      ContextOf(selected_.place)->Alloc(output, output->dtype());
+    } else if (call_.requires_data(output)) {
+      PADDLE_THROW(common::errors::PreconditionNotMet(
+          "The kernel `%s` did not allocate one of its outputs.", name_));
+    }
+    return output->has_allocation();
+  }
+
+  Call& call_;
+  const std::string& name_;
+  phi::Place place_;
+  Selection selected_;
+  bool is_in_program_ = false;
+  std::optional<phi::Place> operands_place_;
+  paddle::small_vector<phi::DenseTensor*> outputs_, views_;
+  // For the copy of each input that was moved, that input.
+  std::map<const phi::DenseTensor*, const phi::DenseTensor*> originals_;
+  // For each output that writes an input, the memory that the caller sees.
+  std::map<const phi::DenseTensor*, phi::DenseTensor> homes_;
+#if defined(PADDLE_WITH_CUDA) || defined(PADDLE_WITH_HIP)
+  std::optional<phi::backends::gpu::GPUDeviceGuard> gpu_guard_;
+#endif
+};
+
+}  // namespace opgen
