@@ -76,7 +76,7 @@ def _kernel_parameters(op: Op, kernel: Kernel, variant: Variant) -> str:
     def tensor(kind: str | None) -> str:
         return _TENSORS.get(kind or op.set, "DenseTensor")
 
-    declare, kinds = cpp_declarations._parameters, dict(variant.kinds)
+    declare, kinds = cpp_declarations.parameters, dict(variant.kinds)
     pairs = [("const Context&", "dev_ctx")]
     for var in kernel.inputs:
         pairs += declare([var], (), tensor(kinds.get(var)))

@@ -10,7 +10,7 @@ import paddle
 from paddle.base.dygraph.base import in_to_static_mode
 from paddle.jit.dy2static.convert_operators import convert_load
 
-from .library import PACKAGE
+from .build import PACKAGE
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
