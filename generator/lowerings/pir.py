@@ -59,10 +59,10 @@ class PirOp(NamedTuple):
 
 
 def ops(model: Model) -> dict[str, PirOp]:
-    found = [each for chain in model.chains for each in ops_of(chain, model)]
+    found = [pir_op for chain in model.chains for pir_op in ops_of(chain, model)]
     # An entry of its own counts before the twin of another.
-    found.sort(key=lambda each: each.op.declared_name.endswith("_"))
-    return {each.name: each for each in found}
+    found.sort(key=lambda pir_op: pir_op.op.declared_name.endswith("_"))
+    return {pir_op.name: pir_op for pir_op in found}
 
 
 def ops_of(chain: Chain, model: Model) -> Iterator[PirOp]:
@@ -94,7 +94,7 @@ def _attribute_type(type: Type) -> str:
 
 def _names(op: Op) -> Iterator[tuple[str, str | None]]:
     """Each op that the entry gives, with its kernel."""
-    kernels = [each.func for each in op.kernel.variants] if op.kernel else []
+    kernels = [variant.func for variant in op.kernel.variants] if op.kernel else []
     by_name: dict[str, str | None] = {op.name: next(iter(kernels), None)}
     if len(kernels) > 1:
         by_name = {kernel: kernel for kernel in kernels}

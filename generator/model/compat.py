@@ -18,7 +18,7 @@ def no_items() -> Mapping[str, Any]:
 
 
 class Form(NamedTuple):
-    """How a Scalar or an IntArray is stored, and how a tensor may stand for it."""
+    """How a Scalar or an IntArray is stored, and how a tensor can give its value."""
 
     data_type: Text | None = None
     support_tensor: bool = False

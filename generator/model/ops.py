@@ -50,7 +50,7 @@ class Attr(NamedTuple):
     element: str  # the type that the proto stores, or a list of which it stores
     default: Literal | None
     support_tensor: bool = False
-    carriers: tuple[Var, ...] = ()  # the inputs that stand for it, by falling priority
+    carriers: tuple[Var, ...] = ()  # inputs that can give its value, preferred first
 
     @property
     def kind(self) -> str:

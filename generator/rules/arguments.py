@@ -26,7 +26,7 @@ WRONG_ARGUMENT_KIND = rule(
     fix="Name an argument of the right kind.",
 )
 
-# The type of attribute that may stand in each choice, beside a tensor.
+# The type of attribute that each choice takes, besides a tensor.
 _CHOICES = {"data_type": "DataType", "backend": "Place", "layout": "DataLayout"}
 _FREE_NAME = re.compile(r"(?<![\w.:])[a-z]\w*\b(?!::|\()")
 
@@ -131,7 +131,7 @@ def named_arguments_exist(op: Op, entry: OpEntry) -> list[Finding]:
         _check_param(names, term)
     _check_kernel(names, entry.kernel)
     for term in entry.composite.terms if entry.composite else ():
-        if term.name:  # only C++ reads it, where a slip stops the build
+        if term.name:  # only C++ reads it, where a typo stops the build
             roles = INPUT, ATTRIBUTE, OUTPUT
             names.find("composite", term.name, *roles, renamed=True, harmless=True)
     return names.findings

@@ -27,30 +27,30 @@ def argument_names(op: Op) -> Iterator[Finding]:
         return
     own: Sequence[Var | Attr] = (*op.proto_inputs, *op.outputs, *op.attrs)
     extra = set(map(id, op.extra_attrs))
-    for each, first in repeats((*own, *op.extra_attrs), attrgetter("name")):
-        if id(each) not in extra and _label(each) == _label(first):
+    for slot, first in repeats((*own, *op.extra_attrs), attrgetter("name")):
+        if id(slot) not in extra and _label(slot) == _label(first):
             continue  # declared twice, which is reported as that
-        if op.is_grad and (id(each) in extra or _in_other_parts(op, each, first)):
+        if op.is_grad and (id(slot) in extra or _in_other_parts(op, slot, first)):
             continue  # a grad op has no proto in Paddle
-        is_extra = id(each) in extra
-        if not is_extra and each.name.location.path == op.declared_name.location.path:
-            each, first = first, each  # point at the renaming
-        label = f"the extra attribute `{each.name}`" if is_extra else _label(each)
-        message = f"{_label(first)} and {label} are both registered as `{each.name}`"
-        is_repeat = is_extra and str(each.declared) == str(first.declared)
+        is_extra = id(slot) in extra
+        if not is_extra and slot.name.location.path == op.declared_name.location.path:
+            slot, first = first, slot  # point at the renaming
+        label = f"the extra attribute `{slot.name}`" if is_extra else _label(slot)
+        message = f"{_label(first)} and {label} are both registered as `{slot.name}`"
+        is_repeat = is_extra and str(slot.declared) == str(first.declared)
         broken = REPEATED_NAME if is_repeat else NAME_COLLISION
-        yield finding(broken, each.name, message, first.name, "the other")
+        yield finding(broken, slot.name, message, first.name, "the other")
 
 
 def _in_other_parts(op: Op, one: Var | Attr, other: Var | Attr) -> bool:
     return (one in op.outputs) != (other in op.outputs)
 
 
-def _label(each: Var | Attr) -> str:
-    if isinstance(each, Var) and each.carries:
-        form = "list input" if each.duplicable else "tensor input"
-        return f"the {form} of `{each.declared.name}`"
-    return f"`{each.declared.name}`"
+def _label(slot: Var | Attr) -> str:
+    if isinstance(slot, Var) and slot.carries:
+        form = "list input" if slot.duplicable else "tensor input"
+        return f"the {form} of `{slot.declared.name}`"
+    return f"`{slot.declared.name}`"
 
 
 def op_types(model: Model) -> Iterator[Finding]:

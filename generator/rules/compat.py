@@ -54,7 +54,7 @@ def entries_fit_their_ops(scopes: Sequence[Scope]) -> Iterator[Finding]:
             chain = scope.chain(head)
             if chain[-1].is_whole and not chain[-1].backward:
                 yield from _named_ops(compat, entries, chain, loose)
-            if all(each.is_sound for each in chain):
+            if all(op.is_sound for op in chain):
                 names = _Names(compat, chain)
                 for entry in entries:
                     yield from _named_arguments(entry, names)
@@ -66,11 +66,11 @@ def _named_ops(
     chain: Sequence[OpEntry],
     loose: Collection[str],
 ) -> Iterator[Finding]:
-    names = [each.key for each in chain]
+    names = [op.key for op in chain]
     types = [*names, *compat.types.values()]
     for entry in entries:
         lists: list[tuple[str, Sequence[Text], Sequence[str]]] = [
-            ("backward", [each.name for each in entry.backward], names[1:]),
+            ("backward", [grad.name for grad in entry.backward], names[1:]),
             ("manual_signature", entry.manual_signature, names),
             ("get_expected_kernel_type", list(entry.get_expected_kernel_type), types),
         ]
@@ -95,7 +95,7 @@ class _Names:
     def __init__(self, compat: Compat, chain: Sequence[OpEntry]) -> None:
         self._op = chain[0].name
         self._compat = compat
-        self._arguments = [each for entry in chain for each in roles(entry)]
+        self._arguments = [pair for entry in chain for pair in roles(entry)]
         self._lacks_a_grad = bool(chain[-1].backward) or not chain[-1].is_whole
 
     def check(
@@ -104,14 +104,14 @@ class _Names:
         if not names:
             return
         renames = self._compat.renames
-        own = [arg.name for each, arg in self._arguments if each == role]
+        own = [arg.name for kind, arg in self._arguments if kind == role]
         accepted = {*own, *(renames.get(name) for name in own if legacy)}
         extras = {arg.name for arg in self._compat.extra_attrs if key == "attrs"}
         for name in names:
             if name in accepted or renames.get(name) in extras:
                 continue
             if other := next(
-                (each for each in self._arguments if each[1].name == name), None
+                (pair for pair in self._arguments if pair[1].name == name), None
             ):
                 message = f"`{key}` takes an {role}; `{name}` is an {other[0]}"
                 yield finding(
@@ -149,7 +149,7 @@ def _named_arguments(entry: CompatEntry, names: _Names) -> Iterator[Finding]:
         if len(promoted) != 2:
             message = f"`complex_promote` takes two inputs, not `{', '.join(promoted)}`"
             yield finding(WRONG_SHAPE, promoted[-1], message)
-    for arg, first in repeats(entry.extra.attrs, lambda each: each.name):
+    for arg, first in repeats(entry.extra.attrs, lambda extra: extra.name):
         message = f"`extra.attrs` names `{arg.name}` twice"
         broken = REPEATED_NAME if str(arg) == str(first) else DUPLICATE_ARGUMENT
         yield finding(broken, arg.name, message, first.name, "first here")

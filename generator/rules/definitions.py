@@ -28,7 +28,7 @@ BAD_VERSION_RANGE = rule(
 
 
 def ops_defined_twice(scope: Scope) -> Iterator[Finding]:
-    for entry, first in repeats(scope.ops, lambda each: scope.address(each.name, each)):
+    for entry, first in repeats(scope.ops, lambda op: scope.address(op.name, op)):
         message = f"`{entry.name}` is defined twice"
         yield finding(
             DUPLICATE_OP, entry.name, message, first.name, "first defined here"
@@ -54,7 +54,7 @@ def kernel_or_invoke(entry: OpEntry) -> Iterator[Finding]:
         )
     elif "invoke" in keys and "backward" in keys and not invokes_cpp(entry):
         message = (
-            f"`backward` has no effect beside `invoke`: `{name}` takes the gradient"
+            f"`backward` has no effect with `invoke`: `{name}` takes the gradient"
             " of the op that it invokes"
         )
         yield finding(IGNORED_VALUE, keys["backward"], message)

@@ -102,7 +102,7 @@ def _owner(entry: Entry, ops: Mapping[str, OpEntry]) -> str | None:
     if legacy and legacy in ops and _fits(entry, ops[legacy]):
         return legacy
     grads = entry.backward if isinstance(entry, CompatEntry) else ()
-    listed = {name for each in grads for name in each if name}
+    listed = {name for grad in grads for name in grad if name}
     found = (name for name, op in ops.items() if op.backward in listed)
     return next(found, None) if listed else None
 
@@ -118,7 +118,7 @@ def _meant_op(entry: Entry, ops: Mapping[str, OpEntry], is_lenient: bool) -> str
                 if _fits(entry, ops[n]) and abs(len(n) - len(entry.key)) <= 2
             ],
         )
-    # Among many real ops, `conv2d` beside `conv3d` or `max` beside `fmax` is no slip.
+    # Among many real ops, `conv2d` is no typo for `conv3d`, nor `max` for `fmax`.
     return next(
         (
             name
@@ -133,7 +133,7 @@ def _meant_op(entry: Entry, ops: Mapping[str, OpEntry], is_lenient: bool) -> str
 
 
 def _digits(name: str) -> list[str]:
-    return [each for each in name if each.isdigit()]
+    return [letter for letter in name if letter.isdigit()]
 
 
 def _fits(entry: Entry, op: OpEntry) -> bool:
@@ -184,14 +184,14 @@ def _statements(
 ) -> Iterator[tuple[tuple[str, ...], Text, object]]:
     """Each thing that another entry could deny: its keys, its place, its value."""
     if isinstance(value, Record):
-        for key, each in value.given().items():
-            if isinstance(each, bool):
-                yield (*path, key), value.keys_at[key], str(each).lower()
+        for key, inner in value.given().items():
+            if isinstance(inner, bool):
+                yield (*path, key), value.keys_at[key], str(inner).lower()
             else:
-                yield from _statements(each, (*path, key))
+                yield from _statements(inner, (*path, key))
     elif isinstance(value, dict):
-        for key, each in value.items():
-            yield from _statements(each, (*path, key))
+        for key, inner in value.items():
+            yield from _statements(inner, (*path, key))
     elif isinstance(value, Text):
         yield path, value, value
     elif isinstance(value, Rename):
@@ -201,6 +201,6 @@ def _statements(
         default = value.default and value.default.value
         yield (*path, value.name), value.name, f"{value.type} = {default}"
     elif isinstance(value, tuple):  # lists of names add up, and cannot disagree
-        for each in value:
-            if not isinstance(each, Text):
-                yield from _statements(each, path)
+        for inner in value:
+            if not isinstance(inner, Text):
+                yield from _statements(inner, path)

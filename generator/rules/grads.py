@@ -154,7 +154,7 @@ def _slots_of(
     grad: Op, line: Prototype, names: ForwardNames, is_pir: bool
 ) -> Iterator[Finding]:
     # An attribute that only the `forward` line has is reported as a fault of that line.
-    attrs = {name: each.declared for name, each in names.attrs.items()}
+    attrs = {name: attr.declared for name, attr in names.attrs.items()}
     known_by_role = {
         INPUT: {name: origin.written for name, origin in names.reads.items()},
         ATTRIBUTE: attrs | dict(names.written_attrs.items()),

@@ -102,7 +102,7 @@ def infer_meta_params(chain: Chain) -> Iterator[Finding]:
             continue  # a name is unknown, so the places of the others are too
         for named, given in islice(_misread(chain, op, meta.params, kernel), 1):
             name = named.declared.name
-            at = next((each.text for each in terms if each.name == name), meta.func)
+            at = next((term.text for term in terms if term.name == name), meta.func)
             other = given and given.declared.name
             message = (
                 f"in a static graph `{meta.func}` gets the kernel's arguments, so it"
@@ -115,7 +115,7 @@ def _misread(
     chain: Chain, op: Op, params: Sequence[Operand], kernel: Kernel
 ) -> Iterator[tuple[Var | Attr, Var | Attr | None]]:
     """Each parameter, with what it gets instead, where that can make a difference."""
-    tensors = [each for each in params if isinstance(each, Var)]
+    tensors = [param for param in params if isinstance(param, Var)]
     for named, given, output in zip_longest(tensors, kernel.inputs, op.outputs):
         if named and named is not given:
             same = SameMeta(chain)
@@ -126,7 +126,7 @@ def _misread(
     if (
         op.infer_meta and op.infer_meta.terms
     ):  # else the function may omit the last ones
-        attrs = [each for each in params if isinstance(each, Attr)]
+        attrs = [param for param in params if isinstance(param, Attr)]
         yield from (
             (a, b) for a, b in zip_longest(attrs, kernel.attrs) if a and a is not b
         )
@@ -140,7 +140,7 @@ def kernel_param_order(op: Op, entry: OpEntry) -> Iterator[Finding]:
     inputs = [p.declared.name for p in kernel.params if isinstance(p, Var)]
     attrs = [p.declared.name for p in kernel.params if isinstance(p, Attr)]
     for named, in_args in ((inputs, kernel.inputs), (attrs, kernel.attrs)):
-        wanted = [each.declared.name for each in in_args]
+        wanted = [slot.declared.name for slot in in_args]
         if named != wanted and sorted(named) == sorted(wanted):
             message = (
                 f"a static graph passes the kernel ({', '.join(wanted)}), in the order"
@@ -169,7 +169,7 @@ def required_gradients(op: Op) -> Iterator[Finding]:
     forward = op.forward
     if op.invoke or not (forward and forward.name.endswith("_grad")):
         return
-    gradients = {f"{each.name}_grad" for each in forward.outputs}
+    gradients = {f"{arg.name}_grad" for arg in forward.outputs}
     required = [
         var.declared.name
         for var in op.inputs
@@ -200,8 +200,8 @@ def ignored_gradients(chain: Chain) -> Iterator[Finding]:
         line = grad.forward
         if line is None or len(line.outputs) != len(op.outputs):
             continue
-        taken = {each.declared.name for each in grad.inputs}
-        gradients = [f"{each.name}_grad" for each in line.outputs]
+        taken = {var.declared.name for var in grad.inputs}
+        gradients = [f"{arg.name}_grad" for arg in line.outputs]
         if taken.difference(gradients, (e.name for e in (*line.args, *line.outputs))):
             continue  # the name that is unknown may be one of the gradients
         for output, called, gradient in zip(
@@ -225,7 +225,7 @@ def _is_result(op: Op, output: Var, is_read: bool) -> bool:
     if len(op.outputs) <= 2:
         return output is op.outputs[0] or not output.dispensable
     # Of many outputs, most are the op's own state, or are kept for the grad op.
-    overwrites = any(output is each for _, each in (*op.inplace, *op.view))
+    overwrites = any(output is target for _, target in (*op.inplace, *op.view))
     return not (is_read or overwrites or output.dispensable)
 
 

@@ -22,13 +22,13 @@ CHECKPOINT_MISMATCH = rule(
 
 def one_kind_each(edition: Edition) -> Iterator[Finding]:
     whole = (entry for entry in edition.spec.history if entry.is_whole)
-    for keys in (a for entry in whole for each in entry.version for a in each.action):
+    for keys in (a for entry in whole for step in entry.version for a in step.action):
         kinds = [kind for kind, _ in keys.steps]
         if not kinds:
             message = f"an action needs one of the keys {', '.join(ACTIONS)}"
             yield finding(MISSING_KEY, keys.keys_at["comment"], message)
         for kind in kinds[1:]:
-            message = f"`{kind}` needs an action of its own, beside `{kinds[0]}`"
+            message = f"`{kind}` needs an action of its own, separate from `{kinds[0]}`"
             yield finding(CONFLICTING_KEYS, kind, message)
 
 

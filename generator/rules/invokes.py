@@ -71,7 +71,7 @@ def _against_target(
             yield mismatch(term, slot, message)._replace(severity="warning")
     ours, theirs = ([a.type for a in e.output] for e in (entry, target))
     if ours != theirs[: len(ours)]:
-        given, wanted = (", ".join(map(str, each)) for each in (theirs, ours))
+        given, wanted = (", ".join(map(str, types)) for types in (theirs, ours))
         message = (
             f"`{target.name}` returns ({given}), but `{entry.name}` needs ({wanted})"
         )
@@ -98,7 +98,7 @@ def _suits(term: Term, slot: Argument, own: Mapping[str, Argument]) -> bool:
 
 def _is_float_for_int(value: Constant, type: Type) -> bool:
     items = value if isinstance(value, tuple) else (value,)
-    return type.element in _WHOLE and any(isinstance(each, float) for each in items)
+    return type.element in _WHOLE and any(isinstance(item, float) for item in items)
 
 
 def _family(arg: Argument) -> tuple[str, bool]:

@@ -47,6 +47,6 @@ def _count(
     func: KernelFunc, role: str, kinds: Sequence[str], slots: Sequence[Var]
 ) -> Iterator[Finding]:
     if len(kinds) != len(slots):
-        listed = ", ".join(each.declared.name for each in slots)
+        listed = ", ".join(var.declared.name for var in slots)
         message = f"`{func.name}` gives {len(kinds)} {role} kinds for ({listed})"
         yield finding(KERNEL_KINDS, func.name, message, harmless=role == OUTPUT)

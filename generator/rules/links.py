@@ -66,7 +66,7 @@ def _exists(
 
 
 def _no_grad_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
-    grads = [each for each in scope.spec.ops if each.is_grad]
+    grads = [op for op in scope.spec.ops if op.is_grad]
     others = (e for e in grads if e.key == base_name(name) and e.prefix == entry.prefix)
     hint = did_you_mean(name, [e.key for e in grads if e.set == entry.set])
     if other := next(others, None):
@@ -84,9 +84,7 @@ def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding
     by_hand = (
         key in scope.edition.compat_entries
         or key in scope.spec.excluded
-        or any(
-            each.key == key and each.prefix == entry.prefix for each in scope.spec.ops
-        )
+        or any(op.key == key and op.prefix == entry.prefix for op in scope.spec.ops)
     )
     known = [op.key for op in scope.forward_ops() if op.prefix == entry.prefix]
     parent = scope.parents.get(entry)
@@ -113,13 +111,13 @@ def cycles(scope: Scope) -> Iterator[Finding]:
                 entry = follow(entry)
             if entry and entry in path:
                 loop, last = [*path[path.index(entry) :], entry], path[-1]
-                names = " -> ".join(f"`{each.name}`" for each in loop)
+                names = " -> ".join(f"`{op.name}`" for op in loop)
                 at = (
                     last.invoke.name
                     if last.invoke and key == "invoke"
                     else last.backward
                 )
-                message = f"`{key}` leads round in a cycle: {names}"
+                message = f"`{key}` forms a cycle: {names}"
                 yield finding(CYCLE, at or last.name, message)
 
 

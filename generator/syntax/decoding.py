@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 
 from generator.findings import Finding, Location, finding, rule
@@ -19,13 +19,6 @@ FILE_ENCODING = rule(
     is_essential=True,
 )
 
-# UTF-32's marks begin with UTF-16's, so they come first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _BLANK_START = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -37,7 +30,9 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
         message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
         findings.append(finding(LIMIT_EXCEEDED, Location(path), message))
         return None
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(data).removesuffix(
+        "-sig"
+    )  # YAML has the same rules
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -53,21 +48,13 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
     if _CONTROL.search(text):  # YAML refuses them even in a comment
         text = _COMMENT_LINE.sub(lambda comment: _CONTROL.sub(" ", comment[0]), text)
         if control := _CONTROL.search(text):
-            message = f"control character U+{ord(control[0]):04X} cannot stand in YAML"
+            message = (
+                f"control character U+{ord(control[0]):04X} is not allowed in YAML"
+            )
             at = Source(path, text).locate(control.start())
             findings.append(finding(FILE_ENCODING, at, message))
             return None
     return text
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no mark, YAML tells UTF-16 by the zero beside its first, ASCII character.
-    if len(data) >= 2 and data[:2].count(0) == 1:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
 
 
 def _normal(text: str) -> str:

@@ -20,7 +20,7 @@ _CANDIDATE = re.compile(r'"(?:[^"\\]|\\.)*"|(?:^|\s)#.*|([^\x00-\x7f])')
 
 
 def lookalikes(text: str) -> Iterator[tuple[int, str]]:
-    """Each one outside strings and comments: its index, and the ASCII that it apes."""
+    """Each one outside strings and comments: its index, and the ASCII that it resembles."""
     for match in _CANDIDATE.finditer(text):
         if found := match[1]:
             meant = _NOT_FOLDED_BY_UNICODE.get(found)
@@ -36,7 +36,7 @@ def lookalike_finding(at: Location, found: str, meant: str) -> Finding:
     return finding(FULL_WIDTH_PUNCTUATION, at, message)
 
 
-def mend(text: Text, findings: list[Finding]) -> Text:
+def in_ascii(text: Text, findings: list[Finding]) -> Text:
     """`text` as it was meant, so that reading goes on past these findings."""
     if text.isascii():
         return text

@@ -106,7 +106,7 @@ class _Builder:
         self.anchors: dict[str, tuple[Node, int]] = {}
         self._unread = unread
         self._run_together: list[Node] = []  # entries that no dash has ended
-        self._aliased = 0  # how many characters the aliases so far stand for
+        self._aliased = 0  # how many characters the aliases so far expand to
         self._values = 0
         self._last: Any = None  # the event that ended the last list or mapping
 

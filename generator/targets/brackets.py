@@ -17,7 +17,7 @@ class Group(NamedTuple):
 
 
 def groups(line: str) -> list[Group]:
-    """The outermost brackets that hold anything. Those opened above are passed over.
+    """The outermost brackets that hold anything, except those opened on an earlier line.
 
     It searches a mask of the line, since a large spec has thousands of long ones.
     """

@@ -20,7 +20,7 @@ def wrap(source: str) -> str:
 
 @cache
 def _wrapped(line: str) -> str:
-    return "".join(f"\n{each}" for each in _broken(line))
+    return "".join(f"\n{piece}" for piece in _broken(line))
 
 
 def _broken(line: str) -> Iterator[str]:
@@ -35,14 +35,14 @@ def _broken(line: str) -> Iterator[str]:
     if not found:
         yield line
         return
-    group = max(found, key=lambda each: each.end - each.start)
+    group = max(found, key=lambda candidate: candidate.end - candidate.start)
     indent = line[: len(line) - len(line.lstrip())] + _INDENT
     items = [f"{item}," for item in group.items[:-1]]
     items.append(group.items[-1] + line[group.end :])
     yield line[: group.start + 1]
     together = indent + " ".join(items)
-    for each in [together] if len(together) <= WIDTH else [indent + i for i in items]:
-        yield from _broken(each)
+    for piece in [together] if len(together) <= WIDTH else [indent + i for i in items]:
+        yield from _broken(piece)
 
 
 def _split_string(indent: str, text: str, tail: str) -> Iterator[str]:

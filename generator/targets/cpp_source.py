@@ -48,7 +48,7 @@ def typed_value(given: Literal, attr: Attr) -> str:
 
 def constant(given: Value, element: str) -> str:
     if isinstance(given, tuple):
-        return f"{{{', '.join(constant(each, element) for each in given)}}}"
+        return f"{{{', '.join(constant(item, element) for item in given)}}}"
     if isinstance(given, str):
         return quoted(given)
     if isinstance(given, bool):

@@ -55,7 +55,7 @@ _PRINTERS: dict[type, Callable[[Any], str]] = {
 
 
 def call(function: str, *arguments: Any, **options: Any) -> Code:
-    """A call, less the options that are false or empty."""
+    """A call, without the options that are false or empty."""
     parts = list(map(literal, arguments))
     for name, value in options.items():
         if value:

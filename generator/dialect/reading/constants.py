@@ -104,11 +104,11 @@ def constant(cursor: Cursor, depth: int = 0, binding: int = 0) -> Constant:
 def _apply(
     cursor: Cursor, start: int, function: Callable[..., Any], *operands: Constant
 ) -> Constant:
-    for each in operands:
-        if isinstance(each, Symbol):
-            return each
+    for operand in operands:
+        if isinstance(operand, Symbol):
+            return operand
     try:
-        if not all(isinstance(each, (int, float)) for each in operands):
+        if not all(isinstance(operand, (int, float)) for operand in operands):
             raise TypeError("only numbers can be calculated with")
         value: int | float = function(*operands)
         if isinstance(value, int) and abs(value) >= 2**64:
@@ -131,7 +131,7 @@ def _operand(cursor: Cursor, depth: int) -> Constant:
     if word[:1] == '"' and len(word) > 1:
         return _string(cursor)
     if cursor.accept("{"):
-        return cursor.separated(lambda each: constant(each, depth), "}")
+        return cursor.separated(lambda inner: constant(inner, depth), "}")
     if cursor.accept("("):
         value = constant(cursor, depth)
         cursor.expect(")")
@@ -205,5 +205,5 @@ def _symbol(cursor: Cursor, depth: int) -> Constant:
         return limits.get(limit, Symbol(name, is_call=True))
     if not cursor.accept("("):
         return Symbol(name)
-    cursor.separated(lambda each: constant(each, depth), ")")
+    cursor.separated(lambda inner: constant(inner, depth), ")")
     return Symbol(name, is_call=True)

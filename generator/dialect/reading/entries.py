@@ -22,7 +22,6 @@ from .value_readers import (
     Anything,
     ByName,
     Flag,
-    Joined,
     NamesArguments,
     OneOf,
     Parsed,
@@ -31,6 +30,7 @@ from .value_readers import (
     Several,
     ValueReader,
     Wanted,
+    commas,
     parsed,
 )
 
@@ -40,17 +40,17 @@ def _itself(name: Text) -> Text:
 
 
 _NAME = parsed("a name", Cursor.name, _itself)
-_NAMES = Several("names", Cursor.name, _itself)
+_NAMES = Several("names", commas(Cursor.name), _itself)
 _INPUT = NamesArguments(_NAME, Wanted((INPUT,)))
 _INPUTS = NamesArguments(_NAMES, Wanted((INPUT,)))
 _OUTPUTS = NamesArguments(_NAMES, Wanted((OUTPUT,)))
 _TENSORS = NamesArguments(_NAMES, Wanted((INPUT, OUTPUT)))
 _FLAG = NamesArguments(_NAME, Wanted((ATTRIBUTE,), is_flag=True))
 _WORD = parsed("a name", grammars.word, _itself)
-_WORDS = Several("names", grammars.word, _itself)
+_WORDS = Several("names", commas(grammars.word), _itself)
 _FUNCTION = parsed("a function's name", grammars.qualified_name, _itself)
-_TERMS = Several("names", grammars.term, grammars.named_term)
-_PAIRS = Joined(Several("pairs such as `(x -> out)`", grammars.pairs))
+_TERMS = Several("names", commas(grammars.term), grammars.named_term)
+_PAIRS = Several("pairs such as `(x -> out)`", grammars.pairs)
 _CHOICE = Parsed(
     "an argument, or a choice such as `a > b`", grammars.choice, grammars.Choice(())
 )
@@ -60,7 +60,7 @@ _ARGS: Parsed[tuple[Argument, ...]] = Parsed(
 )
 _FOR_OTHER_GENERATORS = Key(Anything(), "Read by Paddle's other generators alone.")
 _VERSIONS = Key(
-    Several("`[first, last]`", grammars.word, may_be_empty=False),
+    Several("`[first, last]`", commas(grammars.word), may_be_empty=False),
     "The first and last framework version that have this entry.",
 )
 
@@ -87,14 +87,7 @@ class InferMetaKeys(Record):
 
 class KernelKeys(Record):
     func = Key(
-        Joined(
-            Several(
-                "kernel names",
-                grammars.kernel_funcs,
-                lambda name: (KernelFunc(name),),
-                may_be_empty=False,
-            )
-        ),
+        Several("kernel names", grammars.kernel_funcs, KernelFunc, may_be_empty=False),
         "The kernel, or several with their tensor kinds: `f {dense -> dense}`.",
         required=True,
     )
@@ -140,7 +133,7 @@ class OpEntry(Entry):
     )
     args = Key(_ARGS, "The inputs and attributes: `(Tensor x, int axis = -1)`.", True)
     output = Key(
-        Several("outputs such as `Tensor(out)`", signatures.output),
+        Several("outputs such as `Tensor(out)`", commas(signatures.output)),
         "The outputs: `Tensor(out), Tensor[](parts){x.size()}`.",
         required=True,
     )
@@ -210,8 +203,10 @@ def _forms(form: type[FormKeys], *without: str) -> ByName[FormKeys]:
 
 class ExtraKeys(Record):
     attrs = Key(
-        Several("attributes such as `bool a = false`", signatures.extra_attribute),
-        "Attributes that stand beside the proto, with their defaults.",
+        Several(
+            "attributes such as `bool a = false`", commas(signatures.extra_attribute)
+        ),
+        "Attributes outside the proto, with their defaults.",
     )
     inputs = Key(_WORDS, "The inputs that inference does not need.")
     outputs = Key(_WORDS, "The outputs that inference does not need.")
@@ -226,7 +221,7 @@ class CompatEntry(Entry):
         "The op, and in brackets the type that it is registered as.",
         required=True,
     )
-    backward = Key(Several("names", grammars.rename), "Its grad ops, likewise.")
+    backward = Key(Several("names", commas(grammars.rename)), "Its grad ops, likewise.")
     inputs = Key(_RENAMES, "The inputs' legacy names.")
     outputs = Key(_RENAMES, "The outputs' legacy names.")
     attrs = Key(_RENAMES, "The attributes' legacy names.")

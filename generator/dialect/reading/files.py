@@ -47,7 +47,7 @@ VERSIONS = "op_version"
 EXCLUDES = ("ops_exclude", "backward_exclude")
 
 SET_OF_ROLE = {role: name for name, roles in SETS.items() for role in roles}
-# A file's role by its path, less the suffix. Paddle 3 moved some to `legacy/`.
+# A file's role by its path, without the suffix. Paddle 3 moved some to `legacy/`.
 _ROLES = {
     **{role: role for role in (*SET_OF_ROLE, COMPAT, VERSIONS, *EXCLUDES)},
     **{f"legacy/{role}": role for role in (*SETS["static"], *EXCLUDES)},
@@ -64,13 +64,13 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
         if role is None:
             strangers.append(name)
         elif files.setdefault(role, name) != name:
-            at, first = (Location(folder.label(each)) for each in (name, files[role]))
+            at, first = (Location(folder.label(file)) for file in (name, files[role]))
             message = f"`{name}` and `{files[role]}` cannot both be read; keep one"
             findings.append(finding(AMBIGUOUS_FILE, at, message, first, "the other"))
     absent = [stem for stem, role in _ROLES.items() if role not in files]
-    unread = [each for name in strangers if (each := _unread(folder, name, absent))]
+    unread = [found for name in strangers if (found := _unread(folder, name, absent))]
     if not any(role in files for role in SET_OF_ROLE):
-        hints = (each.message for each in unread if each.code == MISSPELT_FILE.code)
+        hints = (found.message for found in unread if found.code == MISSPELT_FILE.code)
         hint = next(hints, "`opgen init DIR` starts a project")
         raise UsageError(f"{folder.label()} has no ops.yaml; {hint}")
     findings += unread

@@ -36,7 +36,7 @@ def fit(constant: Constant, type: Type) -> Value:
     if type.is_list != isinstance(constant, tuple):
         raise Misfit("a list is written `{1, 2}`" if type.is_list else "")
     if isinstance(constant, tuple):
-        items = tuple(fit(each, TYPES[type.element]) for each in constant)
+        items = tuple(fit(item, TYPES[type.element]) for item in constant)
         return None if None in items else items
     if type.kind == "SCALAR" and isinstance(constant, str):
         constant = _scalar_text(constant)
@@ -44,9 +44,9 @@ def fit(constant: Constant, type: Type) -> Value:
 
 
 def is_loose(constant: Constant, type: Type) -> bool:
-    """Whether a constant that fits does so only by a conversion that hides a slip."""
+    """Whether a constant that fits does so only by a conversion that hides a typo."""
     if isinstance(constant, tuple):
-        return any(is_loose(each, TYPES[type.element]) for each in constant)
+        return any(is_loose(item, TYPES[type.element]) for item in constant)
     if type.element == "Scalar" or isinstance(constant, (str, Symbol)):
         return False
     if type.element in _BITS and isinstance(constant, float):

@@ -74,10 +74,10 @@ def call(cursor: Cursor) -> Call:
 def composite_call(cursor: Cursor) -> Call:
     name = cursor.name("a rule's name")
     cursor.expect("(")
-    return Call(name, cursor.separated(_term_less_default, ")"))
+    return Call(name, cursor.separated(_term_without_default, ")"))
 
 
-def _term_less_default(cursor: Cursor) -> Term:
+def _term_without_default(cursor: Cursor) -> Term:
     given = term(cursor)
     if given.name and cursor.accept("="):
         default = term(cursor).text
@@ -88,7 +88,7 @@ def _term_less_default(cursor: Cursor) -> Term:
 
 def kernel_funcs(cursor: Cursor) -> tuple[KernelFunc, ...]:
     funcs = []
-    while True:
+    while cursor.word:
         name = cursor.name("a kernel's name")
         if cursor.accept("{"):
             inputs = cursor.separated(_kind, "->")
@@ -98,8 +98,7 @@ def kernel_funcs(cursor: Cursor) -> tuple[KernelFunc, ...]:
             funcs.append(KernelFunc(name))
             if cursor.word:
                 cursor.expect(",", "`,` or `{`")
-        if not cursor.word:
-            return tuple(funcs)
+    return tuple(funcs)
 
 
 def _kind(cursor: Cursor) -> Text:
@@ -129,10 +128,14 @@ def choice(cursor: Cursor) -> Choice:
 
 
 def pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
+    return sum(cursor.separated(_bracketed_pairs), ())
+
+
+def _bracketed_pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
     """`(a -> b)`, or several in one pair of brackets."""
     if cursor.word.isidentifier():  # Paddle reads it all the same
         bare = _pair(cursor)
-        message = f"a pair stands in brackets: `({' -> '.join(bare)})`"
+        message = f"write a pair in brackets: `({' -> '.join(bare)})`"
         cursor.findings.append(
             finding(MALFORMED_VALUE, bare[0], message, harmless=True)
         )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from generator.findings import did_you_mean, finding, nearest, rule
 from generator.findings.common import IGNORED_VALUE, MISSING_KEY, UNKNOWN_KEY
 from generator.source import Text
-from generator.syntax.lookalikes import mend
+from generator.syntax.lookalikes import in_ascii
 from generator.syntax.tree import Items, Node, Pairs, start_of
 
 from .value_readers import Reading, Schema, ValueReader
@@ -69,12 +69,12 @@ def _bare(value: object) -> object:
     if isinstance(value, Record):
         value = value.given()
     if isinstance(value, dict):
-        return {key: _bare(each) for key, each in value.items()}
+        return {key: _bare(inner) for key, inner in value.items()}
     return list(map(_bare, value)) if type(value) is tuple else value
 
 
 class RecordOf(ValueReader[R]):
-    """Reads a mapping into a `Record` class, less the keys named in `without`."""
+    """Reads a mapping into a `Record` class, except for the keys named in `without`."""
 
     wanted = "a mapping"
 
@@ -126,8 +126,8 @@ class RecordOf(ValueReader[R]):
         return record
 
     def _meant(self, written: Text, reading: Reading) -> str | None:
-        """Report an unknown key, and return the one that it stands for."""
-        name = mend(written, reading.findings)
+        """Report an unknown key, and return the one that was meant."""
+        name = in_ascii(written, reading.findings)
         if name in self.keys:
             return name
         if name in self._misspellings:
@@ -185,9 +185,9 @@ class ListOf(ValueReader[tuple[R, ...]]):
         if not isinstance(node, Items):
             return self._refuse(node, key, reading)
         values = (
-            self._item.read(each, start_of(each).piece(key), reading) for each in node
+            self._item.read(item, start_of(item).piece(key), reading) for item in node
         )
-        return tuple(each for each in values if each is not None)
+        return tuple(record for record in values if record is not None)
 
     def schema(self) -> Schema:
         return {"type": "array", "items": self._item.schema()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from generator.findings import finding, nearest, rule
 from generator.findings.common import BAD_DEFAULT, UNKNOWN_TYPE
 from generator.model.signatures import Argument, Default, Prototype
-from generator.model.types import TYPES, Type, Value
+from generator.model.types import TYPES, Type
 from generator.source import Text
 
 from .constants import constant
@@ -21,9 +21,6 @@ LOOSE_DEFAULT = rule(
     fix="Write a value of the type.",
     severity="warning",
 )
-
-# Defaults of one word that are known to fit. A few, such as `false`, are most of all.
-_FITTING: dict[tuple[Type, str], Value] = {}
 
 
 def arguments(cursor: Cursor) -> tuple[Argument, ...]:
@@ -93,10 +90,6 @@ def _argument(cursor: Cursor) -> Argument:
 def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Argument:
     cursor.advance()
     start = cursor.index
-    is_one_word = cursor.words[start + 1] in (",", ")", "") and not is_guess
-    if is_one_word and (type, cursor.word) in _FITTING:
-        text = cursor.here()
-        return Argument(name, type, Default(text, _FITTING[type, cursor.advance()]))
     try:
         value = constant(cursor)
     except Malformed as error:
@@ -117,8 +110,6 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
     if is_loose(value, type):
         message = f"the default `{text}` of `{type} {name}` is of another type"
         cursor.findings.append(finding(LOOSE_DEFAULT, text, message))
-    elif is_one_word and cursor.index == start + 1:
-        _FITTING[type, text] = default.value
     return Argument(name, type, default)
 
 

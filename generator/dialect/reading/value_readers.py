@@ -13,7 +13,7 @@ from generator.findings.common import (
     WRONG_SHAPE,
 )
 from generator.source import Text
-from generator.syntax.lookalikes import mend
+from generator.syntax.lookalikes import in_ascii
 from generator.syntax.tree import Items, Node, Pairs, start_of
 
 from .tokens import Cursor, Malformed, is_name
@@ -149,6 +149,11 @@ def parsed(
     return Parsed(wanted, grammar, None, of_name)
 
 
+def commas(item: Callable[[Cursor], T]) -> Callable[[Cursor], tuple[T, ...]]:
+    """The grammar of several items with commas between them."""
+    return lambda cursor: cursor.separated(item)
+
+
 class Several(ValueReader[tuple[T, ...]]):
     """Values in a YAML list, in one text with commas, or in both."""
 
@@ -157,7 +162,7 @@ class Several(ValueReader[tuple[T, ...]]):
     def __init__(
         self,
         wanted: str,
-        grammar: Callable[[Cursor], T],
+        grammar: Callable[[Cursor], tuple[T, ...]],
         of_name: Callable[[Text], T] | None = None,
         *,
         may_be_empty: bool = True,
@@ -174,7 +179,7 @@ class Several(ValueReader[tuple[T, ...]]):
                 return self._refuse(part, key, reading)
             if self._of_name and is_name(part):
                 values.append(self._of_name(part))
-            elif (read := _parse(part, key, reading, self._list)) is None:
+            elif (read := _parse(part, key, reading, self._grammar)) is None:
                 return None
             else:
                 values += read
@@ -182,27 +187,8 @@ class Several(ValueReader[tuple[T, ...]]):
             return tuple(values)
         return self._refuse(key.piece(""), key, reading)
 
-    def _list(self, cursor: Cursor) -> tuple[T, ...]:
-        return cursor.separated(self._grammar)
-
     def schema(self) -> Schema:
         return {"type": [*_SCALAR, "array"], "items": {"type": _SCALAR}}
-
-
-class Joined(ValueReader[tuple[T, ...]]):
-    """`Several` whose items each give a few values, which make one list."""
-
-    absent = ()
-
-    def __init__(self, items: Several[tuple[T, ...]]) -> None:
-        self._items = items
-
-    def read(self, node: Node, key: Text, reading: Reading) -> tuple[T, ...] | None:
-        items = self._items.read(node, key, reading)
-        return None if items is None else sum(items, ())
-
-    def schema(self) -> Schema:
-        return self._items.schema()
 
 
 def _parse(
@@ -212,7 +198,7 @@ def _parse(
         if len(text) > MAX_PARSED_CHARACTERS:
             message = f"the value has more than {MAX_PARSED_CHARACTERS:,} characters"
             raise Malformed(text, message, LIMIT_EXCEEDED)
-        cursor = Cursor(mend(text, reading.findings), reading.findings)
+        cursor = Cursor(in_ascii(text, reading.findings), reading.findings)
         value = grammar(cursor)
         if cursor.word:
             raise cursor.unexpected("nothing more")
@@ -259,7 +245,7 @@ class OneOf(ValueReader[Text | None]):
     def read(self, node: Node, key: Text, reading: Reading) -> Text | None:
         if not (isinstance(node, Text) and node):
             return self._refuse(node, key, reading)
-        word = mend(node, reading.findings)
+        word = in_ascii(node, reading.findings)
         if word in self._words:
             return word
         meant = self._hints.get(word)
@@ -301,12 +287,12 @@ class ByName(ValueReader[Mapping[Text, T]]):
         if not isinstance(node, Pairs):
             return {} if node == "" else self._refuse(node, key, reading)
         values = {}
-        for written, each in node.items():
-            name = mend(written, reading.findings)
+        for written, inner in node.items():
+            name = in_ascii(written, reading.findings)
             if not is_name(name):
                 message = f"`{name}` is no name; `{key}` takes {self.wanted}"
                 reading.drop(INVALID_NAME, name, message)
-            elif (value := self._value.read(each, name, reading)) is not None:
+            elif (value := self._value.read(inner, name, reading)) is not None:
                 values[name] = value
         return values
 

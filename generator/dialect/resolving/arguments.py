@@ -37,23 +37,23 @@ class Arguments:
         self.outputs = tuple([self._var(arg, True) for arg in entry.output])
         extras = compat.extra_attrs if has_extras else ()
         self.extra_attrs = tuple(map(attr_as_declared, extras))
-        self._declared = {each.declared.name: each for each in self.parameters}
+        self._declared = {slot.declared.name: slot for slot in self.parameters}
 
     def parameter(self, name: Text) -> Var | Attr | None:
         if name in self._declared:
             return self._declared[name]
         legacy = self._renames.get(name, name)  # Paddle compares names after renaming
         known = (*self.parameters, *self.extra_attrs)
-        return next((each for each in known if each.name == legacy), None)
+        return next((slot for slot in known if slot.name == legacy), None)
 
     def output(self, name: Text) -> Var | None:
-        return next((each for each in self.outputs if each.declared.name == name), None)
+        return next((var for var in self.outputs if var.declared.name == name), None)
 
     def tensors(self, names: Sequence[Text]) -> tuple[Var, ...]:
         if not names:
             return ()
         found = dict.fromkeys(map(self.parameter, names))
-        return tuple(each for each in found if isinstance(each, Var))
+        return tuple(var for var in found if isinstance(var, Var))
 
     def operands(self, terms: Iterable[Term]) -> tuple[Operand, ...]:
         found = [self.parameter(t.name) if t.name else _literal(t) for t in terms]
@@ -149,4 +149,4 @@ def _literal(term: Term) -> Literal | None:
 
 def _is_flat(value: object) -> bool:
     items = value if isinstance(value, tuple) else (value,)
-    return all(isinstance(each, (int, float, str)) for each in items)
+    return all(isinstance(item, (int, float, str)) for item in items)

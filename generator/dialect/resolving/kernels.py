@@ -58,15 +58,15 @@ def kernel_of(
 def _in_signature_order(
     params: tuple[Operand, ...], args: Arguments
 ) -> tuple[tuple[Var, ...], tuple[Attr, ...]]:
-    """Arguments keep the order of `args`; an extra attribute stands where it is named."""
-    named = {id(each): each for each in params}
-    attrs = [each for each in args.attrs if id(each) in named]
+    """Arguments keep the order of `args`; an extra attribute keeps that of `param`."""
+    named = {id(param): param for param in params}
+    attrs = [attr for attr in args.attrs if id(attr) in named]
     if args.extra_attrs:
         extras = set(map(id, args.extra_attrs))
-        for index, each in enumerate(a for a in named.values() if isinstance(a, Attr)):
-            if id(each) in extras:
-                attrs.insert(index, each)
-    return tuple([each for each in args.inputs if id(each) in named]), tuple(attrs)
+        for index, attr in enumerate(a for a in named.values() if isinstance(a, Attr)):
+            if id(attr) in extras:
+                attrs.insert(index, attr)
+    return tuple([var for var in args.inputs if id(var) in named]), tuple(attrs)
 
 
 def _last_input_first(entry: OpEntry, args: Arguments) -> tuple[Var, ...]:
@@ -82,9 +82,11 @@ def _last_input_first(entry: OpEntry, args: Arguments) -> tuple[Var, ...]:
 
 def _first_given(candidates: tuple[Operand, ...]) -> tuple[Operand, ...]:
     """Those up to the first that is always given, past which none can count."""
-    for count, each in enumerate(candidates, 1):
+    for count, candidate in enumerate(candidates, 1):
         may_be_absent = (
-            each.dispensable if isinstance(each, Var) else isinstance(each, Attr)
+            candidate.dispensable
+            if isinstance(candidate, Var)
+            else isinstance(candidate, Attr)
         )
         if not may_be_absent:
             return candidates[:count]

@@ -1,4 +1,4 @@
-"""What Paddle knows of single ops by heart, and its YAML does not say."""
+"""Special cases that Paddle has for single ops, and that its YAML does not state."""
 
 # As `infer_var_type`, by registered names: the output, the input that it is like, and
 # the bool attribute that makes it selected rows.

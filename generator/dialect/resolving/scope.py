@@ -42,24 +42,24 @@ class Scope:
         }
         self.parents = self._claim_grads()
 
-    def address(self, name: str, beside: OpEntry | Op) -> Address:
-        """What `name` means in the entry `beside`."""
+    def address(self, name: str, user: OpEntry | Op) -> Address:
+        """What `name` means in the entry `user`."""
         if self.joins_sets:
-            return beside.prefix, name
-        return beside.set, base_name(name)
+            return user.prefix, name
+        return user.set, base_name(name)
 
-    def find(self, name: str, beside: OpEntry) -> OpEntry | None:
-        space, exact = self.address(name, beside)
+    def find(self, name: str, user: OpEntry) -> OpEntry | None:
+        space, exact = self.address(name, user)
         found = self._by_address.get((space, exact))
         if found or not self.joins_sets:
             return found
         twin = exact[:-1] if exact.endswith("_") else f"{exact}_"
         return self._by_address.get((space, twin))
 
-    def find_invoked(self, name: str, beside: OpEntry) -> OpEntry | None:
+    def find_invoked(self, name: str, user: OpEntry) -> OpEntry | None:
         """An invoke makes an op by its type, whichever dense set registers that."""
-        found = self.find(name, beside)
-        if found or self.joins_sets or beside.prefix:
+        found = self.find(name, user)
+        if found or self.joins_sets or user.prefix:
             return found
         others = (self._by_address.get((s, base_name(name))) for s in self._dense_sets)
         return next(filter(None, others), None)

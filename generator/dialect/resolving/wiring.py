@@ -103,7 +103,7 @@ def _written(forward: ForwardNames, grad: Op, slots: tuple[Var, ...]) -> Iterato
 
 
 def _carried(attr: Attr, source: Attr) -> list[Wire]:
-    """Pass on the inputs that stand for an attribute, each to its like."""
+    """Pass on the inputs that give an attribute, each to one of the same form."""
     return [
         Wire(slot, Source.INPUT, given)
         for slot in attr.carriers
@@ -122,7 +122,7 @@ def _passed(term: Term, slot: Attr) -> Literal | None:
 
 
 def delegate(op: Op, target: Op) -> Delegation:
-    own: dict[str, Var | Attr] = {each.declared.name: each for each in op.parameters}
+    own: dict[str, Var | Attr] = {p.declared.name: p for p in op.parameters}
     arguments: list[tuple[Var | Attr, Operand | DTypeOf]] = []
     terms = op.invoke.terms if op.invoke else ()
     for slot, term in zip(target.parameters, terms, strict=False):

@@ -26,12 +26,12 @@ _HEADERS: dict[str, list[str]] = {
     "PD_INFER_META(": [
         "paddle/phi/core/infermeta_utils.h",
         *(
-            f"{_INFER_META}/{each}.h"
-            for each in (*_FAMILIES, "fusion", "nullary", "ternary")
+            f"{_INFER_META}/{family}.h"
+            for family in (*_FAMILIES, "fusion", "nullary", "ternary")
         ),
     ],
     "PD_INFER_META(phi::sparse::": [
-        f"{_INFER_META}/sparse/{each}.h" for each in _FAMILIES
+        f"{_INFER_META}/sparse/{family}.h" for family in _FAMILIES
     ],
     "(ctx, this)": ["paddle/fluid/operators/generator/get_expected_kernel_func.h"],
     "prim::CompositeGradOpMakerBase": [
@@ -55,9 +55,9 @@ def includes(code: str, vendor_headers: Sequence[str]) -> str:
         {h for name, headers in _HEADERS.items() if name in code for h in headers}
     )
     groups = (
-        [each for each in used if each.startswith("<")],
-        [each for each in used if not each.startswith("<")],
-        [each for each in vendor_headers if code and each not in used],
+        [path for path in used if path.startswith("<")],
+        [path for path in used if not path.startswith("<")],
+        [path for path in vendor_headers if code and path not in used],
     )
     return "".join("\n" + "".join(map(_line, group)) for group in groups if group)
 

@@ -28,23 +28,23 @@ def _is_inherited(op: Op, kernel: Kernel) -> bool:
     return kernel.is_data_type_implied and kernel.data_type == by_name
 
 
-def _data_type(each: Operand) -> tuple[str, str]:
-    if isinstance(each, Literal):
-        return "", f"{_DATA_TYPE}({each.value} /* {each.text} */)"
-    name = quoted(each.name)
-    if isinstance(each, Attr):
+def _data_type(source: Operand) -> tuple[str, str]:
+    if isinstance(source, Literal):
+        return "", f"{_DATA_TYPE}({source.value} /* {source.text} */)"
+    name = quoted(source.name)
+    if isinstance(source, Attr):
         return f"ctx.Attr<int>({name}) >= 0", f"{_DATA_TYPE}(ctx.Attr<int>({name}))"
-    condition = is_given(each) if each.dispensable else ""
+    condition = is_given(source) if source.dispensable else ""
     return condition, f"IndicateVarDataType(ctx, {name})"
 
 
-def backend_of(each: Operand) -> str:
+def backend_of(source: Operand) -> str:
     """An expression for the back end, which is UNDEFINED where `each` has none."""
-    if isinstance(each, Var):
-        return f"BackendOfInput(ctx, {quoted(each.name)})"
-    if isinstance(each, Attr):
-        return f"BackendOfPlace(ctx.Attr<int>({quoted(each.name)}))"
-    return f"BackendOfPlace({each.value} /* {each.text} */)"
+    if isinstance(source, Var):
+        return f"BackendOfInput(ctx, {quoted(source.name)})"
+    if isinstance(source, Attr):
+        return f"BackendOfPlace(ctx.Attr<int>({quoted(source.name)}))"
+    return f"BackendOfPlace({source.value} /* {source.text} */)"
 
 
 def untransformed(op: Op, kernel: Kernel) -> list[Var]:
@@ -52,4 +52,6 @@ def untransformed(op: Op, kernel: Kernel) -> list[Var]:
     return [*kernel.skip_transform, *(var for a in op.attrs for var in a.carriers)]
 
 
-HELPERS = {each.__name__: each for each in (backend_of, data_types, untransformed)}
+HELPERS = {
+    helper.__name__: helper for helper in (backend_of, data_types, untransformed)
+}

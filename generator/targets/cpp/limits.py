@@ -18,7 +18,7 @@ def unexpressible(model: Model) -> list[Finding]:
             for variant in (op.kernel.variants if op.kernel else ())
             for kind in (*(kind for _, kind in variant.kinds), *variant.output_kinds)
         )
-        if kind := next((each for each in kinds if each not in KIND_TESTS), None):
+        if kind := next((name for name in kinds if name not in KIND_TESTS), None):
             message = (
                 f"Paddle's C++ has no `{kind}` tensors, which `{chain.head.name}`"
                 " needs; name the other ops with --only"

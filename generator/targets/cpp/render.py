@@ -77,7 +77,7 @@ def _extras(model: Model) -> dict[str, list[Attr]]:
     """Paddle reads the extra attributes of its hand-written ops from this file too."""
     extras: dict[str, list[Attr]] = {}
     for compat in (*(chain.head.compat for chain in model.chains), *model.hand_written):
-        readable = [each for each in compat.extra_attrs if not each.is_guess]
+        readable = [arg for arg in compat.extra_attrs if not arg.is_guess]
         if attrs := list(map(attr_as_declared, readable)):
             for type in compat.registered_types:
                 extras.setdefault(type, attrs)

@@ -33,29 +33,29 @@ _UPDATES = {
 
 
 def names(items: Iterable[Var | Attr]) -> str:
-    return ", ".join([f'"{each.name}"' for each in items])
+    return ", ".join([f'"{item.name}"' for item in items])
 
 
 def prefix(op: Op) -> str:
     return class_name(op.type)
 
 
-def options(each: Var | Attr) -> str:
+def options(slot: Var | Attr) -> str:
     """The calls that follow a declaration in a proto maker, one to a line."""
-    if isinstance(each, Var):
-        calls = [f"As{name.title()}()" for name in each.flags]
+    if isinstance(slot, Var):
+        calls = [f"As{name.title()}()" for name in slot.flags]
     else:
-        calls = [f"SetDefault({value(each.default, each)})"] if each.default else []
-        calls += ["SupportTensor()"] * each.support_tensor
+        calls = [f"SetDefault({value(slot.default, slot)})"] if slot.default else []
+        calls += ["SupportTensor()"] * slot.support_tensor
     return "".join([f"\n        .{call}" for call in calls])
 
 
-def described(each: Var | Attr) -> str:
+def described(slot: Var | Attr) -> str:
     """Its name and its comment."""
-    if isinstance(each, Var) and each.carries:
-        form = "a list of tensors" if each.duplicable else "a tensor"
-        return f'"{each.name}", "The attribute {each.carries}, as {form}."'
-    return f'"{each.name}", "{each.declared.type.name} {each.declared.name}"'
+    if isinstance(slot, Var) and slot.carries:
+        form = "a list of tensors" if slot.duplicable else "a tensor"
+        return f'"{slot.name}", "The attribute {slot.carries}, as {form}."'
+    return f'"{slot.name}", "{slot.declared.type.name} {slot.declared.name}"'
 
 
 def wired(wire: Wire) -> str:
@@ -80,25 +80,25 @@ def composite_getter(wire: Wire) -> str:
     return f"this->{method}({quoted(wire.of.name)})"
 
 
-def composite_argument(each: Wire | Attr | Literal) -> str:
+def composite_argument(argument: Wire | Attr | Literal) -> str:
     """The prefixes keep a name from being a C++ keyword."""
-    if isinstance(each, Literal):
-        return " ".join(each.text.split())
-    if isinstance(each, Attr):
-        return f"attr_{each.declared.name}"
-    is_output = each.source is Source.INPUT_GRAD
-    return f"{'out' if is_output else 'in'}_{each.slot.declared.name}"
+    if isinstance(argument, Literal):
+        return " ".join(argument.text.split())
+    if isinstance(argument, Attr):
+        return f"attr_{argument.declared.name}"
+    is_output = argument.source is Source.INPUT_GRAD
+    return f"{'out' if is_output else 'in'}_{argument.slot.declared.name}"
 
 
 def composite_parts(op: Op) -> tuple[list[Wire], list[Attr], list[Wire]]:
     """The inputs, attributes and outputs that a composite rule takes, each once."""
     arguments = op.composite.arguments if op.composite else ()
-    unique = list({id(each): each for each in arguments}.values())
-    wires = [each for each in unique if isinstance(each, Wire)]
+    unique = list({id(argument): argument for argument in arguments}.values())
+    wires = [wire for wire in unique if isinstance(wire, Wire)]
     return (
-        [each for each in wires if each.source is not Source.INPUT_GRAD],
-        [each for each in unique if isinstance(each, Attr)],
-        [each for each in wires if each.source is Source.INPUT_GRAD],
+        [wire for wire in wires if wire.source is not Source.INPUT_GRAD],
+        [attr for attr in unique if isinstance(attr, Attr)],
+        [wire for wire in wires if wire.source is Source.INPUT_GRAD],
     )
 
 
@@ -136,8 +136,8 @@ def update(action: Action) -> str:
 
 
 HELPERS = {
-    each.__name__: each
-    for each in (
+    helper.__name__: helper
+    for helper in (
         attr_type,
         composite_argument,
         composite_getter,
