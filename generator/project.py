@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import targets
-from .checking import Report, check
 from .config import Config, load_config
 from .errors import SpecError, UsageError
 from .findings import Finding, fails, for_report
@@ -18,6 +18,9 @@ from .output import Change, apply, compare
 from .parameters import PathName, listed
 from .pipeline import analyse, analyse_for_output
 from .targets.files import Output
+
+if TYPE_CHECKING:
+    from .checking import Report
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class Project:
         Python interpreter that has Paddle. What the git revision `since` has too is
         left out, as are the ops that match none of the shell patterns in `only`.
         """
+        from .checking import check  # `generate` needs no C++ reader and no git
+
         config = self.config
         if sources is not None:
             config = replace(config, sources=tuple(map(Path, listed(sources))))
@@ -80,14 +85,14 @@ class Project:
         _require_one_of("view", view, VIEWS)
         analysis = analyse(self.config, views=[view])
         if analysis.errors:
-            raise SpecError(analysis.errors, "mend the spec first")
+            raise SpecError(analysis.errors, "fix the spec first")
         return analysis.models[view]
 
     def generate(self, only: Iterable[str] = ()) -> Generated:
-        """The files of all ops, or of these. Raises SpecError past their errors."""
+        """The files of all ops, or of these. Raises SpecError if they have errors."""
         analysis = analyse_for_output(self.config, listed(only))
         model = analysis.model
-        findings = [each for each in analysis.findings if each.severity != "note"]
+        findings = [found for found in analysis.findings if found.severity != "note"]
         if not analysis.errors:
             limits = targets.load(self.config.target).unexpressible(model)
             findings = for_report(findings + limits)
@@ -105,7 +110,7 @@ def load(
     strict: bool | None = None,
     framework_version: str | None = None,
 ) -> Project:
-    """The spec in this folder, with its `[tool.opgen]` and these settings over that."""
+    """The spec in this folder. Keyword arguments override its `[tool.opgen]`."""
     config = load_config(spec)
     if config.ignore or config.levels:
         from .rules.catalog import check_settings  # which imports every rule

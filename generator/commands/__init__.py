@@ -9,13 +9,14 @@ import os
 import sys
 from collections.abc import Sequence
 
+from generator import __version__
 from generator.errors import OpgenError, SpecError
 from generator.findings.formats import printable
 
 from .shared import print_findings
 
-# Each has a module here with `add_arguments(parser)` and `run(args) -> int`. Only the
-# one that is asked for is imported, which keeps start-up short.
+# Each command is a module here, with `add_arguments(parser)` and `run(args) -> int`.
+# Only the chosen one is imported, which keeps start-up short.
 COMMANDS = {
     "generate": "write the code for a spec",
     "check": "report every mistake in a spec",
@@ -32,7 +33,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # any locale can print any name
+        if isinstance(stream, io.TextIOWrapper):  # the locale may lack a character
             stream.reconfigure(errors="backslashreplace")
     args = _parser(words).parse_args(words)
     try:
@@ -62,13 +63,7 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="opgen", description="Generate, check and review ops declared in YAML."
     )
-    if "--version" in words:
-        from importlib.metadata import version  # slow to import
-
-        installed = f"opgen {version('opgen')}"
-    else:
-        installed = ""
-    parser.add_argument("--version", action="version", version=installed)
+    parser.add_argument("--version", action="version", version=f"opgen {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."

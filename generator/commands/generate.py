@@ -42,11 +42,11 @@ def run(args: argparse.Namespace) -> int:
     print_findings(generated.warnings, sys.stderr)
     changes = generated.changes() if args.check or args.diff else generated.write()
     if args.diff:
-        sys.stdout.writelines(each.diff() for each in changes)
+        sys.stdout.writelines(change.diff() for change in changes)
     if args.check and changes:
-        for each in changes:
-            print(f"{each.path}: {each.state}", file=sys.stderr)
-        print(f"Run `{generate_command(args)}` to mend this.", file=sys.stderr)
+        for change in changes:
+            print(f"{change.path}: {change.state}", file=sys.stderr)
+        print(f"Run `{generate_command(args)}` to fix this.", file=sys.stderr)
         return 1
     if not args.diff:
         print(f"{generated.folder}: {_summary(changes, len(generated.files))}")
@@ -56,6 +56,6 @@ def run(args: argparse.Namespace) -> int:
 def _summary(changes: list[Change], files: int) -> str:
     if not changes:
         return f"{count(files, 'file')} up to date"
-    written = sum(each.new is not None for each in changes)
+    written = sum(change.new is not None for change in changes)
     removed = len(changes) - written
     return f"{written} written, {removed} removed, {files - written} unchanged"

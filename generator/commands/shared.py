@@ -6,11 +6,13 @@ import argparse
 import os
 import shlex
 from collections.abc import Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from generator.findings import Finding
 from generator.findings.formats import as_text
-from generator.project import Project, load
+
+if TYPE_CHECKING:
+    from generator.project import Project
 
 
 def add_spec(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +40,9 @@ def names(given: Sequence[str] | None) -> list[str]:
 
 
 def project_of(args: argparse.Namespace) -> Project:
-    """The project's settings, with those of the command line over them."""
+    """The project's settings, overridden by those of the command line."""
+    from generator.project import load  # `opgen --version` imports this module too
+
     flags = ("framework_version", "output", "strict", "target")
     given = {name: value for name in flags if (value := getattr(args, name, None))}
     return load(args.spec, **given)

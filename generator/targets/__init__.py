@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from generator.config import Config
 from generator.errors import UsageError
@@ -12,8 +12,9 @@ from generator.model.ops import Attr, Model, Op
 
 from . import cpp_source
 from .files import Output
-from .python import functions
-from .python.imports import Imports
+
+if TYPE_CHECKING:
+    from .python.functions import Function
 
 
 class Target(NamedTuple):
@@ -52,9 +53,11 @@ def render(model: Model, config: Config) -> Output:
     return load(config.target).render(model, config)
 
 
-def python_functions(op: Op) -> list[functions.Function]:
-    """Those that the Python target gives a forward op."""
-    return functions.of(op, Imports())
+def python_functions(op: Op) -> list[Function]:
+    """The functions that the Python target gives a forward op."""
+    from .python import functions, imports
+
+    return functions.of(op, imports.Imports())
 
 
 def cpp_default(attr: Attr) -> str | None:

@@ -68,7 +68,7 @@ def test_an_iterator_means_the_same_as_a_list(tmp_path):
         ("pd_op.first", True),
         ("pd_op.second", False),
     ]
-    with pytest.raises(api.UsageError, match="absent.json"):
+    with pytest.raises(api.UsageError, match=r"absent\.json"):
         api.diff(old, new, models=iter([tmp_path / "absent.json"]))
     project = api.load(old)
     assert [op.name for op in project.generate(iter(["second"])).model.ops] == [

@@ -36,7 +36,7 @@ def test_check_names_the_drift_and_the_command_and_writes_nothing(
     before = contents(project / "generated")
     assert main(["generate", "--check"]) == 1
     printed = capsys.readouterr().err
-    assert line in printed and "Run `opgen generate` to mend this." in printed
+    assert line in printed and "Run `opgen generate` to fix this." in printed
     assert contents(project / "generated") == before
     assert (main(["generate"]), main(["generate", "--check"])) == (0, 0)
 
