@@ -1,16 +1,20 @@
 """`for_paddle`: phi_sim's ops inside a Paddle model.
 
-A call runs on copies of the Paddle tensors, on phi_sim's own tape, and a PyLayer ties
-the results to those tensors. Its backward asks the tape for the gradients and ties them
-in the same way, which gives every order that the YAML has.
+A call runs on copies of the Paddle tensors, and phi_sim records it. A PyLayer connects
+the results to the original tensors. Its backward gets the gradients from phi_sim and
+connects them in the same way, so every order in the YAML works.
 """
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import functools
+import gc
 import weakref
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -20,13 +24,14 @@ from .eager import grad
 from .eager.grad_mode import GradMode
 from .eager.tape import edge_of
 from .eager.tensor import Tensor, wrap
+from .running.binding import in_paddle_call
 from .values.dtypes import bfloat16
 from .values.errors import GradientError
 from .values.meta import filled
 
 
 class _Source(NamedTuple):
-    """A Paddle tensor that needs a gradient, and the leaf that stands for it."""
+    """A Paddle tensor that needs a gradient, and the leaf that is its copy."""
 
     tensor: Any
     leaf: Tensor
@@ -34,7 +39,7 @@ class _Source(NamedTuple):
 
 
 def for_paddle(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function`, a generated one or one made of them, over Paddle's eager tensors.
+    """Wrap a generated function, or one that calls several, for Paddle's tensors.
 
     It trains inside a Paddle model, but Paddle cannot save a model that calls it.
     """
@@ -57,14 +62,24 @@ def for_paddle(function: Callable[..., Any]) -> Callable[..., Any]:
             )
         sources: list[_Source] = []
         take = functools.partial(_from_paddle, sources)
-        args = _map(take, args)
-        kwargs = {key: _map(take, value) for key, value in kwargs.items()}
-        with GradMode(bool(sources)):
-            returned = function(*args, **kwargs)
+        args, kwargs = _map(take, (args, kwargs))
+        token = in_paddle_call.set(True)
+        try:
+            with GradMode(bool(sources)):
+                returned = function(*args, **kwargs)
+        finally:
+            in_paddle_call.reset(token)
         results: list[Any] = []
-        _map(results.append, returned)
+
+        def collect(item: Any) -> Any:
+            results.append(item)
+            return item
+
+        _map(collect, returned)
         tied = iter(_tie(name, results, _reached(sources, results)))
-        return _map(lambda _: next(tied), returned)
+        converted = _map(lambda _: next(tied), returned)
+        _require_converted(name, converted)
+        return converted
 
     # to_static must neither translate the source nor trace the frames of phi_sim.
     untraced = import_module("paddle.jit.sot.utils").no_eval_frame(call)
@@ -83,10 +98,56 @@ def _paddle() -> Any:
 
 
 def _map(function: Callable[[Any], Any], value: Any) -> Any:
-    """`value`, with `function` applied to whatever its lists and tuples hold."""
-    if type(value) is list or type(value) is tuple:
-        return type(value)([_map(function, each) for each in value])
-    return function(value)
+    """`value`, with `function` applied to what its containers hold.
+
+    The containers are lists, tuples, dicts, dataclasses and their subclasses. One in
+    which nothing changes is returned as it is.
+    """
+    items: dict[Any, Any]
+    if isinstance(value, dict):
+        items = value
+    elif isinstance(value, (list, tuple)):
+        items = dict(enumerate(value))
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+        items = {
+            f.name: getattr(value, f.name, None) for f in dataclasses.fields(value)
+        }
+    else:
+        return function(value)
+    mapped = {key: _map(function, item) for key, item in items.items()}
+    changed = {key: item for key, item in mapped.items() if item is not items[key]}
+    if not changed:
+        return value
+    if isinstance(value, tuple):
+        return getattr(value, "_make", type(value))(mapped.values())
+    result = copy.copy(value)
+    for key, item in changed.items():
+        if isinstance(result, (dict, list)):
+            result[key] = item
+        else:
+            object.__setattr__(result, key, item)  # the dataclass may be frozen
+    return result
+
+
+def _require_converted(name: str, result: Any) -> None:
+    """Refuse a result that still holds a phi_sim tensor, whose gradient would be lost."""
+    opaque = (type, ModuleType, _paddle().Tensor)
+    pending, seen = [(result, "")], set()
+    while pending:
+        value, holder = pending.pop()
+        if isinstance(value, Tensor):
+            raise TypeError(
+                f"{name}: the result has a tensor inside a {holder or 'container'}, which"
+                " for_paddle cannot convert. Use lists, tuples, dicts or dataclasses"
+            )
+        if id(value) in seen or isinstance(value, opaque):
+            continue
+        seen.add(id(value))
+        if not holder and not isinstance(value, (list, tuple, dict)):
+            holder = type(value).__name__
+        is_function = isinstance(value, FunctionType)  # not its module's globals
+        parts = [value.__closure__] if is_function else gc.get_referents(value)
+        pending += [(part, holder) for part in parts]
 
 
 def _from_paddle(sources: list[_Source], value: Any) -> Any:
@@ -95,9 +156,9 @@ def _from_paddle(sources: list[_Source], value: Any) -> Any:
     if not isinstance(value, paddle.Tensor):
         return value
     array = value.numpy()
-    if value.dtype == paddle.bfloat16:  # which Paddle gives as its bits
+    if value.dtype == paddle.bfloat16:  # Paddle returns the bits as uint16
         array = array.view(bfloat16)
-    elif array.dtype.itemsize == 1:  # as it does float8, which Tensor refuses by name
+    elif array.dtype.itemsize == 1:  # it may be float8, which Tensor refuses
         return Tensor(value)
     leaf = wrap(array)
     if not value.stop_gradient and paddle.is_grad_enabled():
@@ -119,8 +180,8 @@ def _to_paddle(name: str, result: Any) -> Any:
 
 
 def _reached(sources: list[_Source], results: Sequence[Any]) -> list[_Source]:
-    """The sources that gradients reach: not one that is unused, or stands for a Scalar."""
-    edges = (edge_of(each) for each in results if isinstance(each, Tensor))
+    """The sources that gradients reach: not an unused one, or a Scalar's value."""
+    edges = (edge_of(result) for result in results if isinstance(result, Tensor))
     ends = {(node, 0) for node in ancestors(filter(None, edges))}
     return [source for source in sources if edge_of(source.leaf) in ends]
 
@@ -135,8 +196,8 @@ def _tie(name: str, results: Sequence[Any], sources: list[_Source]) -> list[Any]
     tied = [None if i in places else _to_paddle(name, r) for i, r in enumerate(results)]
     if places:
         link = _Link(name, [results[place] for place in places], sources)
-        # One list: of several arguments, paddle.grad demands None for those that it does
-        # not need, and does not say which they are.
+        # Pass one list. With several arguments, paddle.grad requires None for those that
+        # it does not need, but does not say which they are.
         outputs = _layer().apply(link, [source.tensor for source in sources])
         outputs = outputs if isinstance(outputs, (list, tuple)) else [outputs]
         check = functools.partial(_require_alive, name, weakref.ref(link))
@@ -161,7 +222,7 @@ class _Link:
                     f"{self.name}: an input was changed in place since the op ran, so"
                     " its gradient cannot be differentiated again"
                 )
-        seeds = [_from_paddle(sources, each) for each in result_grads]
+        seeds = [_from_paddle(sources, seed) for seed in result_grads]
         leaves = [source.leaf for source in self.sources]
         grads = grad(self.results, leaves, seeds, True, create_graph, allow_unused=True)
         # Zeros where there is none, as Paddle's own grad ops crash on None.
@@ -185,7 +246,7 @@ def _layer() -> Any:
         @staticmethod
         def forward(ctx: Any, link: _Link, tensors: list[Any]) -> tuple[Any, ...]:
             ctx.link = link
-            return tuple([_to_paddle(link.name, each) for each in link.results])
+            return tuple([_to_paddle(link.name, result) for result in link.results])
 
         @staticmethod
         def backward(ctx: Any, *result_grads: Any) -> Any:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 import warnings
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,9 @@ from phi_sim.values.errors import OP_ERRORS, name_the_op
 from phi_sim.values.operand import TYPED, Operand
 
 from .front_end import FrontEnd, grad_enabled, guarded_front_end
+
+# True inside `for_paddle`, whose caller expects every gradient to arrive.
+in_paddle_call = ContextVar("in_paddle_call", default=False)
 
 
 def bind(
@@ -74,7 +79,7 @@ def dtype_of(value: Any) -> DType:
 def require_constant(data: Any, what: str) -> None:
     """Refuse lists whose tensors would lose their gradient in becoming one array."""
     if type(data).__module__.startswith("paddle"):
-        _warn_if_detached(data, what)
+        _report_lost_gradient(data, what)
     if not isinstance(data, (list, tuple)) or set(map(type, data)).issubset(NUMBERS):
         return
     for each in data:
@@ -88,17 +93,23 @@ def require_constant(data: Any, what: str) -> None:
             )
 
 
-def _warn_if_detached(tensor: Any, what: str) -> None:
-    paddle = sys.modules["paddle"]  # which has made the tensor
-    if not getattr(tensor, "stop_gradient", True) and paddle.is_grad_enabled():
-        frame, level = sys._getframe(), 1
-        while frame.f_back and _is_runtime_or_generated(frame.f_globals):
-            frame, level = frame.f_back, level + 1
-        warnings.warn(
-            f"{what} is a Paddle tensor that needs a gradient, and none will reach it."
-            " Call the op through phi_sim.for_paddle(op), or pass tensor.detach()",
-            stacklevel=level,
+def _report_lost_gradient(tensor: Any, what: str) -> None:
+    paddle = sys.modules["paddle"]  # it made the tensor, so it is imported
+    if getattr(tensor, "stop_gradient", True) or not paddle.is_grad_enabled():
+        return
+    lost = f"{what} is a Paddle tensor that needs a gradient, and none will reach it"
+    if in_paddle_call.get():
+        raise TypeError(
+            f"{lost}. for_paddle converts only its arguments, and those in lists, tuples,"
+            " dicts and dataclasses. Pass the tensor that way, or use tensor.detach()"
         )
+    frame, level = inspect.currentframe(), 1  # the warning names the user's line
+    while frame and _is_runtime_or_generated(frame.f_globals):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(
+        f"{lost}. Call the op through phi_sim.for_paddle(op), or pass tensor.detach()",
+        stacklevel=level,
+    )
 
 
 def _is_runtime_or_generated(module: Mapping[str, Any]) -> bool:

@@ -1,4 +1,7 @@
+import collections
+import dataclasses
 import gc
+import types
 import warnings
 import weakref
 
@@ -184,3 +187,66 @@ def test_a_scalar_and_an_unused_argument_get_no_gradient(paddle, x):
     scale(x, factor, unused).sum().backward()
     assert (x.grad == 2).all()
     assert factor.grad is None and unused.grad is None
+
+
+Pair = collections.namedtuple("Pair", "tensor label")
+
+
+@dataclasses.dataclass(frozen=True)
+class Box:
+    tensor: object
+
+
+class Row(list):
+    pass
+
+
+CONTAINERS = {
+    "dict": (lambda t: {"t": t, "n": 1}, lambda c: c["t"]),
+    "ordered": (lambda t: collections.OrderedDict(t=t), lambda c: c["t"]),
+    "default": (lambda t: collections.defaultdict(list, t=t), lambda c: c["t"]),
+    "namedtuple": (lambda t: Pair(t, "a"), lambda c: c.tensor),
+    "dataclass": (Box, lambda c: c.tensor),
+    "subclass": (lambda t: Row([t]), lambda c: c[0]),
+    "mixed": (lambda t: [{"k": Box(Pair(t, None))}], lambda c: c[0]["k"].tensor.tensor),
+}
+
+
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_gradients_pass_through_containers(paddle, x, kind):
+    pack, unpack = CONTAINERS[kind]
+    given = pack(x)
+    result = for_paddle(lambda c: pack(phi_sim.tile(unpack(c), [3])))(c=given)
+    assert type(result) is type(given) and unpack(given) is x
+    assert isinstance(unpack(result), paddle.Tensor)
+    unpack(result).sum().backward()
+    assert x.grad.tolist() == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("pack", "holder"),
+    [
+        (lambda t: [types.SimpleNamespace(t=[t])], "SimpleNamespace"),
+        (lambda t: collections.deque([t]), "deque"),
+        (lambda t: {t}, "set"),
+        (lambda t: {t: 1}, "container"),
+        (lambda t: (item for item in [t]), "generator"),
+        (lambda t: lambda: t, "function"),
+    ],
+)
+def test_a_result_that_cannot_be_converted_is_refused(x, pack, holder):
+    with pytest.raises(TypeError, match=f"a tensor inside a {holder}"):
+        for_paddle(lambda x: pack(phi_sim.tile(x, [2])))(x)
+
+
+def test_other_objects_pass_unchanged(x):
+    settings = types.SimpleNamespace(repeats=[2], report=print)
+    y, same = for_paddle(lambda x, s: (phi_sim.tile(x, s.repeats), s))(x, settings)
+    assert y.tolist() == [1, 2, 1, 2] and same is settings
+
+
+def test_an_input_that_was_not_converted_is_refused(x):
+    tile = for_paddle(lambda holder: phi_sim.tile(holder.x, [2]))
+    with pytest.raises(TypeError, match="tile: x is a Paddle tensor that needs a grad"):
+        tile(types.SimpleNamespace(x=x))
+    assert tile(types.SimpleNamespace(x=x.detach())).tolist() == [1, 2, 1, 2]
