@@ -48,7 +48,9 @@ def _dtype(op: InferredOp) -> DType:
     """The dtype of the first argument in `data_type` that is given, else the output's."""
     choice = op.info.kernel
     assert choice is not None
-    found = next(_candidates(op, choice.data_type or _released_data_type(op)), None)
+    found = next(_candidates(op, choice.data_type), None)
+    if found is None:
+        found = next(_candidates(op, _released_data_type(op)), None)
     if found is None:
         found = op.output_metas[0] if op.output_metas else "float32"
     dtype = found.dtype if isinstance(found, TensorMeta) else as_dtype(found)

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from phi_sim.schema.attributes import TensorAttr, from_stored
 from phi_sim.schema.desc import EMPTY
 from phi_sim.schema.proto import spans
 from phi_sim.values.errors import hint
+from phi_sim.values.operand import Operand
 
 from .variable import Variable
 
@@ -60,9 +61,10 @@ def read_outputs(
     """The names of the results that the caller asks for, by their places."""
     info, places = op.info, spans(op.output_slots)
     named = {}
-    for slot, value in outputs.items():
+    given = {slot: listed(value) for slot, value in outputs.items()}
+    for slot, value in given.items():
         _require_known("output", slot, info.proto.outputs)
-        names = [v if isinstance(v, str) else own(v).name for v in listed(value)]
+        names = [v if isinstance(v, str) else own(v).name for v in value]
         span = places.get(slot, slice(0, 0))
         if names and len(names) != span.stop - span.start:
             raise ValueError(
@@ -74,13 +76,16 @@ def read_outputs(
         raise ValueError(f"the outputs must differ; got {list(named.values())}")
     for slot, declared in info.proto.outputs.items():
         optional = declared.dispensable or declared.intermediate or info.is_grad_op
-        if not optional and not listed(outputs.get(slot)):
+        if not optional and not given.get(slot):
             raise ValueError(f"output {slot} needs a variable; got none")
     return named
 
 
 def listed(value: Any) -> list[Any]:
-    if isinstance(value, (list, tuple, set, frozenset)):
+    """The entries of a list or another iterable; a name or a tensor counts as one."""
+    if isinstance(value, Iterable) and not isinstance(
+        value, (str, Operand, np.ndarray)
+    ):
         return list(value)
     return [] if value is None else [value]
 

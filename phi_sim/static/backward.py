@@ -42,8 +42,9 @@ def gradients(
     `target_gradients` weight the targets. An input that they do not depend on has None.
     No gradient passes a variable in `no_grad_set`. The results can be targets in turn.
     """
-    block = _block_of(listed(targets), "gradients: targets")
-    ends = [block._own(each) for each in listed(targets)]
+    targets = listed(targets)
+    block = _block_of(targets, "gradients: targets")
+    ends = list(map(block._own, targets))
     weights = [None] * len(ends) if target_gradients is None else target_gradients
     weights = weights if isinstance(weights, (list, tuple)) else [weights]
     if len(weights) != len(ends):
@@ -52,7 +53,7 @@ def gradients(
             f" {len(ends)} targets; got {len(weights)}"
         )
     weights = list(map(_weight, weights))
-    graph = _Graph(block, {block._own(each) for each in listed(no_grad_set)})
+    graph = _Graph(block, set(map(block._own, listed(no_grad_set))))
     starts = [graph.start(block._own(each)) for each in listed(inputs)]
     roots = [graph.edge(end) for end in ends]
     wanted = set(filter(None, starts))
@@ -80,7 +81,7 @@ def append_backward(
     block = _block_of([loss], "append_backward: loss")
     if parameter_list is None:
         parameter_list = [each for each in block._feeds if not each.stop_gradient]
-    parameters = [block._own(each) for each in listed(parameter_list)]
+    parameters = list(map(block._own, listed(parameter_list)))
     grads = gradients(loss, parameters, no_grad_set=no_grad_set)
     return [(p, g) for p, g in zip(parameters, grads, strict=True) if g is not None]
 

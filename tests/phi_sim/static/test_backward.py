@@ -101,3 +101,10 @@ def test_each_front_end_points_to_the_other(xw):
         gradients(phi_sim.to_tensor(1.0), xw)
     with pytest.raises(TypeError, match=r"static\.gradients"):
         phi_sim.grad(*xw)
+
+
+def test_iterators_are_read_like_lists(program):
+    x = static.data("x", [2], stop_gradient=False)
+    grads = static.gradients(iter([phi_sim.tile(x, [3])]), iter([x]), None, iter([]))
+    (result,) = static.Executor().run(program, {"x": [1, 2]}, iter(grads))
+    assert result.tolist() == [3, 3]
