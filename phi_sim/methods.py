@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -31,6 +31,39 @@ _COMPARISONS = {
     "gt": "greater_than",
     "ge": "greater_equal",
 }
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    class Methods:
+        """The types of what `attach` adds. A type checker rejects any other name."""
+
+        def astype(self, dtype: Any) -> Self: ...
+        def unbind(self) -> list[Self]: ...
+        def split(self, *args: Any, **kwargs: Any) -> list[Self]: ...
+        def tile(self, *args: Any, **kwargs: Any) -> Self: ...
+        def add(self, y: Any, name: str | None = None) -> Self: ...
+        @property
+        def T(self) -> Self: ...
+        def __iter__(self) -> Iterator[Self]: ...
+        def __neg__(self) -> Self: ...
+        def __add__(self, other: Any) -> Self: ...
+        def __eq__(self, other: Any) -> Self: ...  # type: ignore[override]
+        def __ne__(self, other: Any) -> Self: ...  # type: ignore[override]
+        def __hash__(self) -> int: ...
+
+        split_with_num = split
+        abs = cast = clone = concat = exp = log = matmul = mean = sum = tile
+        circular_pad = circular_pad_grad = pad_v2 = to_padded_tensor = tile
+        reshape = reshape_ = scale = scale_ = transpose = zeros_like = tile
+        add_ = subtract = multiply = multiply_ = divide = pow = add
+        equal = equal_ = not_equal = less_than = less_equal = add
+        greater_than = greater_equal = add
+        __pos__ = __abs__ = __neg__
+        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __add__
+        __truediv__ = __rtruediv__ = __pow__ = __rpow__ = __add__
+        __matmul__ = __rmatmul__ = __getitem__ = __add__
+        __lt__ = __le__ = __gt__ = __ge__ = __add__
 
 
 def attach(functions: Mapping[str, Callable[..., Any]]) -> None:
@@ -90,6 +123,6 @@ def _rows(self: Operand) -> Iterator[Operand]:
 
 def _no_assignment(self: Operand, key: Any, value: Any) -> NoReturn:
     raise TypeError(
-        "a tensor's elements cannot be assigned; build it with concat, or give"
-        " set_value the whole of it"
+        "a tensor's elements cannot be assigned; build a new tensor with concat, or"
+        " replace all of its data with set_value"
     )

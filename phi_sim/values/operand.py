@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .dtypes import DType
 from .meta import TensorMeta
 
-Self = TypeVar("Self", bound="Operand")
+if TYPE_CHECKING:
+    from phi_sim.methods import Methods
+else:
+    Methods = object
 
 
 class Size(list[int]):
@@ -23,16 +25,16 @@ class Size(list[int]):
         return not self == other
 
 
-class Operand:
+class Operand(Methods):
     """A value that ops take and return.
 
-    Its operators and its methods that run ops are in `phi_sim.methods`.
+    `phi_sim.methods` attaches its operators and the methods that run ops.
     """
 
     __slots__ = ()
-    __array_priority__ = 100  # so that `array + tensor` comes here
+    __array_priority__ = 100  # so that NumPy leaves `array + tensor` to us
 
-    # The block that a variable belongs to. A tensor goes where the call goes.
+    # The block that a variable belongs to. It is None for a tensor.
     _front_end: Any = None
 
     @property
@@ -71,27 +73,5 @@ class Operand:
             raise TypeError(f"the len() of {self.meta} is known only at run time")
         return self.meta.shape[0]
 
-    if TYPE_CHECKING:
 
-        def __getattr__(self, name: str) -> Callable[..., Any]: ...
-        def astype(self: Self, dtype: Any) -> Self: ...
-        def unbind(self: Self) -> list[Self]: ...
-        def __pos__(self: Self) -> Self: ...
-        def __neg__(self: Self) -> Self: ...
-        @property
-        def T(self: Self) -> Self: ...
-        def __iter__(self: Self) -> Iterator[Self]: ...
-        def __abs__(self: Self) -> Self: ...
-        def __add__(self: Self, other: Any) -> Self: ...
-        def __eq__(self: Self, other: Any) -> Self: ...  # type: ignore[override]
-        def __ne__(self: Self, other: Any) -> Self: ...  # type: ignore[override]
-
-        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __add__
-        __truediv__ = __rtruediv__ = __pow__ = __rpow__ = __add__
-        __matmul__ = __rmatmul__ = __getitem__ = __add__
-        __lt__ = __le__ = __gt__ = __ge__ = __add__
-
-    __hash__ = object.__hash__
-
-
-TYPED = (Operand, np.ndarray, np.generic)  # what has a dtype of its own
+TYPED = (Operand, np.ndarray, np.generic)  # values that have a dtype
