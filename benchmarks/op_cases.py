@@ -140,8 +140,8 @@ class _Pad(NamedTuple):
 
 
 def _pad(shape: Shape, widths: Shape, mode: str) -> _Pad:
-    pairs = [(0, 0)] * (len(shape) - len(widths)) + [(each, each) for each in widths]
-    flat = [each for each in reversed(widths) for _ in range(2)]
+    pairs = [(0, 0)] * (len(shape) - len(widths)) + [(width, width) for width in widths]
+    flat = [width for width in reversed(widths) for _ in range(2)]
     options = {"pad": flat, "mode": _PEER_MODES.get(mode, mode)}
     layout = ["NCL", "NCHW", "NCDHW"][len(widths) - 1]
     return _Pad(

@@ -43,7 +43,7 @@ else:
     __all__ += sorted({*core.__all__, *_functions})
 
     def __getattr__(name):
-        if name == "testing":  # which only its users should pay for
+        if name == "testing":  # imported on first use, as it is slow to import
             return import_module(f"{__name__}.testing")
         raise AttributeError(
             f"module {__name__!r} has no attribute {name!r}. It has only a few of"

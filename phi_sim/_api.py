@@ -1,4 +1,4 @@
-"""What Paddle's Python functions do that the YAML cannot say.
+"""The behaviour of Paddle's Python functions that the YAML cannot describe.
 
 `name` is accepted, as in Paddle, and has no effect. A function without a docstring
 takes that of the generated one.
@@ -63,7 +63,7 @@ __all__ = [
 ]
 
 
-# They serve indexing and composites.
+# Only indexing and composites use these.
 _NOT_EXPORTED = {"conj", "get_item", "reduce_as"}
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -123,7 +123,7 @@ greater_than, greater_equal = map(_binary, (ops.greater_than, ops.greater_equal)
 
 
 def sizes_from(place: int) -> Callable[[_Function], _Function]:
-    """Let a list of sizes at this place be given one by one, as in `ones(2, 3)`."""
+    """Accept the sizes at this position as separate arguments, as in `ones(2, 3)`."""
 
     def decorate(function: Any) -> Any:
         @functools.wraps(function)
@@ -138,7 +138,7 @@ def sizes_from(place: int) -> Callable[[_Function], _Function]:
 
 
 def _are_sizes(given: Sequence[Any]) -> bool:
-    return all(isinstance(each, (int, np.integer, Operand)) for each in given)
+    return all(isinstance(size, (int, np.integer, Operand)) for size in given)
 
 
 def tile(
@@ -187,7 +187,7 @@ def pow(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
 
 
 def _in_float32(x: Any, y: Any, numbers: tuple[type, ...]) -> tuple[Any, Any]:
-    """An integer tensor beside one of these Python numbers is float32, as in Paddle."""
+    """Cast an integer tensor to float32 if the other is such a number, as in Paddle."""
 
     def beside(tensor: Any, other: Any) -> Any:
         is_whole = isinstance(tensor, TYPED) and category(tensor.dtype) < 2
@@ -219,7 +219,7 @@ def matmul(
 
 
 def as_operand(x: Any, what: str, beside: Any = None) -> Operand:
-    """`x` as an op would take it, beside another of its inputs."""
+    """`x` as an op would take it, if `beside` is another of its inputs."""
     if isinstance(x, Operand):
         return x
     require_constant(x, what)
@@ -277,7 +277,7 @@ def split(
     axis: ScalarLike = 0,
     name: str | None = None,
 ) -> list[Tensor]:
-    """Cut `x` along `axis` into so many equal parts, or into parts of these sizes."""
+    """Cut `x` along `axis` into this many equal parts, or into parts of these sizes."""
     parts: Any = num_or_sections
     is_count = isinstance(parts, (int, float)) or getattr(parts, "ndim", None) == 0
     if is_count and isinstance(parts, (Tensor, np.ndarray)):
@@ -341,7 +341,7 @@ def to_padded_tensor(
 
 
 def _unrounded(x: Any, what: str) -> Any:
-    """Python numbers in 64 bits, for an op that is told which dtype to give."""
+    """Python numbers in 64 bits, for an op that has a `dtype` argument."""
     if type(x) is Tensor or not is_literal(x):
         return x
     require_constant(x, what)

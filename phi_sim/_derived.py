@@ -1,4 +1,4 @@
-"""Paddle's functions that are a few lines over the ops, and need no YAML."""
+"""Paddle's functions that are built from other ops, and need no YAML."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def mean(
     count: Any
     if x.size > 0 and total.size > 0:
         count = x.size // total.size
-    else:  # which a program knows only at run time
+    else:  # a program knows the count only at run time
         count = _api.sum(_filled_like(x, 1, "int64"), axis, None, keepdim)
         count = count.astype(total.dtype)
     quotient = _api.divide(total, count)
@@ -87,13 +87,13 @@ def arange(
 ) -> Tensor:
     """From `start` up to `end`, or from 0 up to `start`: int64, or float32 for floats."""
     given = (0, start, step) if end is None else (start, end, step)
-    numbers = [_real_number(each) for each in given]
+    numbers = [_real_number(number) for number in given]
     if numbers[2] == 0:
         raise ValueError("arange: step cannot be 0")
     if dtype is None:
-        dtype = "int64" if all(type(each) is int for each in numbers) else "float32"
+        dtype = "int64" if all(type(number) is int for number in numbers) else "float32"
     steps = np.arange(*numbers)
-    if as_dtype(dtype, "arange: dtype") == "float32":  # in which Paddle also counts
+    if as_dtype(dtype, "arange: dtype") == "float32":  # Paddle also counts in float32
         count = len(np.arange(*np.array(numbers, "float32")))
         steps = numbers[0] + numbers[2] * np.arange(count)
     return clone(to_tensor(steps, dtype))

@@ -1,4 +1,4 @@
-"""In a checkout, imports `generated/` under this name. A wheel holds it here."""
+"""In a checkout, imports `generated/` under this name. A wheel installs it here."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The registry of the built-in ops, which is that of this project's own YAML."""
+"""The registry of the built-in ops, which are generated from this project's YAML."""
 
 from importlib import import_module
 

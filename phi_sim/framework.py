@@ -59,7 +59,7 @@ __all__ = [
 
 
 class OpInfo(RegisteredOp):
-    """All that is registered for one op, and the way to call it."""
+    """Everything that is registered for one op. `call` runs it."""
 
     registry: OpRegistry
 

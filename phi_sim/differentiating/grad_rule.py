@@ -13,7 +13,6 @@ from phi_sim.registry.projects import BUILT_IN_OPS
 from phi_sim.running.inference import InferredOp
 from phi_sim.schema.attributes import from_stored, to_stored
 from phi_sim.schema.desc import GRAD, DTypeOf, OpDesc
-from phi_sim.schema.proto import REQUIRED
 from phi_sim.values.dtypes import CODE_OF_DTYPE, DIFFERENTIABLE, UNDEFINED_CODE
 from phi_sim.values.errors import ImplementationError, MissingImplementationError
 
@@ -39,22 +38,22 @@ class GradRule:
 
 
 class Gradient(NamedTuple):
-    """How gradients pass an op."""
+    """How gradients flow through an op."""
 
     rule: GradRule | None = None
-    # The places of the inputs that they must reach, even if no rule takes them there.
+    # The positions of the inputs that need a gradient, even if no rule computes it.
     inputs: frozenset[int] = frozenset()
     # The inputs and the outputs whose data is needed for that.
     saved_inputs: tuple[int, ...] = ()
     saved_outputs: tuple[int, ...] = ()
-    composite: Function | None = None  # which stands in for a rule
+    composite: Function | None = None  # used instead of a rule
 
 
 _gradients: WeakKeyDictionary[InferredOp, Gradient] = WeakKeyDictionary()
 
 
 def gradient_of(op: InferredOp) -> Gradient:
-    """Worked out once for each inferred op, which equal calls share."""
+    """Computed once for each inferred op. Equal calls share the result."""
     found = _gradients.get(op)
     if found is None:
         found = _gradients[op] = _gradient(op)
@@ -89,13 +88,9 @@ def find_composite(info: RegisteredOp) -> Function | None:
 
 
 def grad_rule(op: InferredOp) -> GradRule | None:
-    """Run the maker on a description whose variables are named by their places."""
+    """Run the maker on a description whose variables are named by position."""
     info = op.info
-    attrs = {
-        name: to_stored(info.attrs[name], value)
-        for name, value in op.attrs.items()
-        if value is not REQUIRED
-    }
+    attrs = op.stored_attrs()
     for name in op.attrs.keys() - attrs.keys():  # only an input gives these
         attrs[name] = to_stored(info.attrs[name], op.values[name])
     inputs = _named(op.slots, 0)

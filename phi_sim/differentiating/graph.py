@@ -14,14 +14,14 @@ from phi_sim.values.meta import TensorMeta
 from .private_ops import nest, unbind
 
 Edge: TypeAlias = tuple["Node", int]  # one output of a node
-Route: TypeAlias = dict["Node", list[bool]]  # the nodes to pass, and by which edges
+Route: TypeAlias = dict["Node", list[bool]]  # the nodes to visit, and their used edges
 
 _serials = itertools.count()
 _serial_of = operator.attrgetter("serial")
 
 
 class Node:
-    """Something that made values from those that `edges` lead to. A leaf has none."""
+    """An operation on the values that `edges` lead to. A leaf has no edges."""
 
     __slots__ = ("edges", "metas", "serial")
 
@@ -30,7 +30,7 @@ class Node:
     ) -> None:
         self.edges = edges
         self.metas = metas
-        self.serial = next(_serials)  # later than all that it depends on
+        self.serial = next(_serials)  # larger than those of its ancestors
 
     @property
     def name(self) -> str:
@@ -39,7 +39,7 @@ class Node:
     def backward(
         self, front: FrontEnd, grads: list[Any], needed: list[bool]
     ) -> list[tuple[int, Any]]:
-        """From each output's gradient or None, those of the needed edges, by index."""
+        """The gradients of the needed edges, by index. `grads` may contain None."""
         raise NotImplementedError
 
     def release(self) -> None:
@@ -102,7 +102,7 @@ def propagate(
 
 
 def add_gradients(front: FrontEnd, first: Any, second: Any) -> Any:
-    """The sum, by whichever op the operands have been given as their `+`."""
+    """The sum of two gradients, dense or nested."""
     if not first.is_nested:
         return first + second
     members = zip(unbind(front, first), unbind(front, second), strict=True)

@@ -1,4 +1,4 @@
-"""An op as a node of the graph, which its grad op carries gradients through."""
+"""An op as a node of the graph. Its grad op computes the gradients."""
 
 from __future__ import annotations
 
@@ -116,11 +116,11 @@ def _through_composite(
 
 
 class _Tracer:
-    """A front end that passes ops on to another, and makes a graph of its own."""
+    """A front end that forwards ops to another one, and records its own graph."""
 
     def __init__(self, front: FrontEnd) -> None:
         self._front = front
-        # By id, as `==` is an op. The operand is kept, so that its id stays its own.
+        # By id, as `==` is an op. The operand is kept, so that its id is not reused.
         self._watched: dict[int, tuple[Any, Edge]] = {}
 
     def watch(self, operand: Any, edge: Edge) -> Edge:
@@ -140,7 +140,7 @@ class _Tracer:
     ) -> Outputs[Any]:
         outputs = self._front.apply(info, slots, operands, attrs)
         op = infer(
-            info, slots, [each.meta for each in operands], attrs, is_runtime=False
+            info, slots, [operand.meta for operand in operands], attrs, is_runtime=False
         )
         node = _Traced(op, list(map(self.edge_of, operands)))
         node.front, node.values = self._front, [*operands, *outputs.values]

@@ -1,7 +1,7 @@
-"""The private ops that the front ends need whatever the YAML declares.
+"""The private ops that the front ends need, whatever the YAML declares.
 
-They pack and unpack nested tensors, copy, and make the seeds of gradients. Being ops,
-they run in both front ends and differentiate to any order.
+They pack and unpack nested tensors, copy, and make the seeds of gradients. They are
+ops, so they run in both front ends and differentiate to any order.
 """
 
 from __future__ import annotations

@@ -135,7 +135,7 @@ def _gradients(
     targets: Collection[Edge],
     retain_graph: bool,
 ) -> dict[Edge, Tensor]:
-    """The targets' gradients, in memory of their own."""
+    """The targets' gradients, in memory that nothing else shares."""
     found = propagate(EAGER, seeds, route, targets, release=not retain_graph)
     grads = {}
     for edge, total in found.items():
@@ -149,11 +149,11 @@ def _tensors(given: Any, what: str) -> Sequence[Tensor]:
     if isinstance(given, Tensor):
         return [given]
     tensors = given if isinstance(given, (list, tuple)) else [given]
-    for each in tensors:
-        if not isinstance(each, Tensor):
+    for tensor in tensors:
+        if not isinstance(tensor, Tensor):
             raise TypeError(
                 f"grad: {what} must be eager tensors (a program has static.gradients);"
-                f" got {show(each)}"
+                f" got {show(tensor)}"
             )
     if not tensors:
         raise ValueError(f"grad: {what} must hold at least one tensor; got {given!r}")

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from phi_sim.running.front_end import Outputs, grad_enabled
+from phi_sim.registry.ops import RegisteredOp
+from phi_sim.running.binding import bind
+from phi_sim.running.front_end import FrontEnd, Outputs, grad_enabled
 from phi_sim.running.in_place import in_place_pairs, is_view
 from phi_sim.running.inference import InferredOp
-from phi_sim.running.kernel_call import KernelCall
-from phi_sim.running.runner import Runner
-from phi_sim.values.dtypes import Array
+from phi_sim.running.kernel_call import KernelCall, prepare
 from phi_sim.values.errors import GradientError
 from phi_sim.values.meta import meta_of
 
@@ -21,9 +21,33 @@ from .tape import Recorded, attach, edge_of
 from .tensor import Tensor, borrow, wrap
 
 
-class Eager(Runner):
-    def borrow(self, array: Array) -> Tensor:
-        return borrow(array)
+class Eager:
+    def call(
+        self,
+        info: RegisteredOp,
+        inputs: Mapping[str, Any],
+        attrs: Mapping[str, Any],
+        in_place: bool = False,
+    ) -> Outputs[Any]:
+        """Run the op, or append it to the program that the call belongs to."""
+        program, slots, operands, checked = bind(info, inputs, attrs, borrow)
+        front: FrontEnd = program or self
+        if in_place:
+            return front.apply_in_place(info, slots, operands, checked)
+        return front.apply(info, slots, operands, checked)
+
+    def apply(
+        self,
+        info: RegisteredOp,
+        slots: Sequence[str],
+        operands: list[Any],
+        attrs: dict[str, Any],
+        wanted: Collection[str] | None = None,
+    ) -> Outputs[Any]:
+        data = []
+        for operand in operands:  # before Python 3.12, faster than a comprehension
+            data.append(operand._data)
+        return self.run(prepare(info, slots, data, attrs), operands, data, wanted)
 
     def run(
         self,
@@ -49,9 +73,15 @@ class Eager(Runner):
             _attach_results(node, results)
         return Outputs(op.output_slots, results)
 
-    def run_in_place(
-        self, call: KernelCall, operands: list[Tensor], data: list[Any]
-    ) -> Outputs[Tensor]:
+    def apply_in_place(
+        self,
+        info: RegisteredOp,
+        slots: Sequence[str],
+        operands: list[Any],
+        attrs: dict[str, Any],
+    ) -> Outputs[Any]:
+        data = [operand._data for operand in operands]
+        call = prepare(info, slots, data, attrs)
         op, recording = call.op, grad_enabled.get()
         pairs = in_place_pairs(op)
         for place, _ in pairs if recording else ():
@@ -87,7 +117,7 @@ def run_step(
     may_record: bool,
     wanted: Collection[str] | None = None,
 ) -> Outputs[Tensor]:
-    """`EAGER.run`, which records no gradient unless `may_record`."""
+    """Like `EAGER.run`, but it records gradients only if `may_record`."""
     with GradMode(may_record and grad_enabled.get()):
         return EAGER.run(step, operands, data, wanted)
 

@@ -52,7 +52,7 @@ class GradMode:
     def _resume_inside(
         self, inner: Generator[Any, Any, Any]
     ) -> Generator[Any, Any, Any]:
-        """Run `inner` in this mode, and its consumer in its own."""
+        """Run `inner` in this mode, without changing the mode of its consumer."""
         resume: Callable[[Any], Any] = inner.send
         value = None
         while True:

@@ -1,4 +1,4 @@
-"""Making nested tensors, and taking them apart."""
+"""Creating and splitting nested tensors."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _type_literals(members: list[Any]) -> list[Any]:
     }
     if not read:
         return members
-    typed = [each.dtype for each in members if isinstance(each, (Operand, np.ndarray))]
+    typed = [m.dtype for m in members if isinstance(m, (Operand, np.ndarray))]
     written = [array.dtype for array in read.values() if array.size]
     dtype = max([*typed[:1], *written], key=category, default=as_dtype("float32"))
     return [_in_dtype(m, dtype) if i in read else m for i, m in enumerate(members)]

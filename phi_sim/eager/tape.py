@@ -1,4 +1,4 @@
-"""The nodes that eager ops leave behind, with the data that their gradients need."""
+"""The nodes that eager ops record, with the data that their gradients need."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Leaf(Node):
 
 
 class Overwritten(Node):
-    """Stands for a tensor whose memory a recorded op changed through another view."""
+    """Represents a tensor whose memory a recorded op changed through another view."""
 
     __slots__ = ()
 
@@ -65,7 +65,7 @@ class Recorded(OpNode):
     def save(self, place: int, tensor: Tensor, *, copy: bool = False) -> None:
         assert self.saved is not None
         edge = edge_of(tensor) if place < len(self.edges) else None
-        if copy or tensor._borrowed:  # no version counts a user's writes to an array
+        if copy or tensor._borrowed:  # writes to a user's array are not tracked
             self.saved[place] = Saved(tensor._data.copy(), edge, Version(), 0)
         else:
             version = tensor._version
@@ -77,7 +77,7 @@ class Recorded(OpNode):
         if self.saved is None:
             raise GradientError(
                 f"{self.op.info.name}: this part of the graph was freed by an earlier"
-                " backward() or grad(). Pass retain_graph=True to that one"
+                " backward() or grad(). Pass retain_graph=True to that call"
             )
         return OpNode.backward(self, front, grads, needed)
 
@@ -119,14 +119,14 @@ def attach(tensor: Tensor, edge: Edge | None) -> None:
 
 
 def retain_grads(self: Tensor) -> None:
-    """Have `backward` fill the `grad` of this tensor, though an op has made it."""
+    """Make `backward` fill the `grad` of this tensor, although it is not a leaf."""
     self._retains_grads = True
     if self._edge is not None and isinstance(node := self._edge[0], Recorded):
         node.retained += (weakref.ref(self),)
 
 
 def grad_holders(nodes: list[Node]) -> dict[Edge, Tensor | None]:
-    """The tensors that get a `grad`: leaves, None if they are gone, and the retained."""
+    """The tensors that get a `grad`: retained ones, and leaves (None if freed)."""
     holders: dict[Edge, Tensor | None] = {}
     for node in nodes:
         if isinstance(node, Leaf):

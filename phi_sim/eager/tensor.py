@@ -40,7 +40,7 @@ class Views:
     def __init__(self, base: Tensor) -> None:
         self.base = weakref.ref(base)
         # Each recorded write makes a new list, of the written tensor's edge. A view
-        # that holds another list has been changed behind its back.
+        # that holds another list was changed through another view.
         self.last_write: Sequence[Edge | None] = ()
 
 
@@ -55,7 +55,7 @@ class Tensor(Operand):
     _retains_grads = False
     _edge: Edge | None = None  # where its gradient goes
     _views: Views | None = None
-    _seen_write: Sequence[Edge | None] = ()  # the `Views.last_write` that it knows of
+    _seen_write: Sequence[Edge | None] = ()  # the last `Views.last_write` it saw
     _borrowed = False  # whether the memory is a user's array
     _shared_version: Version | None = None
 
@@ -88,7 +88,7 @@ class Tensor(Operand):
 
     @property
     def grad(self) -> Tensor | None:
-        """The sum of the gradients that `backward` has brought here, if it is a leaf."""
+        """The sum of the gradients that `backward` has computed for this leaf."""
         return self._grad
 
     @grad.setter
@@ -270,7 +270,9 @@ def to_tensor(data: Any, dtype: Any = None, stop_gradient: bool = True) -> Tenso
         data = data._data
     wanted = None if dtype is None else as_dtype(dtype, "to_tensor: dtype")
     if isinstance(data, NestedArray):
-        members = [copy_as(each, wanted, "to_tensor: data") for each in data.members]
+        members = [
+            copy_as(member, wanted, "to_tensor: data") for member in data.members
+        ]
         tensor = Tensor(NestedArray(members))
     else:
         tensor = Tensor(copy_as(data, wanted, "to_tensor: data"))

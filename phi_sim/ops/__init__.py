@@ -1,8 +1,8 @@
 """The built-in ops.
 
 A family's module holds its infer-meta functions (which also check the arguments), CPU
-kernels, signatures, references and samples. `tuned` holds faster ways to the same
-results, for large arrays.
+kernels, signatures, references and samples. `tuned` holds faster versions of
+some kernels, for large arrays.
 """
 
 from phi_sim.registry.library import BUILT_IN as library

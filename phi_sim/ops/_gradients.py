@@ -1,7 +1,7 @@
 """What the grad kernels and the composites of several families share.
 
-A composite says a grad kernel again in ops, so that it can be differentiated. Its first
-parameter, `ops`, is the generated package.
+A composite is a grad kernel written with ops, so that it can be differentiated. Its
+first parameter, `ops`, is the generated package.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from phi_sim.core import Array
+from phi_sim.core import Array, TensorMeta
 from phi_sim.values.convert import convert
 
 from ._broadcasting import sum_to
@@ -26,13 +26,15 @@ def conj(array: Any) -> Any:
 
 
 def conjugated(ops: Any, x: Any) -> Any:
-    """As `conj`, in a composite."""
+    """Like `conj`, in a composite."""
     return ops.conj(x) if x is not None and x.dtype.kind == "c" else x
 
 
 @np.errstate(all="ignore")
-def reduced(wanted: Wanted, *inputs: tuple[Array, Callable[[], Any]]) -> Gradients:
-    """For each (input, broadcast gradient), that gradient in the input's meta."""
+def reduced(
+    wanted: Wanted, *inputs: tuple[Array | TensorMeta, Callable[[], Any]]
+) -> Gradients:
+    """For each (input, broadcast gradient), the gradient in the input's shape and dtype."""
     return tuple(
         (
             convert(sum_to(np.asarray(gradient()), like.shape), like.dtype)

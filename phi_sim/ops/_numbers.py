@@ -31,7 +31,7 @@ def accumulator(dtype: DType) -> DType:
 
 
 def inexact(dtype: DType) -> DType:
-    """The dtype of a result that is seldom whole: for integers float32, as in Paddle."""
+    """The dtype of a fractional result. Integers give float32, as in Paddle."""
     return dtype if category(dtype) > 1 else np.dtype("float32")
 
 

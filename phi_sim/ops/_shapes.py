@@ -17,7 +17,7 @@ def align(first: Shape, second: Shape) -> tuple[Shape, Shape]:
 
 
 def broadcast_shape(x: Shape, y: Shape) -> Shape:
-    """NumPy's rule. An unknown size is taken to fit a known one."""
+    """NumPy's rule. An unknown size is assumed to match a known one."""
     shape = []
     for ours, theirs in zip(*align(x, y), strict=True):
         if ours == 1 or (ours == -1 and theirs != 1):
@@ -33,7 +33,7 @@ def broadcast_shape(x: Shape, y: Shape) -> Shape:
 
 @lru_cache(maxsize=1024)
 def split_axes(shape: Shape, repeat_times: Shape) -> tuple[Shape, Shape, Shape]:
-    """For tile: its shape, that with each axis as (copies, size), and as (1, size)."""
+    """tile's output shape, then with each axis split as (copies, size) and (1, size)."""
     axes = list(zip(*align(shape, repeat_times), strict=True))
     tiled = tuple(size * copies for size, copies in axes)
     halves = [half for size, copies in axes for half in ((copies, 1), (size, size))]

@@ -6,8 +6,9 @@ a real input gets the real part.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +27,7 @@ from phi_sim.values.dtypes import Number, category
 
 from . import library
 from ._broadcasting import sum_to
-from ._gradients import Gradients, Optional, Wanted, conj, conjugated
+from ._gradients import Gradients, Optional, Wanted, conj, conjugated, reduced
 from ._numbers import accumulator, constant
 from ._sampling import broadcast_pairs, uniform
 from ._shapes import broadcast_shape
@@ -74,10 +75,7 @@ def multiply(x: Array, y: Array) -> Array:
 def add_grad(
     x: TensorMeta, y: TensorMeta, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
-    return tuple(
-        convert(sum_to(out_grad, like.shape), like.dtype) if want else None
-        for like, want in zip((x, y), wanted, strict=True)
-    )
+    return reduced(wanted, (x, lambda: out_grad), (y, lambda: out_grad))
 
 
 @library.register_kernel("subtract_grad", INEXACT_DTYPES)
@@ -129,42 +127,30 @@ def multiply_triple_grad(
     *,
     wanted: Wanted = (True,) * 5,
 ) -> Gradients:
-    return _gradients(
-        dout,
-        wanted,
-        (x, [(ddout_grad, conj(ddy))]),
-        (y, [(ddout_grad, conj(ddx))]),
-        (dout, [(dx_grad, ddy), (dy_grad, ddx)]),
-        (ddx, [(dout, conj(dy_grad)), (ddout_grad, conj(y))]),
-        (ddy, [(dout, conj(dx_grad)), (ddout_grad, conj(x))]),
-    )
+    grads = (dx_grad, dy_grad, ddout_grad)
+    return _gradients(dout, wanted, *_third_order(conj, x, y, dout, ddx, ddy, *grads))
 
 
 @library.register("composite", "multiply_triple_grad")
-def multiply_triple_grad_composite(
-    ops: Any,
-    x: Any,
-    y: Any,
-    dout: Any,
-    ddx: Any,
-    ddy: Any,
-    dx_grad: Any,
-    dy_grad: Any,
-    ddout_grad: Any,
-) -> tuple[Any, ...]:
-    def total(like: Any, *products: tuple[Any, Any]) -> Any:
+def multiply_triple_grad_composite(ops: Any, *arguments: Any) -> tuple[Any, ...]:
+    def total(like: Any, products: _Sum) -> Any:
         terms = [a * b for a, b in products if a is not None and b is not None]
         is_zero = like is None or not terms
         return None if is_zero else ops.reduce_as(reduce(ops.add, terms), like)
 
-    bar = partial(conjugated, ops)
-    return (
-        total(x, (ddout_grad, bar(ddy))),
-        total(y, (ddout_grad, bar(ddx))),
-        total(dout, (dx_grad, ddy), (dy_grad, ddx)),
-        total(ddx, (dout, bar(dy_grad)), (ddout_grad, bar(y))),
-        total(ddy, (dout, bar(dx_grad)), (ddout_grad, bar(x))),
-    )
+    return tuple(starmap(total, _third_order(partial(conjugated, ops), *arguments)))
+
+
+def _third_order(bar: Callable[[Any], Any], *arguments: Any) -> list[tuple[Any, _Sum]]:
+    """Each input of multiply_triple_grad, with its gradient. `bar` conjugates."""
+    x, y, dout, ddx, ddy, dx_grad, dy_grad, ddout_grad = arguments
+    return [
+        (x, [(ddout_grad, bar(ddy))]),
+        (y, [(ddout_grad, bar(ddx))]),
+        (dout, [(dx_grad, ddy), (dy_grad, ddx)]),
+        (ddx, [(dout, bar(dy_grad)), (ddout_grad, bar(y))]),
+        (ddy, [(dout, bar(dx_grad)), (ddout_grad, bar(x))]),
+    ]
 
 
 def _gradients(out: Array, wanted: Wanted, *inputs: tuple[Optional, _Sum]) -> Gradients:

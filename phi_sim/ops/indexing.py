@@ -18,7 +18,7 @@ from ._sampling import uniform
 def _key(
     starts: Shape, ends: Shape, steps: Shape, decrease_axes: Shape
 ) -> tuple[Any, ...]:
-    """NumPy's index, less the new axes. The ellipsis keeps one element an array."""
+    """NumPy's index, without new axes. The ellipsis keeps one element an array."""
     slices = enumerate(map(slice, starts, ends, steps))
     return (*(s.start if axis in decrease_axes else s for axis, s in slices), ...)
 
@@ -46,7 +46,7 @@ def get_item_meta(
         elif size != -1 and not -size <= entry < size:
             raise IndexError(f"index {entry} is out of range for axis {axis} of {x}")
     rank = len(shape) + len(none_axes)
-    for axis in sorted(normalize_axis(each, rank) for each in none_axes):
+    for axis in sorted(normalize_axis(index, rank) for index in none_axes):
         shape.insert(axis, 1)
     return TensorMeta(tuple(shape), x.dtype)
 

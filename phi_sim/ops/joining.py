@@ -18,17 +18,17 @@ from ._sampling import uniform
 def concat_meta(x: list[TensorMeta], axis: int) -> TensorMeta:
     first = x[0]
     _require_axes(first)
-    for index, each in enumerate(x):
-        given = f"got {first} at 0 and {each} at {index}"
-        if each.dtype != first.dtype:
+    for index, meta in enumerate(x):
+        given = f"got {first} at 0 and {meta} at {index}"
+        if meta.dtype != first.dtype:
             raise TypeError(f"the tensors of x must have one dtype; {given}")
-        if each.ndim != first.ndim:
+        if meta.ndim != first.ndim:
             raise ValueError(f"the tensors of x must have one rank; {given}")
     if axis is UNKNOWN:
         return TensorMeta((-1,) * first.ndim, first.dtype)
     axis = normalize_axis(axis, first.ndim)
     shape = []
-    for other, sizes in enumerate(zip(*(each.shape for each in x), strict=True)):
+    for other, sizes in enumerate(zip(*(meta.shape for meta in x), strict=True)):
         if other != axis and len(set(sizes) - {-1}) > 1:
             raise ValueError(
                 f"the tensors of x may differ only on axis {axis};"
@@ -49,12 +49,12 @@ def concat(x: list[Array], axis: int) -> Array:
 
 @library.register_kernel("concat_grad", ALL_DTYPES)
 def concat_grad(x: list[TensorMeta], out_grad: Array, axis: int) -> list[Array]:
-    return split(out_grad, tuple(each.shape[axis] for each in x), axis)
+    return split(out_grad, tuple(meta.shape[axis] for meta in x), axis)
 
 
 @register_reference("concat")
 def concat_reference(x: list[Array], axis: int = 0) -> Array:
-    slices = [each for array in x for each in np.moveaxis(array, axis, 0)]
+    slices = [row for array in x for row in np.moveaxis(array, axis, 0)]
     return np.stack(slices, axis) if slices else x[0]
 
 
@@ -65,7 +65,7 @@ def concat_samples() -> Samples:
 
 
 def resolve_sections(sections: Shape, size: int) -> Shape:
-    """The sections of an axis of this size, with their -1 worked out if it can be."""
+    """The sections of an axis of this size, with -1 resolved if possible."""
     known = [section for section in sections if section is not UNKNOWN]
     if not sections or known.count(-1) > 1 or min(known, default=0) < -1:
         raise ValueError(

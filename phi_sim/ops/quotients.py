@@ -14,6 +14,7 @@ from ._gradients import Gradients, Wanted, conj, conjugated, reduced
 from ._numbers import inexact, widened
 from ._sampling import broadcast_pairs, uniform
 from ._shapes import broadcast_shape
+from .arithmetic import elementwise_meta
 
 
 @library.register_infer_meta("DivideInferMeta")
@@ -33,7 +34,7 @@ def divide(x: Array, y: Array) -> Array:
 def divide_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
-    top, bottom, dout = (widened(each, out_grad.dtype) for each in (x, y, out_grad))
+    top, bottom, dout = (widened(array, out_grad.dtype) for array in (x, y, out_grad))
     return reduced(
         wanted,
         (x, lambda: dout / conj(bottom)),
@@ -61,9 +62,7 @@ register_samples("divide")(broadcast_pairs)
 def pow_meta(x: TensorMeta, y: TensorMeta) -> TensorMeta:
     if x.dtype.kind == y.dtype.kind == "b":
         raise TypeError("x and y cannot both be bool")
-    return TensorMeta(
-        broadcast_shape(x.shape, y.shape), promote_types(x.dtype, y.dtype)
-    )
+    return elementwise_meta(x, y)
 
 
 @library.register_kernel("pow", ALL_DTYPES)
@@ -86,7 +85,7 @@ def pow_(x: Array, y: Array) -> Array:
 def pow_grad(
     x: Array, y: Array, out_grad: Array, *, wanted: Wanted = (True, True)
 ) -> Gradients:
-    base, power, dout = (widened(each, out_grad.dtype) for each in (x, y, out_grad))
+    base, power, dout = (widened(array, out_grad.dtype) for array in (x, y, out_grad))
     lower = power - 1 + ((base == 0) & (power == 0))
     return reduced(
         wanted,

@@ -31,7 +31,7 @@ def summed_axes(axis: Shape, rank: int) -> set[int]:
     """The known axes that `axis` names; all if it is empty. 0-d counts as rank 1."""
     if not axis:
         return set(range(rank))
-    known = [normalize_axis(each, rank or 1) for each in axis if each is not UNKNOWN]
+    known = [normalize_axis(index, rank or 1) for index in axis if index is not UNKNOWN]
     if len(set(known)) < len(known) or len(axis) > (rank or 1):
         raise ValueError(f"axis must name each axis at most once; got {list(axis)}")
     return set(known)
@@ -62,7 +62,7 @@ def sum_meta(
 
 
 def _unknown(axis: Shape) -> bool:
-    return any(each is UNKNOWN for each in axis)
+    return any(index is UNKNOWN for index in axis)
 
 
 @library.register_kernel("sum", ALL_DTYPES)

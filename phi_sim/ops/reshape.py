@@ -45,7 +45,7 @@ def _resolve_nonempty(x: Shape, shape: Shape) -> Shape | None:
         return None
     copied = {axis for axis, size in enumerate(shape) if size == 0}
     sizes = tuple(size or x[axis] for axis, size in enumerate(shape))
-    # A copied size stands on both sides, so it need not be known.
+    # A copied size is on both sides, so it need not be known.
     rest = [size for axis, size in enumerate(x) if axis not in copied]
     if -1 in rest or any(size is UNKNOWN for size in shape):
         return sizes
@@ -59,7 +59,7 @@ def _resolve_nonempty(x: Shape, shape: Shape) -> Shape | None:
 
 
 def _resolve_empty(x: Shape, shape: Shape) -> Shape | None:
-    """Here a 0 is a size. Beside one, -1 is inferred from the sizes that are not 0."""
+    """Here a 0 is a size. With a 0, -1 is inferred from the sizes that are not 0."""
     if any(size is UNKNOWN for size in shape):
         return shape
     if -1 not in shape:

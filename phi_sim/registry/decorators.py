@@ -2,41 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from phi_sim.schema.signature import SignatureFunction
-from phi_sim.values.dtypes import ALL_DTYPES
 from phi_sim.values.kernel_key import ANY, CPU
 
 from .importing import importing_file
-from .library import F, Function, Library, all_entries
+from .library import Function, Library, all_entries
 from .projects import BUILT_IN_OPS, GLOBAL, owners
 
 _running: ContextVar[Library | None] = ContextVar("running_library", default=None)
 
-
-def register_kernel(
-    name: str,
-    dtypes: Iterable[Any] = ALL_DTYPES,
-    *,
-    backend: str = CPU,
-    layout: str = ANY,
-) -> Callable[[F], F]:
-    """Like `Library.register_kernel`, for the project that is being imported."""
-    return GLOBAL.register_kernel(name, dtypes, backend=backend, layout=layout)
-
-
-def register_infer_meta(name: str) -> Callable[[F], F]:
-    """Like `Library.register_infer_meta`, for the project that is being imported."""
-    return GLOBAL.register_infer_meta(name)
-
-
-def register_signature(op_type: str) -> Callable[[F], F]:
-    """Like `Library.register_signature`, for the project that is being imported."""
-    return GLOBAL.register_signature(op_type)
+# They register for the project whose module is being imported.
+register_kernel = GLOBAL.register_kernel
+register_infer_meta = GLOBAL.register_infer_meta
+register_signature = GLOBAL.register_signature
 
 
 def get_kernel(

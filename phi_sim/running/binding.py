@@ -46,8 +46,8 @@ def bind(
                 slots.append(slot)
                 operands.append(value)
                 continue
-            for each in _tensors(info, slot, value, inputs):
-                operand = each if isinstance(each, Operand) else borrow(each)
+            for entry in _tensors(info, slot, value, inputs):
+                operand = entry if isinstance(entry, Operand) else borrow(entry)
                 program = program or operand._front_end
                 slots.append(slot)
                 operands.append(operand)
@@ -61,9 +61,11 @@ def bind(
                 for operand in value.operands:
                     program = program or operand._front_end
                 value, carried = _into_carrier(info, attr, value)
-                for slot, each in carried:
+                for slot, entry in carried:
                     slots.append(slot)
-                    operands.append(each if isinstance(each, Operand) else borrow(each))
+                    operands.append(
+                        entry if isinstance(entry, Operand) else borrow(entry)
+                    )
             values[name] = value
     except OP_ERRORS as error:
         name_the_op(info.name, error)
@@ -82,11 +84,11 @@ def require_constant(data: Any, what: str) -> None:
         _report_lost_gradient(data, what)
     if not isinstance(data, (list, tuple)) or set(map(type, data)).issubset(NUMBERS):
         return
-    for each in data:
-        if not isinstance(each, Operand):
-            require_constant(each, what)
-        elif each._front_end or (grad_enabled.get() and not each.stop_gradient):
-            lost = "variable" if each._front_end else "tensor that needs a gradient"
+    for entry in data:
+        if not isinstance(entry, Operand):
+            require_constant(entry, what)
+        elif entry._front_end or (grad_enabled.get() and not entry.stop_gradient):
+            lost = "variable" if entry._front_end else "tensor that needs a gradient"
             raise TypeError(
                 f"{what} must be one tensor; got a list that holds a {lost}. Join the"
                 " entries with concat, after a reshape if they need a new axis"
@@ -130,7 +132,7 @@ def _tensors(
         return [_tensor(declared, value, inputs)]
     if not isinstance(value, (list, tuple)):
         raise TypeError(f"{declared.arg} must be a list of tensors; got {show(value)}")
-    return [_tensor(declared, each, inputs) for each in value]
+    return [_tensor(declared, entry, inputs) for entry in value]
 
 
 def _tensor(
@@ -140,11 +142,11 @@ def _tensor(
         return value
     require_constant(value, declared.arg)
     if is_literal(value):
-        # Python numbers have no dtype of their own, so they follow the first that has.
+        # Python numbers have no dtype of their own, so they follow the first typed input.
         for given in inputs.values():
-            for each in given if isinstance(given, (list, tuple)) else [given]:
-                if isinstance(each, TYPED):
-                    return as_array(value, declared.arg, each.dtype)
+            for entry in given if isinstance(given, (list, tuple)) else [given]:
+                if isinstance(entry, TYPED):
+                    return as_array(value, declared.arg, entry.dtype)
     return as_array(value, declared.arg)
 
 

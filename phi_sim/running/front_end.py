@@ -1,4 +1,4 @@
-"""What a front end provides, and the settings that steer both."""
+"""What a front end provides, and the settings that both front ends read."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Outputs(Generic[T]):
 class FrontEnd(Protocol):
     """Takes checked arguments: `slots[i]` is the input that `operands[i]` belongs to.
 
-    The operands of one slot stand together, and `attrs` holds every attribute.
+    The operands of one slot are adjacent, and `attrs` holds every attribute.
     """
 
     def apply(
@@ -56,7 +56,7 @@ class FrontEnd(Protocol):
         operands: list[Any],
         attrs: dict[str, Any],
     ) -> Outputs[Any]:
-        """As `apply`, but the results that `info.inplace` names replace its inputs."""
+        """Like `apply`, but the results that `info.inplace` names replace its inputs."""
 
 
 # The block of the innermost `program_guard`; None when ops run eagerly.

@@ -32,7 +32,7 @@ def in_place_pairs(op: InferredOp) -> list[tuple[int, int]]:
 
 
 def is_view(op: InferredOp, place: int) -> bool:
-    """Whether the in-place result only looks at the input's memory in another way."""
+    """Whether the in-place result is only another view of the input's memory."""
     slot = op.slots[place]
     return op.info.view.get(slot) == op.info.inplace[slot]
 

@@ -10,7 +10,13 @@ from typing import Any
 
 from phi_sim.registry.decorators import running_in
 from phi_sim.registry.ops import RegisteredOp
-from phi_sim.schema.attributes import TensorAttr, check_holder, check_of, unknown_value
+from phi_sim.schema.attributes import (
+    TensorAttr,
+    check_holder,
+    check_of,
+    to_stored,
+    unknown_value,
+)
 from phi_sim.schema.proto import REQUIRED, AttrProto, Constant, spans
 from phi_sim.schema.signature import KernelSignature
 from phi_sim.values.convert import show
@@ -31,6 +37,14 @@ class InferredOp:
     values: dict[str, Any]  # what infer-meta may take: inputs' metas and attributes
     output_slots: tuple[str, ...]
     output_metas: tuple[TensorMeta, ...]
+
+    def stored_attrs(self) -> dict[str, Any]:
+        """The attributes that are set, in the form that an `OpDesc` stores."""
+        return {
+            name: to_stored(self.info.attrs[name], value)
+            for name, value in self.attrs.items()
+            if value is not REQUIRED
+        }
 
     @cached_property
     def depends_on_data(self) -> bool:
@@ -55,7 +69,7 @@ def infer(
     given = {slot: list(data[span]) for slot, span in spans(slots).items()}
     values = _check_inputs(info, {s: list(map(meta_of, v)) for s, v in given.items()})
     assert info.infer_meta is not None
-    kinds = {slot: meta_of(each[0]).kind for slot, each in given.items()}
+    kinds = {slot: meta_of(buffers[0]).kind for slot, buffers in given.items()}
     signature = info.choose_signature(kinds, is_runtime=is_runtime)
     _check_signature(info, signature)
     trace.debug("%s: signature %s", info.type, signature)
@@ -93,7 +107,7 @@ def per_output(info: RegisteredOp, result: Any, author: str) -> Sequence[Any]:
     if len(outputs) == 1 and (outputs[0].duplicable or not is_tuple):
         return [result]
     if not is_tuple:
-        names = ", ".join(each.arg for each in outputs)
+        names = ", ".join(output.arg for output in outputs)
         raise ImplementationError(
             f"{author} must return a tuple ({names}); got {show(result)}"
         )
@@ -135,7 +149,7 @@ def _check_signature(info: RegisteredOp, signature: KernelSignature) -> None:
     for name in (*signature.inputs, *signature.attrs):
         if name not in proto.inputs and name not in info.attrs:
             raise ImplementationError(
-                f"the signature names {name!r}, which is none of the op's arguments:"
+                f"the signature names {name!r}, which is not one of the op's arguments:"
                 f" {', '.join([*proto.inputs, *proto.attrs])}"
             )
     if list(signature.outputs) != list(proto.outputs):
@@ -157,7 +171,7 @@ def _carrier_of(
     chosen = next((name for name in offered if name in signature.attrs), None)
     if chosen is None and offered and is_runtime and attr.name in signature.attrs:
         raise ImplementationError(
-            f"input {offered[0]} stands for {attr.name}, but the signature ignores it:"
+            f"input {offered[0]} gives {attr.name}, but the signature ignores it:"
             f" {signature}"
         )
     return chosen or next(iter(offered), None)
@@ -194,7 +208,7 @@ def _value_in_program(
         return value.unknown(attr) if in_tensors else _required(attr, value)
     if not info.proto.inputs[carrier].duplicable:
         return unknown_value(attr, given[carrier][0])
-    # Beside a list input the attribute holds the list's ints, and -1 for its tensors.
+    # With a list input, the attribute has the list's ints, and -1 for its tensors.
     count = len(given[carrier])
     if not (isinstance(value, tuple) and len(value) == count and -1 in value):
         return (UNKNOWN,) * count

@@ -1,7 +1,7 @@
 """A kernel that is ready for its inputs' data, and the one cache of such calls.
 
 A small op would spend most of its time on checks. Their outcome depends only on the
-inputs' shapes and dtypes and on the attributes, so it is remembered under those.
+inputs' shapes and dtypes and on the attributes, so it is cached by those.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ from phi_sim.values.errors import (
     naming_the_op,
 )
 from phi_sim.values.kernel_key import CPU
-from phi_sim.values.memory import require_room
+from phi_sim.values.memory import require_memory
 from phi_sim.values.meta import NestedArray, TensorMeta, meta_of
 from phi_sim.values.trace import trace
 
@@ -46,24 +46,24 @@ on_change.append(_prepared.clear)
 def prepare(
     info: RegisteredOp, slots: Sequence[str], data: list[Any], attrs: dict[str, Any]
 ) -> KernelCall:
-    """Check, infer and dispatch, or recall the call that did so for equal arguments.
+    """Check, infer and dispatch, or reuse the result for equal arguments.
 
     `data` holds arrays, nested arrays, or metas where no buffer is needed.
     """
     device = current_device()
     parts = [info, device, *slots, *attrs.values()]
-    for each in data:
-        parts.append(each.shape)
-        parts.append(each.dtype)
-        if type(each) is not ndarray:
-            parts.append((type(each), meta_of(each).members))
+    for buffer in data:
+        parts.append(buffer.shape)
+        parts.append(buffer.dtype)
+        if type(buffer) is not ndarray:
+            parts.append((type(buffer), meta_of(buffer).members))
     for name in info.inexact_attrs:  # 1 equals 1.0 and True, and 0.0 equals -0.0
         parts.append(repr(attrs[name]))
-    if not info.carriers.isdisjoint(slots):  # whose data infer-meta reads
+    if not info.carriers.isdisjoint(slots):  # infer-meta reads their data
         parts += [
-            each.tobytes()
-            for slot, each in zip(slots, data, strict=True)
-            if slot in info.carriers and type(each) is ndarray
+            buffer.tobytes()
+            for slot, buffer in zip(slots, data, strict=True)
+            if slot in info.carriers and type(buffer) is ndarray
         ]
     call = _prepared.get(key := tuple(parts))
     if call is None or trace.isEnabledFor(DEBUG):
@@ -90,7 +90,7 @@ class KernelCall:
             self.kernel = running_in(info.registry.library, self.kernel)
         for slot, meta in zip(op.output_slots, op.output_metas, strict=True):
             if slot not in info.view.values():
-                require_room(meta, info.proto.outputs[slot].arg)
+                require_memory(meta, info.proto.outputs[slot].arg)
 
         params: list[str | Constant] = [*op.signature.inputs, *op.signature.attrs]
         for position, param in enumerate(info.kernel.params):
@@ -102,7 +102,7 @@ class KernelCall:
         for slot, span in spans(op.slots).items():
             if slot not in op.signature.inputs or slot in info.no_need_buffer:
                 continue
-            if any(isinstance(each, TensorMeta) for each in data[span]):
+            if any(isinstance(buffer, TensorMeta) for buffer in data[span]):
                 raise GradientError(
                     f"{info.name}: the data of {info.proto.inputs[slot].arg} is needed,"
                     " but the no_need_buffer of an earlier grad op has freed it"
@@ -122,7 +122,7 @@ class KernelCall:
                 self._shape, self._dtype = meta.shape, meta.dtype
 
     def run(self, data: list[Any], wanted: Collection[str] | None = None) -> list[Any]:
-        """The results, as `op.output_slots`; a meta for each that is not wanted."""
+        """The results in the order of `op.output_slots`. An unwanted one is a meta."""
         if self._after_data is not None:
             arguments = data + self._after_data
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -40,7 +40,7 @@ class TensorAttr:
     @property
     def operands(self) -> list[Any]:
         entries = self.value if isinstance(self.value, tuple) else [self.value]
-        return [each for each in entries if isinstance(each, Operand)]
+        return [entry for entry in entries if isinstance(entry, Operand)]
 
     def unknown(self, attr: AttrProto) -> Any:
         """What is known of the value without the operands' data."""
@@ -50,7 +50,7 @@ class TensorAttr:
 
     @property
     def has_data(self) -> bool:
-        """Whether the value can be read now, as no variable of a program holds it."""
+        """Whether the value can be read now, because it contains no program variable."""
         return not any(operand._front_end for operand in self.operands)
 
     def read(self, attr: AttrProto, data_of: Callable[[Any], Any]) -> Any:
@@ -60,6 +60,12 @@ class TensorAttr:
         is_list = isinstance(self.value, tuple)
         value = list(map(resolve, self.value)) if is_list else resolve(self.value)
         return check_of(attr)(attr, value)
+
+
+def held_operands(attrs: Mapping[str, Any]) -> list[Any]:
+    """The tensors or variables that these attribute values contain."""
+    held = [value for value in attrs.values() if isinstance(value, TensorAttr)]
+    return [operand for value in held for operand in value.operands]
 
 
 def unknown_value(attr: AttrProto, meta: TensorMeta) -> Any:
@@ -99,7 +105,7 @@ def check_of(attr: AttrProto) -> Check:
 
 
 def is_inexact(attr: AttrProto) -> bool:
-    """Whether two values that Python calls equal may still differ to a kernel."""
+    """Whether two values can be equal in Python and still differ for a kernel."""
     floats = (AttrType.FLOAT, AttrType.FLOAT64, AttrType.FLOATS, AttrType.FLOAT64S)
     return attr.kind is AttrKind.SCALAR or attr.type in (*floats, AttrType.SCALARS)
 
@@ -138,21 +144,21 @@ def _is_int(value: Any) -> bool:
     return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
-def _own_array(attr: AttrProto, value: Any) -> Any:
+def _as_numpy(attr: AttrProto, value: Any) -> Any:
     return read_array(value, attr.arg) if is_foreign_tensor(value) else value
 
 
 def _int_array(attr: AttrProto, value: Any) -> Any:
     if type(value) is list or type(value) is tuple:
-        for each in value:
-            if type(each) is not int:
+        for entry in value:
+            if type(entry) is not int:
                 break
         else:
             return tuple(value)
     if isinstance(value, Operand):
         check_holder(attr, value.meta)
         return TensorAttr(value)
-    value = _own_array(attr, value)
+    value = _as_numpy(attr, value)
     if isinstance(value, np.ndarray):
         if value.dtype.kind not in "iu" and value.size:
             raise _wrong_type(attr, "integers", value)
@@ -160,7 +166,7 @@ def _int_array(attr: AttrProto, value: Any) -> Any:
             raise ValueError(f"{attr.arg} must be 1-D; got {show(value)}")
         return tuple(value.reshape(-1).tolist())
     listed = value if isinstance(value, (list, tuple, range)) else [value]
-    entries = tuple(_int_entry(attr, each, value) for each in listed)
+    entries = tuple(_int_entry(attr, entry, value) for entry in listed)
     return (
         TensorAttr(entries) if any(isinstance(v, Operand) for v in entries) else entries
     )
@@ -174,7 +180,7 @@ def _int_entry(attr: AttrProto, entry: Any, whole: Any) -> Any:
     if isinstance(entry, Operand):
         check_holder(attr, entry.meta, entry=True)
         return entry
-    entry = _own_array(attr, entry)
+    entry = _as_numpy(attr, entry)
     if isinstance(entry, np.ndarray):
         check_holder(attr, TensorMeta(entry.shape, entry.dtype), entry=True)
         return entry.item()
@@ -185,7 +191,7 @@ def _scalar(attr: AttrProto, value: Any) -> Any:
     if isinstance(value, Operand):
         check_holder(attr, value.meta)
         return TensorAttr(value)
-    value = _own_array(attr, value)
+    value = _as_numpy(attr, value)
     if isinstance(value, (np.ndarray, np.generic)) and value.dtype in SUPPORTED:
         if value.size != 1:
             raise ValueError(f"{attr.arg} must have one element; got {show(value)}")
@@ -243,7 +249,7 @@ def _list_of(check: Check) -> Check:
         is_array = isinstance(value, np.ndarray) and value.ndim == 1
         if not (is_array or isinstance(value, (list, tuple, range))):
             raise _wrong_type(attr, "a list", value)
-        return tuple(check(attr, each) for each in value)
+        return tuple(check(attr, entry) for entry in value)
 
     return check_list
 
@@ -296,11 +302,6 @@ _BY_TYPE: dict[AttrType, Check] = {
     AttrType.FLOAT64: _float,
     AttrType.STRING: _string,
     AttrType.BOOLEAN: _bool,
-    AttrType.INTS: _list_of(_int),
-    AttrType.LONGS: _list_of(_int),
-    AttrType.FLOATS: _list_of(_float),
-    AttrType.FLOAT64S: _list_of(_float),
-    AttrType.STRINGS: _list_of(_string),
-    AttrType.BOOLEANS: _list_of(_bool),
-    AttrType.SCALARS: _list_of(_number),
 }
+_BY_TYPE |= {AttrType[f"{t.name}S"]: _list_of(check) for t, check in _BY_TYPE.items()}
+_BY_TYPE[AttrType.SCALARS] = _list_of(_number)

@@ -1,4 +1,4 @@
-"""One use of an op, by the names of its variables, and the making of its grad op."""
+"""One use of an op, described by variable names, and its grad op maker."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""All that generated code declares of one op."""
+"""Everything that generated code declares about one op."""
 
 from __future__ import annotations
 
@@ -63,19 +63,19 @@ class OpSchema:
         return self.maker().proto
 
     def grad_ops(self, op: OpDesc, no_grad: Collection[str] = ()) -> list[OpDesc]:
-        """The ops that give the gradients of `op`'s inputs, less those in `no_grad`."""
+        """The ops that give the gradients of `op`'s inputs, except those in `no_grad`."""
         if self.grad_maker is None:
             return []
         grad_op = OpDesc()
         self.grad_maker(op, self.proto, no_grad).apply(grad_op)
         return [grad_op]
 
-    # What every call needs of the proto, worked out once.
+    # What every call needs of the proto, computed once.
 
     @cached_property
     def attrs(self) -> dict[str, AttrProto]:
         """The proto's attributes, and those of `extra_attrs` that a function takes."""
-        users = [each for each in (self.infer_meta, self.kernel) if each]
+        users = [user for user in (self.infer_meta, self.kernel) if user]
         taken = [param for user in users for param in user.params]
         return self.proto.attrs | {
             name: AttrProto(name, name, type_of(default), default=default)
@@ -105,7 +105,7 @@ class OpSchema:
 
     @cached_property
     def carriers(self) -> frozenset[str]:
-        """The inputs that stand for attributes."""
+        """The inputs that give the values of attributes."""
         return frozenset(s for s, v in self.proto.inputs.items() if v.carries)
 
     @cached_property

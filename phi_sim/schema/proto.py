@@ -27,7 +27,7 @@ class AttrType(Enum):
 
 
 class AttrKind(Enum):
-    """What an attribute means, where its type does not say."""
+    """What an attribute means, if its type is not enough."""
 
     PLAIN = auto()
     SCALAR = auto()
@@ -42,7 +42,7 @@ class _Required:
         return "REQUIRED"
 
 
-# Stands where a default would, for an argument that has none.
+# The default of an argument that has no default.
 REQUIRED: Final[Any] = _Required()
 
 
@@ -63,7 +63,7 @@ class VarProto:
     dispensable: bool = False
     intermediate: bool = False
     extra: bool = False
-    carries: str | None = None  # the attribute that this input stands for
+    carries: str | None = None  # the attribute whose value this input gives
 
     def to_dict(self) -> dict[str, Any]:
         flags = ("duplicable", "dispensable", "intermediate", "extra")
@@ -100,15 +100,15 @@ class OpProto:
     attrs: dict[str, AttrProto]
 
     def carriers(self, attr: str) -> list[VarProto]:
-        """The inputs that can stand for `attr`: the tensor, then the list."""
-        found = [each for each in self.inputs.values() if each.carries == attr]
-        return sorted(found, key=lambda each: each.duplicable)
+        """The inputs that can give `attr`: the tensor, then the list."""
+        found = [var for var in self.inputs.values() if var.carries == attr]
+        return sorted(found, key=lambda var: var.duplicable)
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "inputs": [each.to_dict() for each in self.inputs.values()],
-            "outputs": [each.to_dict() for each in self.outputs.values()],
-            "attrs": [each.to_dict() for each in self.attrs.values()],
+            "inputs": [var.to_dict() for var in self.inputs.values()],
+            "outputs": [var.to_dict() for var in self.outputs.values()],
+            "attrs": [attr.to_dict() for attr in self.attrs.values()],
         }
 
 
@@ -170,7 +170,7 @@ class OpMaker:
 
 
 def spans(slots: Sequence[str]) -> dict[str, slice]:
-    """Where the values of each slot stand, given the slot of each value."""
+    """The range of each slot's values, given the slot of each value."""
     found: dict[str, slice] = {}
     for place, slot in enumerate(slots):
         found[slot] = slice(found[slot].start if slot in found else place, place + 1)

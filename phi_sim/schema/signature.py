@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 @dataclass(frozen=True, slots=True)
 class KernelSignature:
-    """An entry of `attrs` names an attribute, or the input that stands for it."""
+    """An entry of `attrs` names an attribute, or the input that gives its value."""
 
     kernel: str
     inputs: list[str]

@@ -28,9 +28,9 @@ def read_inputs(
     slots, operands = [], []
     for slot, value in inputs.items():
         _require_known("input", slot, info.proto.inputs)
-        for each in listed(value):
+        for entry in listed(value):
             slots.append(slot)
-            operands.append(each if isinstance(each, Tensor) else own(each))
+            operands.append(entry if isinstance(entry, Tensor) else own(entry))
     return slots, operands
 
 
@@ -46,10 +46,10 @@ def read_attrs(info: RegisteredOp, attrs: Mapping[str, Any]) -> dict[str, Any]:
             if value.has_data:
                 value = value.read(attr, np.asarray)
             elif not attr.support_tensor:
-                inputs = [each.name for each in info.proto.carriers(name)]
+                inputs = [carrier.name for carrier in info.proto.carriers(name)]
                 raise TypeError(
                     f"attribute {name} cannot hold a variable, as it is not marked"
-                    f" support_tensor; the inputs that stand for it are {inputs}"
+                    f" support_tensor; the inputs that can give it are {inputs}"
                 )
         values[name] = value
     return values
@@ -58,7 +58,7 @@ def read_attrs(info: RegisteredOp, attrs: Mapping[str, Any]) -> dict[str, Any]:
 def read_outputs(
     own: Callable[[Any], Variable], op: InferredOp, outputs: Mapping[str, Any]
 ) -> dict[int, str]:
-    """The names of the results that the caller asks for, by their places."""
+    """The names of the results that the caller asks for, by position."""
     info, places = op.info, spans(op.output_slots)
     named = {}
     given = {slot: listed(value) for slot, value in outputs.items()}

@@ -54,7 +54,7 @@ def gradients(
         )
     weights = list(map(_weight, weights))
     graph = _Graph(block, set(map(block._own, listed(no_grad_set))))
-    starts = [graph.start(block._own(each)) for each in listed(inputs)]
+    starts = [graph.start(block._own(variable)) for variable in listed(inputs)]
     roots = [graph.edge(end) for end in ends]
     wanted = set(filter(None, starts))
     route = find_route(ancestors(filter(None, roots)), wanted)
@@ -80,7 +80,9 @@ def append_backward(
     """
     block = _block_of([loss], "append_backward: loss")
     if parameter_list is None:
-        parameter_list = [each for each in block._feeds if not each.stop_gradient]
+        parameter_list = [
+            variable for variable in block._feeds if not variable.stop_gradient
+        ]
     parameters = list(map(block._own, listed(parameter_list)))
     grads = gradients(loss, parameters, no_grad_set=no_grad_set)
     return [(p, g) for p, g in zip(parameters, grads, strict=True) if g is not None]
@@ -114,7 +116,7 @@ class _Graph:
         return self.passable(self._value(variable, variable.meta))
 
     def start(self, variable: Variable) -> Edge | None:
-        """As `edge`, but for data the value that is fed."""
+        """Like `edge`, but for a data variable it is the value that is fed."""
         source = self._sources.get(variable)
         return self.passable(source) if source else self.edge(variable)
 

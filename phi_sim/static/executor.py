@@ -53,13 +53,15 @@ class Executor:
         if not isinstance(program, Program):
             raise TypeError(f"Executor.run needs a Program; got {show(program)}")
         block = program.global_block()
-        fetches = [block._own(each) for each in listed(fetch_list)]
+        fetches = [block._own(variable) for variable in listed(fetch_list)]
         for variable in fetches:
             variable._require_current()
         values = {**block._constants, **_read_feed(block, {} if feed is None else feed)}
         foreign = [array for data in values.values() for array in arrays_of(data)]
         tasks, sources = _schedule(block, fetches)
-        _require_fed(block, [each for each in sources if each not in values])
+        _require_fed(
+            block, [variable for variable in sources if variable not in values]
+        )
         with nullcontext() if self.place is None else device_guard(self.place):
             for op, wanted, spent in tasks:
                 _run(op, wanted, spent, values)
@@ -90,7 +92,13 @@ def _schedule(
             for slot, operand in zip(op.use.slots, op.operands, strict=True)
         ] + [(variable, True) for variable in op.held_variables]
         touched = {*op.results, *(variable for variable, _ in reads)}
-        tasks.append((op, wanted, [each for each in touched if each not in needs_data]))
+        tasks.append(
+            (
+                op,
+                wanted,
+                [variable for variable in touched if variable not in needs_data],
+            )
+        )
         for result in op.results:
             needs_data.pop(result, None)
         for variable, with_data in reads:
@@ -132,7 +140,7 @@ def _read_feed(block: Block, feed: Any) -> dict[Variable, Buffer]:
         name = block._own(key).name if isinstance(key, Variable) else key
         if name not in fed:
             raise ValueError(
-                f"feed {name!r} is none of the program's data variables,"
+                f"feed {name!r} is not one of the program's data variables,"
                 f" {list(fed)}{hint(name, fed)}"
             )
         values[fed[name]] = _feed_data(f"feed {name!r}", block._feeds[fed[name]], value)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phi_sim.running.inference import InferredOp
-from phi_sim.schema.attributes import TensorAttr, to_stored
+from phi_sim.schema.attributes import TensorAttr, held_operands
 from phi_sim.schema.desc import OpDesc
 from phi_sim.schema.proto import REQUIRED, AttrKind
 from phi_sim.values.meta import UNKNOWN
@@ -17,9 +17,9 @@ from .variable import Variable
 
 @dataclass(eq=False, repr=False)
 class Operator:
-    """`operands` and `results` stand as `use.slots` and `use.output_slots`.
+    """`operands` and `results` are in the order of `use.slots` and `use.output_slots`.
 
-    A result that nothing has asked for is a variable without a name.
+    An unused result is a variable without a name.
     """
 
     use: InferredOp
@@ -41,12 +41,7 @@ class Operator:
 
     @property
     def attrs(self) -> dict[str, Any]:
-        declared = self.use.info.attrs
-        return {
-            name: to_stored(declared[name], value)
-            for name, value in self.use.attrs.items()
-            if value is not REQUIRED
-        }
+        return self.use.stored_attrs()
 
     @property
     def desc(self) -> OpDesc:
@@ -63,11 +58,8 @@ class Operator:
 
     @property
     def held_variables(self) -> list[Variable]:
-        """The variables that stand in attributes."""
-        held = [
-            value for value in self.use.attrs.values() if isinstance(value, TensorAttr)
-        ]
-        return [variable for each in held for variable in each.operands]
+        """The variables in the attributes."""
+        return held_operands(self.use.attrs)
 
     def __repr__(self) -> str:
         proto = self.use.info.proto
@@ -102,5 +94,5 @@ def _text(value: Any, as_text: Any) -> str:
     if isinstance(value, Variable):
         return value.name
     if isinstance(value, (list, tuple)):
-        return f"[{', '.join(_text(each, as_text) for each in value)}]"
+        return f"[{', '.join(_text(entry, as_text) for entry in value)}]"
     return "-1" if value is UNKNOWN else str(as_text(value))

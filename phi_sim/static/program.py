@@ -1,4 +1,4 @@
-"""A program, and its block of variables and ops: the front end that appends."""
+"""A program and its block. The block is the front end that appends ops."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from phi_sim.registry.ops import RegisteredOp, find_op
 from phi_sim.running.front_end import Outputs, grad_enabled
 from phi_sim.running.in_place import in_place_pairs, is_view
 from phi_sim.running.inference import InferredOp, infer
-from phi_sim.schema.attributes import TensorAttr
+from phi_sim.schema.attributes import TensorAttr, held_operands
 from phi_sim.values.convert import show
 from phi_sim.values.dtypes import as_dtype
 from phi_sim.values.errors import hint, naming_the_op
@@ -190,14 +190,11 @@ class Block:
         operands: list[Any],
         attrs: dict[str, Any],
     ) -> InferredOp:
-        held = [
-            v for a in attrs.values() if isinstance(a, TensorAttr) for v in a.operands
-        ]
         with naming_the_op(info.name):
-            for operand in (*operands, *held):
+            for operand in (*operands, *held_operands(attrs)):
                 if isinstance(operand, Variable):
                     self._own(operand)
-                    if not self._differentiating:  # grad ops want the old values
+                    if not self._differentiating:  # grad ops read the earlier values
                         operand._require_current()
             metas = [operand.meta for operand in operands]
             return infer(info, slots, metas, attrs, is_runtime=False)
@@ -209,14 +206,14 @@ class Block:
         given: Mapping[int, Variable],
         wanted: Collection[str] | None,
     ) -> Operator:
-        """Append the op. Of its results not `given`, the wanted ones get names."""
+        """Append the op. A result that is not in `given` gets a name if it is wanted."""
         for name, value in inferred.attrs.items():
             if isinstance(value, TensorAttr) and isinstance(value.value, tuple):
                 inferred.attrs[name] = TensorAttr(
                     tuple(map(self._capture, value.value))
                 )
         op = Operator(inferred, list(map(self._capture, operands)), [])
-        needs_grad = any(not each.stop_gradient for each in op.operands)
+        needs_grad = any(not operand.stop_gradient for operand in op.operands)
         stem = self._unique(inferred.info.type.lstrip("_"))
         for index, slot in enumerate(inferred.output_slots):
             if index in given:
@@ -237,7 +234,7 @@ class Block:
         return op
 
     def _capture(self, value: Any) -> Any:
-        """An eager tensor as a constant with its present data; all else as it is."""
+        """Copy an eager tensor into a constant. Any other value is returned unchanged."""
         if not isinstance(value, Tensor):
             return value
         constant = self._name(Variable(self, value.meta), self._unique("constant"))
@@ -251,7 +248,7 @@ class Block:
         return self._unique(stem) if name in self.vars else name
 
     def _name(self, variable: Variable, name: str) -> Variable:
-        """List the variable under `name`, or under one like it if that is taken."""
+        """Register the variable as `name`, with a suffix if that name is taken."""
         self.vars.pop(variable.name, None)
         variable.name = self._unique(name) if name in self.vars else name
         self.vars[variable.name] = variable

@@ -18,7 +18,7 @@ class Variable(Operand):
         self._meta = meta
         self._needs_grad = False
         self._blocks_grad = False  # stop_gradient was set, not left at its default
-        self._views = [self]  # shared by all that would share memory as tensors
+        self._views = [self]  # shared by the variables that would share memory
         self._overwritten_through: Variable | None = None
 
     @property

@@ -40,7 +40,7 @@ def is_foreign_tensor(value: object) -> bool:
 
 
 def read_array(data: Any, what: str, meant_for: DType | None = None) -> Array:
-    """`data` as NumPy reads it, in native byte order; a copy only where it must be.
+    """`data` as NumPy reads it, in native byte order; copied only if necessary.
 
     Integers stay exact, unless they are `meant_for` a dtype that rounds anyway.
     """
@@ -65,14 +65,14 @@ def read_array(data: Any, what: str, meant_for: DType | None = None) -> Array:
 
 
 def _without_foreign_floats(data: Any, what: str) -> Any:
-    """`data`, with arrays for the tensors whose floats NumPy would not read rightly.
+    """`data`, with arrays for the tensors whose floats NumPy would misread.
 
-    Paddle hands it their bits as integers, and PyTorch refuses.
+    Paddle returns their bits as integers, and PyTorch raises an error.
     """
     if isinstance(data, (list, tuple)):
         if set(map(type, data)).issubset(NUMBERS):
             return data
-        return [_without_foreign_floats(each, what) for each in data]
+        return [_without_foreign_floats(entry, what) for entry in data]
     dtype = getattr(data, "dtype", None)
     if dtype is None or isinstance(dtype, np.dtype):
         return data
@@ -86,14 +86,14 @@ def _without_foreign_floats(data: Any, what: str) -> Any:
 
 
 def _all_integers(data: Any, array: Array) -> bool:
-    integers = (isinstance(each, (int, np.integer)) for each in _leaves(data))
+    integers = (isinstance(entry, (int, np.integer)) for entry in _leaves(data))
     return array.size > 0 and all(integers)
 
 
 def _leaves(data: Any) -> Iterator[Any]:
     if isinstance(data, (list, tuple, range)):
-        for each in data:
-            yield from _leaves(each)
+        for entry in data:
+            yield from _leaves(entry)
     else:
         yield data
 
@@ -113,8 +113,8 @@ def _large_integers(data: Any, what: str, meant_for: DType | None) -> Array:
 def as_array(data: Any, what: str, beside: DType | None = None) -> Array:
     """`data` as an array. Arrays keep their dtype.
 
-    Python floats are float32, as in Paddle, unless they stand `beside` a tensor: then
-    they promote weakly, as in NumPy 2, and so does an int that fits.
+    Python floats are float32, as in Paddle, unless `beside` gives the dtype of
+    another input. Then they promote weakly, as in NumPy 2, and so does an int that fits.
     """
     is_real = type(data) is float or type(data) is int
     if is_real and beside is not None and beside.kind == "f" and abs(data) <= _HALF_MAX:
@@ -131,7 +131,7 @@ def as_array(data: Any, what: str, beside: DType | None = None) -> Array:
 
 
 def convert(array: Array, dtype: DType) -> Array:
-    """`array` in `dtype`: itself if it has it. Complex to real drops the imaginary."""
+    """`array` in `dtype`: without a needless copy. Complex to real keeps the real part."""
     if array.dtype == dtype:
         return array
     if array.dtype.kind == "c" and dtype.kind not in "cb":

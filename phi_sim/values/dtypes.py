@@ -39,13 +39,13 @@ CODE_OF_DTYPE = {dtype: code for code, dtype in DTYPE_OF_CODE.items()}
 
 
 def as_dtype(given: Any, what: str = "dtype") -> DType:
-    """The supported dtype, in native byte order, that a name or a type stands for."""
+    """The supported dtype, in native byte order, for a name or a type."""
     try:
         dtype = None if given is None else np.dtype(given).newbyteorder("=")
     except (TypeError, ValueError, SyntaxError):
         dtype = None
     if dtype is None or dtype not in SUPPORTED:
-        names = ", ".join(each.name for each in ALL_DTYPES)
+        names = ", ".join(known.name for known in ALL_DTYPES)
         raise TypeError(f"{what} must be one of {names}; got {given!r}")
     return DTYPE_OF_CODE[CODE_OF_DTYPE[dtype]]
 
@@ -61,14 +61,14 @@ def promote_types(first: DType, second: DType) -> DType:
         return np.promote_types(first, second)
     except TypeError:
         first, second = (
-            np.dtype("float32") if each == bfloat16 else each
-            for each in (first, second)
+            np.dtype("float32") if dtype == bfloat16 else dtype
+            for dtype in (first, second)
         )
         return np.promote_types(first, second)
 
 
 def promote_weakly(dtype: DType, literal: DType) -> DType:
-    """The dtype that Python numbers, read as `literal`, take beside a `dtype`."""
+    """The dtype that Python numbers, read as `literal`, get when combined with `dtype`."""
     if category(literal) <= category(dtype):
         return dtype
     if category(dtype) == 2:

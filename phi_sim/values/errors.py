@@ -1,4 +1,4 @@
-"""The errors that a caller may want to tell from others."""
+"""The errors that a caller may want to catch."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ def name_the_op(op: str, error: Exception) -> None:
 
 @contextmanager
 def naming_the_op(op: str) -> Iterator[None]:
-    """`name_the_op` for errors inside. It costs too much for a path of every call."""
+    """`name_the_op` for errors inside. It is too slow to use on every call."""
     try:
         yield
     except OP_ERRORS as error:

@@ -1,4 +1,4 @@
-"""Refusing at once an output that cannot fit in memory."""
+"""The check that an output fits in memory, before a kernel allocates it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def memory_limit() -> int:
     return min(limit for limit in limits if limit > 0)
 
 
-def require_room(meta: TensorMeta, name: str) -> None:
+def require_memory(meta: TensorMeta, name: str) -> None:
     needed = meta.dtype.itemsize * meta.size
     # NumPy cannot describe an empty array whose other axes overflow.
     spanned = meta.dtype.itemsize * math.prod(n for n in meta.shape if n > 0)

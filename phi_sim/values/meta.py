@@ -17,7 +17,7 @@ Shape: TypeAlias = tuple[int, ...]
 
 
 class _Unknown(int):
-    """Equal to -1, but told from a literal -1 by `is`."""
+    """Equal to -1, but `is` distinguishes it from a literal -1."""
 
     def __repr__(self) -> str:
         return "?"  # so that a message does not show a -1 that nobody wrote
@@ -33,7 +33,7 @@ UNKNOWN: Final[int] = _Unknown(-1)
 class TensorMeta:
     """A tensor's shape, dtype and kind. A size of -1 is unknown.
 
-    A nested tensor's `shape` is its count of members, then the largest size of each
+    A nested tensor's `shape` is its number of members, then the largest size of each
     axis. `members` holds their shapes, or None before run time.
     """
 
@@ -52,7 +52,7 @@ class TensorMeta:
 
     @property
     def size(self) -> int:
-        """The count of elements, or -1 if it is unknown."""
+        """The number of elements, or -1 if it is unknown."""
         if self.members is not None:
             return sum(map(math.prod, self.members))
         unknown = self.kind == "nested" or -1 in self.shape
@@ -66,7 +66,7 @@ class TensorMeta:
         )
 
     def describes(self, actual: TensorMeta) -> bool:
-        """Whether `actual` agrees with all that this meta knows."""
+        """Whether `actual` matches everything that is known in this meta."""
         return (
             (self.dtype, self.kind) == (actual.dtype, actual.kind)
             and self.admits(actual.shape)
@@ -74,7 +74,9 @@ class TensorMeta:
         )
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError(f"{self} is a meta, as no_need_buffer gives: it has no data")
+        raise TypeError(
+            f"{self} has no data, because the input is under no_need_buffer"
+        )
 
     def __str__(self) -> str:
         kind = "" if self.kind == "dense" else f"{self.kind} "
@@ -98,7 +100,7 @@ class NestedArray:
     def __init__(self, members: Iterable[Array], dtype: DType | None = None) -> None:
         self.members: tuple[Array, ...] = tuple(members)
         self.dtype: DType = self.members[0].dtype if dtype is None else dtype
-        self.meta = nested_meta([each.shape for each in self.members], self.dtype)
+        self.meta = nested_meta([member.shape for member in self.members], self.dtype)
         self.shape = self.meta.shape
 
     def copy(self) -> NestedArray:

@@ -59,7 +59,7 @@ class Operand(Methods):
 
     @property
     def size(self) -> int:
-        """The count of elements, or -1 if it is unknown."""
+        """The number of elements, or -1 if it is unknown."""
         return self.meta.size
 
     @property

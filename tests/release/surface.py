@@ -59,7 +59,9 @@ def is_ours(value):
 
 
 def describe(value, *, is_method=False):
-    is_function = inspect.isfunction(value) and is_ours(value)
+    is_function = (inspect.isfunction(value) or inspect.ismethod(value)) and is_ours(
+        value
+    )
     return ", ".join(parameters(value)[is_method:]) if is_function else None
 
 

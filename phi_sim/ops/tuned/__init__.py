@@ -1,4 +1,4 @@
-"""Faster ways to the results of the plain kernels, for large arrays."""
+"""Faster versions of the plain kernels, for large arrays."""
 
 from . import copying, equal, nested, padding, summing, tile
 from .choice import tuned_by

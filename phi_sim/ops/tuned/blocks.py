@@ -16,7 +16,7 @@ ALL = slice(None)
 
 
 def merge_axes(shapes: Sequence[Shape], strides: Sequence[Shape] = ()) -> list[Shape]:
-    """Shapes that broadcast together, in as few axes as keep their meaning.
+    """Shapes that broadcast together, merged into as few axes as possible.
 
     Axes of size 1 in all are dropped, and neighbours that broadcast alike are merged.
     Where `strides` has an entry for a shape, reshaping that array makes no copy.
@@ -69,6 +69,6 @@ def blocks(shape: Shape, count: int, lead: float = 0.0) -> tuple[Block, ...]:
 
 
 def part_of(array: Array, block: Block) -> Array:
-    """What broadcasts to that block of a result, of an operand of the result's rank."""
+    """The part of an operand that broadcasts to this block of the result."""
     pairs = zip(array.shape, block, strict=False)
     return array[tuple([ALL if size == 1 else part for size, part in pairs])]

@@ -1,4 +1,4 @@
-"""How a plain function hands over to a tuned one, and how the trace shows it."""
+"""How a plain function delegates to a tuned one, and how the trace shows it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ STRATEGIES: list[str] = []
 
 
 def tuned_by(faster: Callable[P, Array | None]) -> Callable[[_Plain[P]], _Plain[P]]:
-    """Try `faster` first. It returns None for what it leaves to the plain function."""
+    """Try `faster` first. If it returns None, the plain function runs."""
 
     def decorate(plain: _Plain[P]) -> _Plain[P]:
         @wraps(plain)

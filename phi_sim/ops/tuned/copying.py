@@ -20,7 +20,7 @@ from .blocks import Block, blocks, merge_axes, part_of
 from .choice import strategy
 from .threads import for_each, head_start, share_count
 
-SMALL = 512  # elements, below which no plan pays for itself
+SMALL = 512  # elements, below which planning takes longer than it saves
 
 # In bytes.
 _REGISTER_SIZES = (1, 2, 4, 8, 16)  # NumPy copies other elements by calling memmove
@@ -32,7 +32,7 @@ _CACHE = 1 << 19
 _MEGABYTE = 1 << 20  # a larger result may take only a twelfth more as scratch memory
 _FRESH_PAGES = 1 << 25  # from here malloc maps new pages, whose faults threads share
 
-_MANY_ROWS = 8192  # which repay the Python of a more elaborate strategy
+_MANY_ROWS = 8192  # enough to outweigh the Python overhead of a complex strategy
 
 
 class _Layout(NamedTuple):
@@ -76,7 +76,7 @@ def choose_copy(
     if has_many_rows and needs_memmove and row <= 64 and copies >= max(row // 2, 9):
         return partial(_widen_rows, layout, math.isqrt(copies))
     if has_many_rows and is_one_axis and copies <= 4 and row <= 8:
-        return partial(_copy_to_new, layout)  # which goes column by column
+        return partial(_copy_to_new, layout)  # it copies column by column
     # Over several axes, `numpy.repeat` holds a scratch array of up to half the result.
     if total < _MEGABYTE and (total < _CACHE or not needs_alignment):
         return partial(_repeat, layout)
@@ -93,7 +93,7 @@ def choose_copy(
 
 @strategy
 def _repeat(layout: _Layout, source: Array) -> Array:
-    """`numpy.repeat` has the tightest loops, but no way to share its work."""
+    """`numpy.repeat` has the tightest loops, but it cannot use threads."""
     out = source.reshape(layout.source)
     for copies, axis in layout.repeats:
         out = out.repeat(copies, axis)

@@ -84,7 +84,7 @@ def equal(x: Array, y: Array) -> Array | None:
 
 
 def _compare(out: Array, x: Array, y: Array) -> None:
-    """Any operands of the result's rank, on as many threads as pay."""
+    """Any operands of the result's rank, on as many threads as are useful."""
     width = out.shape[-1]
     cost = out.size * max(x.itemsize, y.itemsize) + out.size // width * _ROW_COST
     count, compare = share_count(cost), _compare_rows

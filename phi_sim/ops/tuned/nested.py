@@ -31,7 +31,7 @@ def to_padded_tensor(
     value, slots = constant(padding, x.dtype), out[: len(members)]
     out[len(members) :] = value
     slot_bytes, write = out[0].nbytes, _fill_and_copy
-    if out.ndim == 2 or {each.shape[1:] for each in members} == {out.shape[2:]}:
+    if out.ndim == 2 or {member.shape[1:] for member in members} == {out.shape[2:]}:
         if slot_bytes >= _LONG_SLOT:
             write = _join_with_padding
         elif slot_bytes <= _TINY_SLOT:
@@ -67,7 +67,7 @@ def _scatter_rows(out: Array, members: Sequence[Array], value: Array) -> None:
 
 @strategy
 def _join_with_padding(out: Array, members: Sequence[Array], value: Array) -> None:
-    """Long members of that kind alternate with padding, so all is written once."""
+    """Long members, ragged on their first axis: write each element only once."""
     padding = np.broadcast_to(value, out.shape[1:])
     parts = [part for member in members for part in (member, padding[len(member) :])]
     np.concatenate(parts, out=out.reshape(-1, *out.shape[2:]))

@@ -103,7 +103,7 @@ def _writer(
 
 @strategy
 def _sum_longest_axis_first(rest: Shape, out: Array, source: Array) -> None:
-    """That leaves the other axes little to add."""
+    """Summing the longest axis first leaves little work for the others."""
     out[...] = _sum_into_new(out.shape, _sum_into_new(rest, source))
 
 

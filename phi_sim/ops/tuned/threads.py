@@ -19,19 +19,19 @@ T = TypeVar("T")
 
 _VARIABLE = "PHI_SIM_NUM_THREADS"
 _DEFAULT_LIMIT = 8  # the kernels are bound by memory, which a few cores saturate
-_SHARE = 1 << 21  # the fewest bytes that repay the hand-over to a thread
+_SHARE = 1 << 21  # the fewest bytes for which another thread saves time
 _WAKING = 1 << 19  # bytes that take as long to copy as a helper takes to wake
 
 _is_sharing = ContextVar("is_sharing", default=False)
 
 
 def for_each(work: Callable[[T], object], items: Sequence[T], most: int = 0) -> None:
-    """Call `work` on each item, on several threads, or at `most` so many.
+    """Call `work` on each item, on several threads, but on no more than `most`.
 
     The caller works too, and waits only for helpers that have begun, so a busy machine
     costs little.
     """
-    count = min(_threads_at_hand(), len(items), most or len(items))
+    count = min(_available_threads(), len(items), most or len(items))
     if count < 2:
         for item in items:
             work(item)
@@ -64,14 +64,14 @@ def _drain(take: Callable[[], tuple[Callable[[T], object], T]]) -> None:
 
 @lru_cache(maxsize=1)
 def _pool(threads: int) -> ThreadPoolExecutor:
-    from concurrent.futures import ThreadPoolExecutor  # only large kernels pay for it
+    from concurrent.futures import ThreadPoolExecutor  # only large kernels need it
 
     return ThreadPoolExecutor(threads - 1, "phi_sim")
 
 
 def share_count(cost: int) -> int:
     """How many threads should share work that takes as long as copying `cost` bytes."""
-    return 1 if cost < 2 * _SHARE else min(cost // _SHARE, _threads_at_hand())
+    return 1 if cost < 2 * _SHARE else min(cost // _SHARE, _available_threads())
 
 
 def head_start(cost: int) -> float:
@@ -79,7 +79,7 @@ def head_start(cost: int) -> float:
     return min(_WAKING / cost, 0.5)
 
 
-def _threads_at_hand() -> int:
+def _available_threads() -> int:
     """Inside one `for_each`, another stays on its thread."""
     return 1 if _is_sharing.get() else _count
 
@@ -90,7 +90,7 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(count: int) -> None:
-    """Cap the threads of each kernel. With 1, kernels run in the caller's alone."""
+    """Cap the threads of each kernel. With 1, only the calling thread works."""
     global _count
     if isinstance(count, bool) or not isinstance(count, Integral):
         raise TypeError(f"set_num_threads: count must be an int; got {count!r}")

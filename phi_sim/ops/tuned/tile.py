@@ -1,4 +1,4 @@
-"""tile of a contiguous x, with all that follows from the shapes worked out once."""
+"""tile of a contiguous x, with a plan that is cached by shape."""
 
 from __future__ import annotations
 
