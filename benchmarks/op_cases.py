@@ -55,6 +55,7 @@ class Case(NamedTuple):
     label: str
     ours: Callable[[], Any]
     peers: dict[str, Callable[[], Any]]
+    bare_sum: Callable[[], Any] | None = None  # the arithmetic of a gradient, alone
 
 
 def _array(shape: Shape) -> Any:
@@ -115,8 +116,8 @@ def tile_grad(table: Iterable[tuple[Shape, Shape]]) -> Iterator[Case]:
             partial(torch.tile, dims=repeats),
         )
         split = out_grad.reshape(np.ravel([repeats, shape], order="F"))
-        numpy = partial(split.sum, tuple(range(0, split.ndim, 2)))
-        yield Case(f"{shape} by {repeats}", ours, _peers(numpy, *theirs))
+        bare_sum = partial(split.sum, tuple(range(0, split.ndim, 2)))
+        yield Case(f"{shape} by {repeats}", ours, _peers(None, *theirs), bare_sum)
 
 
 def equal() -> Iterator[Case]:

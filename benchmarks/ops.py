@@ -1,7 +1,9 @@
 """Time the built-in ops beside NumPy, Paddle and PyTorch. Needs the `peers` extra.
 
-Each line gives the best time of each library, ours over the fastest peer's, and our
-peak memory over the size of our result. A Markdown table of the groups comes last.
+Each line gives the best time of each library, then two limits: NumPy's bare sum for
+tile's gradient, and for the other cases a plain fill of a new output. The limits are not
+peers. Then come our time over the fastest peer's, and our peak memory over the size of
+our result. A Markdown table of the groups comes last.
 """
 
 import argparse
@@ -12,6 +14,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +28,8 @@ except ModuleNotFoundError as error:
     sys.exit(f"{error}. Install the peers first: pip install -e '.[peers]'")
 
 PEERS = ("numpy", "paddle", "torch")
+LIMITS = ("bare sum", "fill")
+RATIOS = ("mean", "without NumPy", "over bare sum", "over fill")
 BURST_SECONDS = 0.02
 
 
@@ -52,24 +57,44 @@ def peak_over_result(call: Callable[[], Any]) -> float:
     return float(peak / as_array(result).nbytes)
 
 
-def measure(case: Case, rounds: int) -> tuple[float, float]:
-    """Check that the libraries agree, and print the case's line.
-
-    Returns our time over the fastest peer's, and over the fastest one's but NumPy's.
-    """
+def measure(case: Case, rounds: int) -> dict[str, float]:
+    """Check that the libraries agree, print the case's line, and return its ratios."""
     ours = as_array(case.ours())
-    for name, call in case.peers.items():
+    calls = {"ours": case.ours, **case.peers}
+    if case.bare_sum:
+        calls["bare sum"] = case.bare_sum
+    for name, call in calls.items():
         if not np.array_equal(ours, as_array(call())):
             sys.exit(f"{case.label}: phi_sim and {name} give different results")
-    calls = {"ours": case.ours, **case.peers}
+    if not case.bare_sum:
+        calls["fill"] = partial(np.full, ours.shape, 1, ours.dtype)
     best = dict.fromkeys(calls, float("inf"))
-    for _ in range(rounds):  # interleaved, so that a busy moment hurts all alike
+    for _ in range(rounds):  # interleaved, so that a busy moment affects all equally
         for name, call in calls.items():
             best[name] = min(best[name], best_time(call))
-    ratio = best["ours"] / min(best[name] for name in case.peers)
-    times = [f"{best[n] * 1e6:.1f}" if n in best else "-" for n in ("ours", *PEERS)]
-    print_row(case.label, *times, f"{ratio:.2f}", f"{peak_over_result(case.ours):.2f}")
-    return ratio, best["ours"] / min(best[n] for n in case.peers if n != "numpy")
+    baselines = {
+        "mean": min(best[name] for name in case.peers),
+        "without NumPy": min(best[name] for name in case.peers if name != "numpy"),
+    } | {f"over {name}": best[name] for name in LIMITS if name in best}
+    ratios = {name: best["ours"] / seconds for name, seconds in baselines.items()}
+    columns = ("ours", *PEERS, *LIMITS)
+    times = [f"{best[name] * 1e6:.1f}" if name in best else "-" for name in columns]
+    memory = peak_over_result(case.ours)
+    print_row(case.label, *times, f"{ratios['mean']:.2f}", f"{memory:.2f}")
+    return ratios
+
+
+def summary_row(group: str, cases: dict[str, dict[str, float]]) -> str:
+    cells = [f"`{group}`", str(len(cases))]
+    for name in RATIOS:
+        column = [ratios[name] for ratios in cases.values() if name in ratios]
+        cells.append(f"{statistics.geometric_mean(column):.2f}" if column else "-")
+    worst = max(cases, key=lambda label: cases[label]["mean"])
+    return table_row(*cells, f"{cases[worst]['mean']:.2f}: {worst}")
+
+
+def table_row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def print_row(label: str, *cells: str) -> None:
@@ -91,20 +116,14 @@ def main() -> None:
     seed = random.randrange(10**6) if options.seed is None else abs(options.seed)
     phi_sim.set_num_threads(options.threads)
     torch.set_num_threads(options.threads)
-    summary = [
-        "| group | cases | mean | worst case | mean without NumPy |",
-        "| --- | --- | --- | --- | --- |",
-    ]
+    header = ("group", "cases", *RATIOS, "worst case")
+    summary = [table_row(*header), table_row(*["---"] * len(header))]
     for group in options.groups or names:
-        print_row(f"{group} (µs)", "phi_sim", *PEERS, "ratio", "memory")
-        ratios = {c.label: measure(c, options.rounds) for c in groups(seed)[group]}
-        columns = zip(*ratios.values(), strict=True)
-        mean, without_numpy = map(statistics.geometric_mean, columns)
-        worst = max(ratios, key=ratios.__getitem__)
-        summary.append(
-            f"| `{group}` | {len(ratios)} | {mean:.2f} | {ratios[worst][0]:.2f}:"
-            f" {worst} | {without_numpy:.2f} |"
-        )
+        print_row(f"{group} (µs)", "phi_sim", *PEERS, *LIMITS, "ratio", "memory")
+        cases = {
+            case.label: measure(case, options.rounds) for case in groups(seed)[group]
+        }
+        summary.append(summary_row(group, cases))
         print()
     print(f"Geometric means of the ratios, with seed {seed}:", *summary, sep="\n")
 
