@@ -4,12 +4,12 @@ The other modules of `generator` are private, and may change in any release.
 """
 
 from .checking import Report
+from .comparing import compare as diff
 from .errors import OpgenError, SpecError, UsageError
 from .findings import Finding, Location
 from .model.ops import Model, Op
 from .project import Generated, Project, load
 from .review.diff import Change, Comparison
-from .review.diff import compare as diff
 
 __all__ = [
     "Change",

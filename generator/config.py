@@ -15,7 +15,7 @@ from .findings import Severity, did_you_mean
 
 PYPROJECT = "pyproject.toml"
 TARGETS = ("python", "cpp", "extension")
-VIEWS = ("program", "eager", "pir")
+VIEWS = ("program", "eager", "pir", "extension")
 
 _LEVELS = ("error", "warning", "note", "off")
 _MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"

@@ -26,6 +26,8 @@ from .folders import SUBFOLDERS, DiskFolder, Folder
 
 # Where a Paddle checkout keeps its spec, in 3.x and in 2.x.
 _IN_PADDLE = tuple(map(PurePosixPath, ("paddle/phi/ops/yaml", "paddle/phi/api/yaml")))
+# The settings that change what a spec means, and so are read from each revision.
+_OF_A_REVISION = ("versions", "target", "extension_name")
 _OP_FILES = ("ops.yaml", "ops.yml")  # how their names end
 
 
@@ -161,7 +163,9 @@ class _Tree:
             return side._replace(is_absent=is_absent)
         config, (_, settings) = self.here.config, self._settings(path)
         if settings is not None:
-            config = replace(config, versions=settings.get("versions", ()))
+            defaults = Config(config.spec, config.output)
+            own = {k: settings.get(k, getattr(defaults, k)) for k in _OF_A_REVISION}
+            config = replace(config, **own)
         return Side(config, self.folder(path), is_absent, self.commit)
 
     def alone(self) -> Side:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import sys
 
+from generator.comparing import compare
 from generator.findings.formats import printable
-from generator.model.names import VIEWS
-from generator.review.diff import compare, formats
+from generator.model.names import REVIEW_VIEWS
+from generator.review.diff import formats
 
 from .shared import add_framework_version, names, print_findings
 
@@ -26,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--view",
         action="append",
-        choices=VIEWS,
-        help="compare this view; repeatable (default: all that the folder has)",
+        choices=REVIEW_VIEWS,
+        help="compare this view; repeatable (default: those of the folder and the target)",
     )
     add(
         "--model",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import sys
 
-from generator.model.names import VIEWS
+from generator.explaining import find_subjects
+from generator.model.names import REVIEW_VIEWS
 from generator.review import explain
 
 from .shared import add_spec, project_of
@@ -21,13 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("op", metavar="OP", help="its name in any view, or a pattern such as '*'")
     add_spec(parser)
-    add("--view", choices=VIEWS, help="default: each view that has the op")
+    add("--view", choices=REVIEW_VIEWS, help="default: each view that has the op")
     add("--format", choices=[*_FOR_PEOPLE, "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
     views = [args.view] if args.view else []
-    subjects = explain.find_subjects(project_of(args).config, args.op, views)
+    subjects = find_subjects(project_of(args).config, args.op, views)
     if args.format == "json":
         sys.stdout.write(explain.as_json(subjects, names_views=not views))
     else:

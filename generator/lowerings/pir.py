@@ -20,7 +20,7 @@ _INPUTS: dict[tuple[str, str], bool] = {
     ("sparse_full_like", "value"): False,
 }
 
-_ATTRIBUTE_TYPES = {
+ATTRIBUTE_TYPES = {
     "bool": "pir::BoolAttribute",
     "int": "pir::Int32Attribute",
     "int64_t": "pir::Int64Attribute",
@@ -45,7 +45,7 @@ class PirValue(NamedTuple):
 
 class PirAttr(NamedTuple):
     name: str
-    of: Attr
+    of: Attr | Var  # an output, for a custom op's flag that says whether it is wanted
     type: str
 
 
@@ -88,8 +88,8 @@ def ops_of(chain: Chain, model: Model) -> Iterator[PirOp]:
 def _attribute_type(type: Type) -> str:
     name = type.name.partition("(")[0]  # `Scalar(int)` is a Scalar like any other
     if name.endswith("[]"):
-        return f"pir::ArrayAttribute<{_ATTRIBUTE_TYPES[type.element]}>"
-    return _ATTRIBUTE_TYPES[name]
+        return f"pir::ArrayAttribute<{ATTRIBUTE_TYPES[type.element]}>"
+    return ATTRIBUTE_TYPES[name]
 
 
 def _names(op: Op) -> Iterator[tuple[str, str | None]]:

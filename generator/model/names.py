@@ -2,6 +2,14 @@
 
 # One folder of YAML defines three sets of ops: docs/dialect.md describes them.
 PROGRAM, EAGER, PIR = VIEWS = ("program", "eager", "pir")
+# `diff` and `explain` also have a view of the custom ops that an extension registers.
+EXTENSION = "extension"
+REVIEW_VIEWS = (*VIEWS, EXTENSION)
+
+
+def model_view(view: str) -> str:
+    """The view whose model holds this view's ops."""
+    return PROGRAM if view == EXTENSION else view
 
 
 def base_name(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from generator.config import Config
 from generator.errors import UsageError
 from generator.findings import Finding
+from generator.model.names import EXTENSION, PROGRAM
 from generator.model.ops import Attr, Model, Op
 
 from . import cpp_source
@@ -23,6 +24,7 @@ class Target(NamedTuple):
     name: str
     # What runs the output. None if Paddle's own build must compile it first.
     runtime: Literal["phi_sim", "paddle"] | None
+    view: str = PROGRAM  # in which `diff` and `explain` show the ops that it registers
 
     def unexpressible(self, model: Model) -> list[Finding]:
         """What a spec may say, but this target cannot."""
@@ -38,7 +40,11 @@ class Target(NamedTuple):
 DEFAULT = Target("python", "phi_sim")
 TARGETS = {
     target.name: target
-    for target in (DEFAULT, Target("cpp", None), Target("extension", "paddle"))
+    for target in (
+        DEFAULT,
+        Target("cpp", None),
+        Target("extension", "paddle", EXTENSION),
+    )
 }
 
 

@@ -7,6 +7,7 @@ import black
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from generator.explaining import find_subjects
 from generator.findings import formats
 from generator.model.names import VIEWS
 from generator.pipeline import analyse
@@ -92,7 +93,7 @@ def exercise(files, ignore=()):
     if not load("cpp").unexpressible(read):
         render(read, config(target="cpp"))
     diff_formats.as_markdown(compared(SEED, files, *VIEWS))
-    subjects = explain.find_subjects(config(ignore=ignore), "*", [*VIEWS], folder)
+    subjects = find_subjects(config(ignore=ignore), "*", [*VIEWS], folder)
     explain.as_text(subjects)
     explain.as_mermaid(subjects)
     json.loads(explain.as_json(subjects, True))

@@ -1,7 +1,7 @@
 """Comparing specs that are held in memory."""
 
+from generator.comparing import compare_sides
 from generator.evidence.saved_models import read_models
-from generator.review.diff.comparing import compare_sides
 from generator.sides import Side
 from tests.support.specs import MemoryFolder, config, op, spec, write
 
@@ -9,8 +9,8 @@ X = "Tensor x"
 REMINDERS = ("missing-checkpoint", "patch-needed")
 
 
-def compared(old, new, *views, **options):
-    sides = (Side(config(), MemoryFolder(files)) for files in (old, new))
+def compared(old, new, *views, target="", **options):
+    sides = (Side(config(target=target), MemoryFolder(files)) for files in (old, new))
     return compare_sides(*sides, views=views, **options)
 
 

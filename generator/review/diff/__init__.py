@@ -1,6 +1,5 @@
-"""`opgen diff`: what changed between two specs, and what each view makes of it."""
+"""`opgen diff`: what changed between two models, and what it means in each view."""
 
 from .change import Change, Comparison
-from .comparing import compare
 
-__all__ = ["Change", "Comparison", "compare"]
+__all__ = ["Change", "Comparison"]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from generator.lowerings import pir
 from generator.model.names import PROGRAM, base_name
 from generator.model.ops import Chain, Model, Op
+from generator.review.rules import BREAKING
 
 from .change import Change
-from .verdicts import BREAKING
 
 
 def with_allowed(
@@ -30,9 +29,9 @@ def _covered_by(
     name: str, changes: Sequence[Change], chains: Sequence[Chain]
 ) -> set[Change] | None:
     """An op's name in any view covers it in all, with its grad ops. None if no op's."""
-    if name.startswith(pir.PREFIX):
-        declared = (each.declared_as for each in changes if each.op == name)
-        name = next(declared, name.removeprefix(pir.PREFIX))
+    if "." in name:  # pd_op.NAME or custom_op.NAME
+        declared = (change.declared_as for change in changes if change.op == name)
+        name = next(declared, name.partition(".")[2])
     key = base_name(name)
     named = [op for chain in chains for op in chain.ops if op.api_name == key]
     typed = [op for chain in chains for op in chain.ops if op.type == key]
@@ -41,10 +40,10 @@ def _covered_by(
         _entries(ops, chains) for ops in (typed or named, named or typed)
     )
     covered = {
-        each
-        for each in changes
-        if each.op == name
-        or each.declared_as in (in_program if each.view == PROGRAM else elsewhere)
+        change
+        for change in changes
+        if change.op == name
+        or change.declared_as in (in_program if change.view == PROGRAM else elsewhere)
     }
     return covered if covered or named or typed else None
 

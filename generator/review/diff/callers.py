@@ -2,82 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from generator.model.ops import Attr, Op, Var
+from generator.lowerings.python_signature import Parameter, signature_of
+from generator.model.ops import Op, Var
 from generator.model.types import Type
+from generator.review.rules import Eager
 
 from .change import Difference
 from .defaults import default_change
 from .pairing import Arguments
 
-# A type takes every Python value that one of no higher rank takes.
+# A type accepts every Python value that a type of the same or a lower rank accepts.
 _RANKS = {"bool": 0, "int": 1, "int64_t": 2, "float": 3, "double": 3}
 
 
 def caller_differences(old: Op, new: Op, arguments: Arguments) -> Iterator[Difference]:
-    for before, after in arguments.parameters:
-        if before and after:
-            yield from _kept(before, after, arguments)
-        elif before:
-            message = f"`{before.declared}` is removed"
-            yield _about("parameter-removed", message, before, "name", arguments)
-        elif after:
-            yield _added(after, new, arguments)
-    yield from _order(old, new, arguments)
-    yield from _results(old, new, arguments)
+    before, after = signature_of(old), signature_of(new)
+    olds, news = ({p.of: p for p in side.parameters} for side in (before, after))
+    kept = {news[now]: olds[was] for was, now in arguments.parameters if was and now}
+    for was, now in arguments.parameters:
+        if was and now:
+            yield from _kept(olds[was], news[now], arguments)
+        elif was:
+            message = f"`{was.declared}` is removed"
+            yield arguments.difference(Eager.REMOVED, message, was, "name")
+        elif now:
+            later = after.parameters[after.parameters.index(news[now]) :]
+            yield _added(news[now], [p for p in later if p in kept], arguments)
+    old_order = sorted(kept, key=lambda p: before.parameters.index(kept[p]))
+    yield from _order(old_order, [p for p in after.parameters if p in kept])
+    yield from _results(before.results, after.results, new, arguments)
 
 
-def _about(
-    code: str, message: str, subject: Var | Attr, aspect: str, arguments: Arguments
+def _need(parameter: Parameter) -> str:
+    return "required" if parameter.is_required else "optional"
+
+
+def _added(
+    new: Parameter, shifted: Sequence[Parameter], arguments: Arguments
 ) -> Difference:
-    at = subject.declared.name.location
-    return Difference(code, message, at, arguments.cause(aspect, subject))
+    rule = Eager.REQUIRED_ADDED if new.is_required else Eager.ADDED
+    message = f"new {_need(new)} argument `{new.of.declared}`"
+    if shifted and not new.is_required:
+        rule = Eager.REORDERED
+        message += f", which takes the place of `{shifted[0].name}` in a call"
+    return arguments.difference(rule, message, new.of, "name")
 
 
-def _need(parameter: Var | Attr) -> str:
-    if isinstance(parameter, Var):
-        return "optional" if parameter.dispensable else "required"
-    return "optional" if parameter.default else "required"
+def _kept(old: Parameter, new: Parameter, arguments: Arguments) -> Iterator[Difference]:
+    if old.name != new.name:
+        message = f"`{old.name}` is renamed to `{new.name}`"
+        yield arguments.difference(Eager.RENAMED, message, new.of, "name")
+    was, now = old.of.declared.type, new.of.declared.type
+    if was != now:
+        rule = Eager.TYPE_WIDENED if _accepts_all(now, was) else Eager.TYPE_CHANGED
+        message = f"`{new.name}` was `{was}`, and is `{now}`"
+        yield arguments.difference(rule, message, new.of, "type")
+    if old.is_required != new.is_required:
+        rule = Eager.BECAME_REQUIRED if new.is_required else Eager.BECAME_OPTIONAL
+        message = f"`{new.name}` was {_need(old)}, and is {_need(new)}"
+        yield arguments.difference(rule, message, new.of, "default")
+    elif message := default_change(old.of, new.of):
+        yield arguments.difference(Eager.DEFAULT_CHANGED, message, new.of, "default")
 
 
-def _added(parameter: Var | Attr, op: Op, arguments: Arguments) -> Difference:
-    need = _need(parameter)
-    code = "required-parameter-added" if need == "required" else "parameter-added"
-    message = f"new {need} argument `{parameter.declared}`"
-    shifted = [
-        after.declared.name
-        for before, after in arguments.parameters
-        if before
-        and after
-        and op.parameters.index(after) > op.parameters.index(parameter)
-    ]
-    if shifted and need == "optional":
-        code = "parameters-reordered"
-        message += f", which takes the place of `{shifted[0]}` in a call"
-    return _about(code, message, parameter, "name", arguments)
-
-
-def _kept(
-    old: Var | Attr, new: Var | Attr, arguments: Arguments
-) -> Iterator[Difference]:
-    was, name = old.declared.name, new.declared.name
-    if was != name:
-        message = f"`{was}` is renamed to `{name}`"
-        yield _about("parameter-renamed", message, new, "name", arguments)
-    before, after = old.declared.type, new.declared.type
-    if before is not after:
-        code = f"parameter-type-{'widened' if _takes_all(after, before) else 'changed'}"
-        message = f"`{name}` was `{before}`, and is `{after}`"
-        yield _about(code, message, new, "type", arguments)
-    if _need(old) != _need(new):
-        message = f"`{name}` was {_need(old)}, and is {_need(new)}"
-        yield _about(f"became-{_need(new)}", message, new, "default", arguments)
-    elif message := default_change(old, new):
-        yield _about("default-changed", message, new, "default", arguments)
-
-
-def _takes_all(new: Type, old: Type) -> bool:
+def _accepts_all(new: Type, old: Type) -> bool:
     if new.is_list != old.is_list:
         return False
     if new.kind == "INT_ARRAY":
@@ -89,40 +79,34 @@ def _takes_all(new: Type, old: Type) -> bool:
     return are_numbers and _RANKS[new.element] >= _RANKS[old.element]
 
 
-def _order(old: Op, new: Op, arguments: Arguments) -> Iterator[Difference]:
-    kept = [(a, b) for a, b in arguments.parameters if a and b]
-    before = sorted(kept, key=lambda pair: old.parameters.index(pair[0]))
-    after = sorted(kept, key=lambda pair: new.parameters.index(pair[1]))
-    moved = [(a[1], b[1]) for a, b in zip(before, after, strict=True) if a is not b]
-    if moved:
-        was, now = (", ".join(p[side].declared.name for p in moved) for side in (0, 1))
+def _order(old: list[Parameter], new: list[Parameter]) -> Iterator[Difference]:
+    if moved := [(was, now) for was, now in zip(old, new, strict=True) if was != now]:
+        was, now = (", ".join(pair[side].name for pair in moved) for side in (0, 1))
         message = f"the arguments `{was}` are reordered to `{now}`"
-        at = moved[0][1].declared.name.location
-        yield Difference("parameters-reordered", message, at, ("order",))
+        at = moved[0][1].of.declared.name.location
+        yield Difference(Eager.REORDERED, message, at, ("order", "input"))
 
 
-def _results(old: Op, new: Op, arguments: Arguments) -> Iterator[Difference]:
-    """The function returns the outputs that are not intermediate; several as a tuple."""
-    before, after = ([v for v in op.outputs if not v.intermediate] for op in (old, new))
+def _results(
+    old: Sequence[Var], new: Sequence[Var], op: Op, arguments: Arguments
+) -> Iterator[Difference]:
     were, are = (
         [(arguments.cause("name", var), var.duplicable) for var in side]
-        for side in (before, after)
+        for side in (old, new)
     )
     if were != are:
-        message = f"the results were {_spelt(before)}, and are {_spelt(after)}"
-        at = (
-            new.outputs[0].declared.name if new.outputs else new.declared_name
-        ).location
-        yield Difference("results-changed", message, at, _results_cause(arguments))
+        message = f"the results were {_spelt(old)}, and are {_spelt(new)}"
+        at = (op.outputs[0].declared.name if op.outputs else op.declared_name).location
+        yield Difference(Eager.RESULTS, message, at, _results_cause(arguments))
         return
-    for was, var in zip(before, after, strict=True):
+    for was, var in zip(old, new, strict=True):
         if var.dispensable and not was.dispensable:
             message = f"the result `{var.declared.name}` may now be `None`"
-            yield _about("result-became-optional", message, var, "default", arguments)
+            yield arguments.difference(Eager.OPTIONAL_RESULT, message, var, "default")
 
 
 def _results_cause(arguments: Arguments) -> tuple[str, ...]:
-    """That of the first output to have changed."""
+    """That of the first output that changed."""
     for old, new in arguments.outputs:
         if old and new:
             if old.duplicable != new.duplicable:
@@ -131,9 +115,9 @@ def _results_cause(arguments: Arguments) -> tuple[str, ...]:
                 return arguments.cause("intermediate", new)
         elif (only := old or new) and not only.intermediate:
             return arguments.cause("name", only)
-    return ("order of outputs",)
+    return "order", "output"
 
 
-def _spelt(results: list[Var]) -> str:
+def _spelt(results: Sequence[Var]) -> str:
     listed = ", ".join(var.declared.name + "[]" * var.duplicable for var in results)
     return f"the tuple `({listed})`" if results[1:] else f"`{listed or None}`"

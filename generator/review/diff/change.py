@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from generator.findings import Finding, Location
+from generator.review.rules import BREAKING, Rule
 
 from .uses import EVERY_USE, Uses
-from .verdicts import BREAKING, RULES
 
-WHOLE_OP = ("op",)  # the cause of an op that comes, goes or is renamed
+WHOLE_OP = ("op",)  # the cause of an op that is added, removed or renamed
 
 
 class Difference(NamedTuple):
     """What a comparison of two forms of one op finds."""
 
-    code: str
+    rule: Rule
     message: str
     location: Location
-    # Equal for all that one edit does to an op, in whatever view. Empty if it is alone.
+    # The same for all differences that one edit causes, in any view. May be empty.
     cause: tuple[str, ...] = ()
     touches: Uses = EVERY_USE
     entry: str = ""  # YAML to paste into op_version.yaml, or into a PIR patch
@@ -40,7 +40,7 @@ class Change:
 
     @property
     def code(self) -> str:
-        return self.difference.code
+        return self.difference.rule.code
 
     @property
     def message(self) -> str:
@@ -57,7 +57,7 @@ class Change:
     @property
     def verdict(self) -> str:
         """`breaking`, `review` or `compatible`."""
-        return RULES[self.view][self.code]
+        return self.difference.rule.verdict
 
 
 @dataclass(frozen=True, slots=True)

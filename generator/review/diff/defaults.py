@@ -29,7 +29,7 @@ def default_change(old: Var | Attr, new: Var | Attr) -> str:
 def _as_held(value: object, is_single: bool) -> object:
     """`0.1` and `0.10000000149` are one float, and a NaN is itself."""
     if isinstance(value, tuple):
-        return [_as_held(each, is_single) for each in value]
+        return [_as_held(item, is_single) for item in value]
     if value != value:
         return "nan"
     if is_single and isinstance(value, float) and abs(value) <= FLOAT_MAX:

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .change import Change
-from .verdicts import RULES, VERDICTS
+from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM, REVIEW_VIEWS
+from generator.review.rules import VERDICTS
 
-# Whose wording to show, of equally grave rows. The first two speak in YAML names.
-_WORDING = ("eager", "pir", "program")
+from .change import Change
+
+# Whose wording to show, of equally serious rows. Only the last uses legacy names.
+_WORDING = (EAGER, PIR, EXTENSION, PROGRAM)
 
 
 class Edit(NamedTuple):
@@ -20,64 +22,68 @@ class Edit(NamedTuple):
 
     @property
     def shown(self) -> Change:
-        return min(self.changes, key=lambda c: (_gravity(c), _WORDING.index(c.view)))
+        return min(
+            self.changes, key=lambda c: (_seriousness(c), _WORDING.index(c.view))
+        )
 
     @property
     def verdicts(self) -> list[Change]:
-        """The gravest row of each view."""
-        return [c for view in RULES if (c := _gravest_in(view, self.changes))]
+        """The most serious row of each view."""
+        return [c for view in REVIEW_VIEWS if (c := _worst_in(view, self.changes))]
 
     @property
     def uses(self) -> dict[str, int]:
         """By saved model. An op that has several rows counts once."""
         by_op: dict[str, dict[str, int]] = defaultdict(dict)
-        for each in self.changes:
-            if each.model:
-                ops = by_op[each.model]
-                ops[each.op] = max(each.uses, ops.get(each.op, 0))
+        for change in self.changes:
+            if change.model:
+                ops = by_op[change.model]
+                ops[change.op] = max(change.uses, ops.get(change.op, 0))
         return {model: sum(ops.values()) for model, ops in by_op.items()}
 
     @property
     def entry(self) -> str:
         """The entries of an op's several PIR forms share their first line."""
-        first, *others = dict.fromkeys(each.entry for each in self.changes)
-        return "\n".join([first, *(each.partition("\n")[2] for each in others)])
+        first, *others = dict.fromkeys(change.entry for change in self.changes)
+        return "\n".join([first, *(entry.partition("\n")[2] for entry in others)])
 
 
 class EditedOp(NamedTuple):
     name: str  # in the YAML
     aliases: list[str]  # its other names, in the views that have a row for it
-    edits: list[Edit]  # the gravest first
+    edits: list[Edit]  # the most serious first
 
-    def gravest_in(self, view: str) -> Change | None:
-        return _gravest_in(view, (c for edit in self.edits for c in edit.changes))
+    def worst_in(self, view: str) -> Change | None:
+        return _worst_in(view, (c for edit in self.edits for c in edit.changes))
 
 
 def by_op(changes: Iterable[Change]) -> list[EditedOp]:
-    """The ops with the gravest changes first."""
+    """The ops with the most serious changes first."""
     rows: dict[str, list[Change]] = defaultdict(list)
-    for each in changes:
-        rows[each.declared_as].append(each)
+    for change in changes:
+        rows[change.declared_as].append(change)
     ops = [
         EditedOp(name, sorted({c.op for c in own} - {name}), _edits(own))
         for name, own in rows.items()
     ]
-    return sorted(ops, key=lambda op: (_gravity(op.edits[0].shown), op.name))
+    return sorted(ops, key=lambda op: (_seriousness(op.edits[0].shown), op.name))
 
 
 def _edits(changes: Sequence[Change]) -> list[Edit]:
-    # Rows that only the program view has tell of separate legacy names, and stay apart.
-    in_yaml = {c.difference.cause for c in changes if c.view != "program"} - {()}
+    # Rows that only the program view has are about legacy names, and stay separate.
+    in_yaml = {c.difference.cause for c in changes if c.view != PROGRAM} - {()}
     groups: dict[tuple[str, ...], list[Change]] = defaultdict(list)
-    for each in changes:
-        cause = each.difference.cause
-        groups[cause if cause in in_yaml else (each.code, each.message)].append(each)
-    return sorted(map(Edit, groups.values()), key=lambda edit: _gravity(edit.shown))
+    for change in changes:
+        cause = change.difference.cause
+        groups[cause if cause in in_yaml else (change.code, change.message)].append(
+            change
+        )
+    return sorted(map(Edit, groups.values()), key=lambda edit: _seriousness(edit.shown))
 
 
-def _gravest_in(view: str, changes: Iterable[Change]) -> Change | None:
-    return min((c for c in changes if c.view == view), key=_gravity, default=None)
+def _worst_in(view: str, changes: Iterable[Change]) -> Change | None:
+    return min((c for c in changes if c.view == view), key=_seriousness, default=None)
 
 
-def _gravity(change: Change) -> tuple[int, bool]:
+def _seriousness(change: Change) -> tuple[int, bool]:
     return VERDICTS.index(change.verdict), change.allowed

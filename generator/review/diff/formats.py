@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from generator.findings.formats import count, printable
 from generator.review.markdown import code_span, markdown
+from generator.review.rules import VERDICTS
 
 from .change import Change, Comparison
 from .edits import Edit, EditedOp, by_op
-from .verdicts import VERDICTS
 
 _COMMENT_LIMIT = 65_000  # GitHub refuses a comment of more than 65,536 characters
 _LONGEST_LIST = 2_000  # characters of one closing line in Markdown
@@ -32,6 +32,7 @@ def _json_row(change: Change) -> dict[str, object]:
         "verdict": change.verdict,
         "code": change.code,
         "message": f"{message}:\n{entry}" if entry else message,
+        "reason": change.difference.rule.reason,
         "path": change.location.path,
         "line": change.location.line,
         "allowed": change.allowed,
@@ -69,10 +70,10 @@ def as_markdown(comparison: Comparison) -> str:
         return start + end
     views = list(comparison.compared)
     start += f"\n| op | {' | '.join(views)} |\n|{' --- |' * (len(views) + 1)}\n"
-    room = _COMMENT_LIMIT - len(start) - len(end)
-    rows = _fitting((_table_row(op, views) for op in ops), room)
-    room -= sum(map(len, rows))
-    details = _fitting(("\n".join(_details(op)) for op in ops[: len(rows)]), room)
+    space = _COMMENT_LIMIT - len(start) - len(end)
+    rows = _fitting((_table_row(op, views) for op in ops), space)
+    space -= sum(map(len, rows))
+    details = _fitting(("\n".join(_details(op)) for op in ops[: len(rows)]), space)
     if rest := len(ops) - len(details):
         details.append(f"\n`opgen diff` prints the details of {rest} more ops.\n")
     return "".join([start, *rows, *details, end])
@@ -88,7 +89,7 @@ def left_out(comparison: Comparison) -> Iterator[str]:
 
 
 def _closing_lines(comparison: Comparison) -> Iterator[str]:
-    yield from (f"Note: {each}." for each in left_out(comparison))
+    yield from (f"Note: {note}." for note in left_out(comparison))
     views = (f"{view} ({count(n, 'op')})" for view, n in comparison.compared.items())
     models = len(comparison.uncovered)
     against = f", for {count(models, 'saved model')}" if models else ""
@@ -100,28 +101,28 @@ def _verdict(change: Change) -> str:
 
 
 def _tally(ops: Sequence[EditedOp], comparison: Comparison) -> str:
-    """Each edit counts once, by its gravest verdict."""
+    """Each edit counts once, by its most serious verdict."""
     if not ops:
         return "no changes" + " touch these models" * bool(comparison.uncovered)
     shown = [edit.shown for op in ops for edit in op.edits]
-    counts = Counter(each.verdict for each in shown)
+    counts = Counter(change.verdict for change in shown)
     breaking, *others = (f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
-    if allowed := sum(each.allowed for each in shown):
+    if allowed := sum(change.allowed for change in shown):
         breaking += f" ({allowed} allowed)"
     return ", ".join([breaking, *others])
 
 
-def _fitting(pieces: Iterable[str], room: int) -> list[str]:
+def _fitting(pieces: Iterable[str], space: int) -> list[str]:
     kept = []
-    for each in pieces:
-        if (room := room - len(each)) < 0:
+    for piece in pieces:
+        if (space := space - len(piece)) < 0:
             break
-        kept.append(each)
+        kept.append(piece)
     return kept
 
 
 def _table_row(op: EditedOp, views: Sequence[str]) -> str:
-    cells = (_verdict(c) if (c := op.gravest_in(view)) else "" for view in views)
+    cells = (_verdict(c) if (c := op.worst_in(view)) else "" for view in views)
     return f"| {code_span(op.name)} | {' | '.join(cells)} |\n"
 
 

@@ -1,4 +1,4 @@
-"""Which op, and which argument, of the new spec stands for which of the old."""
+"""Which op, and which argument, of the new spec corresponds to which of the old."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import TypeVar
 
-from generator.model.ops import Attr, Chain, Op, Source, Var
+from generator.model.ops import Attr, Op, Source, Var
+from generator.review.rules import Rule
 
+from .change import Difference
 from .defaults import same_default
+from .uses import EVERY_USE, Uses
 
-N = TypeVar("N", bound=str)
+N = TypeVar("N", bound=Hashable)
 T = TypeVar("T")
 A = TypeVar("A", bound=Var | Attr)
 
@@ -18,12 +21,12 @@ A = TypeVar("A", bound=Var | Attr)
 def paired(
     olds: Mapping[N, T], news: Mapping[N, T], *likenesses: Callable[[T], Hashable]
 ) -> Iterator[tuple[T | None, T | None]]:
-    """By name. Of the rest, those that are alike, and like no other, are renamed."""
+    """By name. Two of the rest are a rename if they, and no others, are alike."""
     yield from ((old, news[name]) for name, old in olds.items() if name in news)
     gone = {name: old for name, old in olds.items() if name not in news}
     added = {name: new for name, new in news.items() if name not in olds}
     for likeness in likenesses:
-        before, after = (_unique(each, likeness) for each in (gone, added))
+        before, after = (_unique(side, likeness) for side in (gone, added))
         for key in (key for key in before if key in after):
             yield gone.pop(before[key]), added.pop(after[key])
     yield from ((old, None) for old in gone.values())
@@ -41,27 +44,10 @@ def _unique(
 
 def body(op: Op) -> Hashable:
     """What stays of an op that is only renamed."""
-    kernels = tuple(each.func for each in op.kernel.variants) if op.kernel else op.name
-    return kernels, tuple(each.declared for each in (*op.parameters, *op.outputs))
-
-
-def is_unchanged(old: Chain, new: Chain) -> bool:
-    """Whether the YAML says the very same of both. Most ops end here, which is quick."""
-    return len(old.ops) == len(new.ops) and all(map(_is_same, old.ops, new.ops))
-
-
-def _is_same(old: Op, new: Op) -> bool:
-    before, after = ((op.entry, *op.compat.entries) for op in (old, new))
-    invoked = [op.delegation.target for op in (old, new) if op.delegation]
-    if len(invoked) == 2 and not _is_same(*invoked):
-        return False
-    return (
-        len(before) == len(after)
-        and all(a.says_same_as(b) for a, b in zip(before, after, strict=True))
-        and old.checkpoints == new.checkpoints
-        # These also follow from the op's set, and from the op that it invokes.
-        and (old.kernel, old.wiring) == (new.kernel, new.wiring)
+    kernels = (
+        tuple(variant.func for variant in op.kernel.variants) if op.kernel else op.name
     )
+    return kernels, tuple(arg.declared for arg in (*op.parameters, *op.outputs))
 
 
 class Arguments:
@@ -69,9 +55,8 @@ class Arguments:
 
     def __init__(self, old: Op, new: Op) -> None:
         def is_like(before: Var | Attr, after: Var | Attr) -> bool:
-            return _is_like(before, after) and _source(old, before) == _source(
-                new, after
-            )
+            same_source = _source(old, before) == _source(new, after)
+            return same_source and _is_like(before, after)
 
         self.parameters = _paired_arguments(old.parameters, new.parameters, is_like)
         self.outputs = _paired_arguments(old.outputs, new.outputs, is_like)
@@ -87,7 +72,7 @@ class Arguments:
     @property
     def one_sided(self) -> set[str]:
         pairs = (pair for pair in (*self.parameters, *self.outputs) if None in pair)
-        return {each.declared.name for pair in pairs for each in pair if each}
+        return {arg.declared.name for pair in pairs for arg in pair if arg}
 
     def new_name(self, argument: Var | Attr) -> str:
         is_output = self._is_output(argument)
@@ -99,9 +84,20 @@ class Arguments:
         role = "output" if self._is_output(argument) else "parameter"
         return aspect, role, self.new_name(argument)
 
+    def difference(
+        self,
+        rule: Rule,
+        message: str,
+        argument: Var | Attr,
+        aspect: str,
+        touches: Uses = EVERY_USE,
+    ) -> Difference:
+        at = argument.declared.name.location
+        return Difference(rule, message, at, self.cause(aspect, argument), touches)
+
     def _is_output(self, argument: Var | Attr) -> bool:
         """An input and an output may share a name, and so be equal."""
-        return any(argument is each for each in self._outputs)
+        return any(argument is output for output in self._outputs)
 
 
 def _renamed(pairs: Sequence[tuple[A | None, A | None]]) -> dict[str, str]:
@@ -114,11 +110,9 @@ def _renamed(pairs: Sequence[tuple[A | None, A | None]]) -> dict[str, str]:
 def _paired_arguments(
     olds: Sequence[A], news: Sequence[A], is_like: Callable[[A, A], bool]
 ) -> list[tuple[A | None, A | None]]:
-    before, after = (
-        {each.declared.name: each for each in side} for side in (olds, news)
-    )
-    pairs = list(paired(before, after, lambda each: each.name))
-    # One that stands where a like one stood is renamed too.
+    before, after = ({arg.declared.name: arg for arg in side} for side in (olds, news))
+    pairs = list(paired(before, after, lambda argument: argument.name))
+    # An argument in the position of a similar one is also a rename.
     names = SequenceMatcher(None, list(before), list(after), autojunk=False)
     for tag, start, end, new_start, new_end in names.get_opcodes():
         if tag == "replace":
@@ -132,9 +126,7 @@ def _paired_arguments(
 def _is_like(old: Var | Attr, new: Var | Attr) -> bool:
     if old.declared.type is not new.declared.type:
         return False
-    return not (isinstance(old, Attr) and isinstance(new, Attr)) or same_default(
-        old, new
-    )
+    return isinstance(old, Var) or isinstance(new, Var) or same_default(old, new)
 
 
 def _source(op: Op, argument: Var | Attr) -> Source | None:

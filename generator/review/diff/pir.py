@@ -1,61 +1,58 @@
-"""The PIR view's changes: what happens to a model that Paddle 3 saved."""
+"""The PIR and extension views' changes: what happens to a model that Paddle 3 saved."""
 
 from __future__ import annotations
 
-from generator.lowerings.pir import ops
-from generator.model.names import PIR
-from generator.model.ops import Chain, Model, Op
+from collections import defaultdict
+from collections.abc import Mapping
 
-from . import pir_patch, presence
+from generator.lowerings.pir import PirOp
+from generator.model.names import PIR
+from generator.model.ops import Model, Op
+
+from . import pir_patch
 from .behaviour import chain_differences
 from .change import Change, Difference, ViewChanges
-from .other_keys import other_key_differences
-from .pairing import Arguments, body, is_unchanged, paired
+from .forms import paired_forms
+from .pairing import Arguments, paired
 from .pir_forms import form_differences
 from .pir_patch import Found
 
 
-def compare(old: Model, new: Model) -> ViewChanges:
-    olds, news = ops(old), ops(new)
-    entries = presence.Entries(olds.values(), news.values())
-    running = _running_differences(old, new)
+def compare(
+    view: str,
+    old: Model,
+    new: Model,
+    olds: Mapping[str, PirOp],
+    news: Mapping[str, PirOp],
+) -> ViewChanges:
+    """`olds` and `news` are the ops that the two models give in the view."""
+    in_facts = _fact_differences(view, old, new)
     changes: list[Change] = []
-    for before, after in paired(
-        olds,
-        news,
-        lambda each: (each.op.type, each.kernel, each.name.endswith("_")),
-        lambda each: (body(each.op), each.kernel, each.name.endswith("_")),
-    ):
-        presences = list(entries.changes(PIR, before, after))
-        changes += presences
-        if not (before and after):
-            continue
-        found = [Found(c.difference, pir_patch.rename_op(after)) for c in presences]
-        in_form = list(form_differences(before, after))
-        differences = [
-            *(each.difference for each in in_form),
-            *pir_patch.needed(before, after, found + in_form),
-            *running.get(before.op, ()),
-        ]
-        changes += (
-            Change(before.name, PIR, before.op.api_name, d) for d in differences
-        )
+    pairs = paired_forms(olds, news, lambda op: (op.kernel, op.name.endswith("_")))
+    for before, after, presence in pairs:
+        differences = [presence] if presence else []
+        if after:
+            found = [Found(presence, pir_patch.rename_op(after))] if presence else []
+            found += form_differences(before, after)
+            differences = [difference for difference, _ in found]
+            if view == PIR:  # only Paddle's own source tree has patch files
+                differences += pir_patch.needed(before, after, found)
+            differences += in_facts.get(before.op, ())
+        name = before.op.api_name
+        changes += (Change(before.name, view, name, found) for found in differences)
     return ViewChanges(changes, olds.keys() | news.keys())
 
 
-def _running_differences(old: Model, new: Model) -> dict[Op, list[Difference]]:
-    """By the old op, whose several PIR forms share them."""
-
-    def chains(model: Model) -> dict[str, Chain]:
-        return {chain.head.api_name: chain for chain in model.chains}
-
-    found = {}
-    for was, now in paired(chains(old), chains(new), lambda chain: chain.head.type):
-        if was and now and not is_unchanged(was, now):
+def _fact_differences(view: str, old: Model, new: Model) -> dict[Op, list[Difference]]:
+    """By the old op, whose several forms share them."""
+    olds, news = (
+        {chain.head.prefix + chain.head.declared_name: chain for chain in model.chains}
+        for model in (old, new)
+    )
+    by_op = defaultdict(list)
+    for was, now in paired(olds, news, lambda chain: chain.head.type):
+        if was and now and was != now:
             arguments = Arguments(was.head, now.head)
-            for before, after, differences in chain_differences(was, now, arguments):
-                found[before] = [
-                    *differences,
-                    *other_key_differences(PIR, before, after),
-                ]
-    return found
+            for op, found in chain_differences(view, was, now, arguments):
+                by_op[op].append(found)
+    return by_op

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from generator.lowerings.pir import PirAttr, PirOp, PirValue
-from generator.model.names import PIR
 from generator.model.types import Value
+from generator.review.rules import BREAKING, Pir
 
 from .change import Difference
 from .uses import AnyOf
-from .verdicts import BREAKING, RULES
 
 SCALAR = "paddle::dialect::ScalarAttribute"
 NUMBERS = tuple(
@@ -26,9 +25,9 @@ _WIDENINGS = {(_INT32, _INT64), (_INT32, _DOUBLE), (_FLOAT, _DOUBLE)}
 # Breaks that Paddle does not detect. A patch for the op's other breaks would turn a
 # model that fails into one that is silently wrong.
 _UNNOTICED = (
-    {"inputs-reordered"},
-    {"outputs-reordered"},
-    {"output-added", "output-removed"},
+    {Pir.INPUT_ORDER},
+    {Pir.OUTPUT_ORDER},
+    {Pir.OUTPUT_ADDED, Pir.OUTPUT_REMOVED},
 )
 _DROPPED = (
     "If an earlier patch file names this op, Paddle drops this entry for the models"
@@ -52,23 +51,23 @@ class Found(NamedTuple):
 
 def needed(old: PirOp, new: PirOp, found: Sequence[Found]) -> Iterator[Difference]:
     """One entry with all of an op's actions, since Paddle uses only an op's first."""
-    breaks = [each for each in found if RULES[PIR][each.difference.code] == BREAKING]
-    repaired = [each.difference for each in breaks if each.action]
-    rest = {each.difference.code for each in breaks if not each.action}
-    if not repaired or any(codes <= rest for codes in _UNNOTICED):
+    breaks = [pair for pair in found if pair.difference.rule.verdict == BREAKING]
+    repaired = [difference for difference, action in breaks if action]
+    rest = {difference.rule for difference, action in breaks if not action}
+    if not repaired or any(rest.issuperset(rules) for rules in _UNNOTICED):
         return
-    actions = [each.action for each in found if each.action]
+    actions = [action for _, action in found if action]
     # Each deletion shifts the inputs after it, so the last goes first.
-    deletions = [each for each in actions if each.fields["action"] == "delete_input"]
-    actions = [each for each in actions if each not in deletions] + deletions[::-1]
+    deletions = [a for a in actions if a.fields["action"] == "delete_input"]
+    actions = [a for a in actions if a not in deletions] + deletions[::-1]
     lines = ["op_patches:", f"  - op_name : {old.name}", "    actions :"]
     lines += [f"      - {action}" for action in actions]
     message = "older models need this in `serialize_deserialize/patch/N.yaml`"
     if rest:
-        codes = ", ".join(f"`{code}`" for code in sorted(rest))
+        codes = ", ".join(sorted(f"`{rule.code}`" for rule in rest))
         message += f", but it does not repair {codes}"
     yield Difference(
-        "patch-needed",
+        Pir.PATCH_NEEDED,
         f"{message}. {_DROPPED}",
         new.op.declared_name.location,
         touches=AnyOf(tuple(difference.touches for difference in repaired)),
@@ -102,21 +101,30 @@ def add_output(position: int, output: PirValue) -> Action | None:
     return Action(fields, f"set the dtype and shape of {output.name}")
 
 
-def add_attr(new: PirAttr) -> Action | None:
+def add_attr(new: PirAttr, removed: Sequence[PirAttr]) -> Action | None:
+    action = _with_default(new)
+    alike = [attr.name for attr in removed if attr.type == new.type]
+    if not (action and alike):
+        return action
+    hint = f"if it is {alike[0]} renamed, use modify_attr_name for both"
+    return action._replace(comment="; ".join(filter(None, (action.comment, hint))))
+
+
+def _with_default(new: PirAttr) -> Action | None:
     """Older models get the default, or a value that the author must give."""
     element, default = _element(new), new.of.declared.default
     if element is None:
         return None
     value = default.value if default else None
     fields: dict[str, str | int] = {"action": "add_attr", "object": new.name}
-    fields["type"] = _ARRAY if new.of.is_list else element
+    fields["type"] = _ARRAY if new.of.declared.type.is_list else element
     if SCALAR in new.type and isinstance(value, bool):
         value = int(value)
     if value is None:
         # Paddle rejects an action without `data`, but could load a placeholder.
         return Action(fields, "add `data : VALUE`, for what the op did until now")
     if isinstance(value, tuple):
-        items = (f"{{type : {element}, data : {_yaml(each)}}}" for each in value)
+        items = (f"{{type : {element}, data : {_yaml(item)}}}" for item in value)
         return Action(fields | {"data": f"[{', '.join(items)}]"})
     return Action(fields | {"data": _yaml(value)})
 
@@ -124,10 +132,13 @@ def add_attr(new: PirAttr) -> Action | None:
 def modify_attr(old: PirAttr, new: PirAttr) -> Action | None:
     """A patch changes the type and keeps the value."""
     element = _element(new)
-    if old.of.is_list != new.of.is_list or (_element(old), element) not in _WIDENINGS:
+    if (
+        old.of.declared.type.is_list != new.of.declared.type.is_list
+        or (_element(old), element) not in _WIDENINGS
+    ):
         return None
     fields: dict[str, str | int] = {"action": "modify_attr", "object": old.name}
-    if not new.of.is_list:
+    if not new.of.declared.type.is_list:
         return Action(fields | {"type": f"{element}"})
     return Action(fields | {"type": _ARRAY, "data": f"[{{type : {element}}}]"})
 

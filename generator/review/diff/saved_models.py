@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from generator.evidence.saved_models import SavedModel, SavedOp
+from generator.model.names import EXTENSION
+from generator.review import extension
 
 from .change import Change
 
@@ -18,13 +20,22 @@ def touching(model: SavedModel, changes: Iterable[Change]) -> Iterator[Change]:
     by_name: dict[str, list[SavedOp]] = defaultdict(list)
     for op in model.ops:
         by_name[op.name].append(op)
-    for each in changes:
-        ops = by_name[each.op] if each.view == model.view else []
-        if uses := sum(map(each.difference.touches.include, ops)):
-            yield replace(each, model=model.path, uses=uses)
+    for change in changes:
+        if uses := sum(map(change.difference.touches.include, by_name[change.op])):
+            yield replace(change, model=model.path, uses=uses)
 
 
-def uncovered(model: SavedModel, known: Collection[str]) -> dict[str, int]:
-    """The uses of each op that neither spec declares."""
-    names = (op.name for op in model.ops if not op.name.startswith(_BUILT_IN))
-    return dict(sorted(Counter(name for name in names if name not in known).items()))
+def uncovered(
+    model: SavedModel, known: Mapping[str, Collection[str]]
+) -> dict[str, int]:
+    """The uses of each op that neither spec has. `known` holds each view's ops."""
+    # An extension is not expected to cover Paddle's own ops.
+    prefix = extension.PREFIX if known.keys() == {EXTENSION} else ""
+    uses = Counter(op.name for op in model.ops if op.name.startswith(prefix))
+    return {
+        name: count
+        for name, count in sorted(uses.items())
+        if not (
+            name.startswith(_BUILT_IN) or any(name in ops for ops in known.values())
+        )
+    }

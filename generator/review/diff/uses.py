@@ -32,7 +32,7 @@ class AnyOf(NamedTuple):
     kinds: tuple[Uses, ...]
 
     def include(self, op: SavedOp) -> bool:
-        return any(each.include(op) for each in self.kinds)
+        return any(kind.include(op) for kind in self.kinds)
 
 
 class Filling(NamedTuple):

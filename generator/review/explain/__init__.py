@@ -2,13 +2,5 @@
 
 from .as_json import as_json
 from .formats import as_markdown, as_mermaid, as_text
-from .subjects import Subject, find_subjects
 
-__all__ = [
-    "Subject",
-    "as_json",
-    "as_markdown",
-    "as_mermaid",
-    "as_text",
-    "find_subjects",
-]
+__all__ = ["as_json", "as_markdown", "as_mermaid", "as_text"]

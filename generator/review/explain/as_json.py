@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from generator.lowerings.eager import EagerFunction
 from generator.lowerings.pir import PirOp, PirValue
-from generator.model.names import EAGER, PIR, PROGRAM
+from generator.model.names import EAGER, PROGRAM
 from generator.model.ops import Attr, Op, Var
 from generator.model.types import Value
 
@@ -30,8 +30,9 @@ def as_json(subjects: Sequence[Subject], names_views: bool) -> str:
 def _ops(subject: Subject) -> Iterator[tuple[str, Json]]:
     if PROGRAM in subject.views:
         yield from ((PROGRAM, _program_op(op)) for op, _ in subject.chain.registered())
-    yield from ((EAGER, _function(each)) for each in subject.functions)
-    yield from ((PIR, _pir_op(each)) for each in subject.pir_ops)
+    yield from ((EAGER, _function(function)) for function in subject.functions)
+    for view, ops in subject.pir_ops.items():
+        yield from ((view, _pir_op(op)) for op in ops)
 
 
 def _program_op(op: Op) -> Json:
@@ -40,7 +41,9 @@ def _program_op(op: Op) -> Json:
         "inputs": [_slot(v) | {"attribute": bool(v.carries)} for v in op.proto_inputs],
         "attrs": [{"name": a.name, "type": a.stored} | _default(a) for a in op.attrs],
         "outputs": list(map(_slot, op.outputs)),
-        "kernels": [each.func for each in op.kernel.variants] if op.kernel else [],
+        "kernels": (
+            [variant.func for variant in op.kernel.variants] if op.kernel else []
+        ),
     }
 
 
@@ -64,16 +67,16 @@ def _finite(value: Value) -> object:
 def _function(function: EagerFunction) -> Json:
     return {
         "op": function.name,
-        "parameters": list(map(_parameter, function.parameters)),
-        "results": list(map(_parameter, function.results)),
+        "parameters": list(map(_parameter, function.op.parameters)),
+        "results": list(map(_parameter, function.signature.results)),
     }
 
 
-def _parameter(each: Var | Attr) -> Json:
-    name, type, default, *_ = each.declared
+def _parameter(argument: Var | Attr) -> Json:
+    name, type, default, *_ = argument.declared
     fields: Json = {"name": name, "type": str(type)}
-    if isinstance(each, Var):
-        return fields | {"optional": each.dispensable}
+    if isinstance(argument, Var):
+        return fields | {"optional": argument.dispensable}
     return fields | ({"default": _finite(default.value)} if default else {})
 
 

@@ -8,15 +8,13 @@ from pathlib import PurePath
 
 from generator.findings.formats import printable
 from generator.folders import SUBFOLDERS
-from generator.model.names import EAGER, PROGRAM
+from generator.model.names import PROGRAM
 from generator.model.ops import Chain
 from generator.review.markdown import code_span, markdown
 from generator.source import Text
 from generator.targets import python_functions
 
-from .paddle3 import eager_section, pir_section
-from .program import program_sections
-from .rows import Section
+from .sections import sections_of
 from .subjects import Subject
 
 _MARKDOWN_TITLE = """\
@@ -38,17 +36,10 @@ def _file_name(path: str) -> str:
     return f"{folder}/{name}" if folder in SUBFOLDERS else name
 
 
-def _sections(subject: Subject) -> list[Section]:
-    sections = program_sections(subject.chain) if PROGRAM in subject.views else []
-    if EAGER in subject.views:
-        sections.append(eager_section(subject.chain, subject.functions))
-    return [each for each in (*sections, pir_section(subject.pir_ops)) if each.rows]
-
-
 def _calls(subject: Subject) -> list[str]:
     """The headings of the functions that `generate` writes."""
     functions = python_functions(subject.chain.head) if PROGRAM in subject.views else []
-    return [each.heading for each in functions]
+    return [function.heading for function in functions]
 
 
 def as_text(subjects: Sequence[Subject]) -> str:
@@ -56,21 +47,21 @@ def as_text(subjects: Sequence[Subject]) -> str:
 
 
 def _text(subject: Subject) -> str:
-    op, sections = subject.chain.head, _sections(subject)
+    op, sections = subject.chain.head, sections_of(subject)
     title, origins = op.api_name, [op.declared_name]
     if PROGRAM in subject.views and op.name != op.type:
         title, origins = f"{op.name}, registered as {op.type}", [*origins, op.type]
-    rows = [row for section in sections for row in section.rows]
+    rows = [row for section in sections.values() for row in section]
     names = max((len(row.name) for row in rows), default=0)
     texts = min(max((len(row.text) for row in rows), default=0), _TEXT_WIDTH)
     lines = [f"{title}  ({op.set} set; {_places(origins)})"]
     lines += [f"  {line}" for line in (op.doc, *_calls(subject)) if line]
     lines.append(f"  views: {', '.join(subject.views)}")
-    for section in sections:
-        lines.append(section.title)
+    for heading, section in sections.items():
+        lines.append(heading)
         lines += [
             f"  {row.name:{names}}  {row.text:{texts}}  {_places(row.origins)}".rstrip()
-            for row in section.rows
+            for row in section
         ]
     return "".join(printable(line) + "\n" for line in lines)
 
@@ -82,18 +73,18 @@ def as_markdown(subjects: Sequence[Subject]) -> str:
 
 
 def _markdown(subject: Subject) -> str:
-    op, calls, sections = subject.chain.head, _calls(subject), _sections(subject)
+    op, calls, sections = subject.chain.head, _calls(subject), sections_of(subject)
     lines = [f"## {code_span(op.api_name)}", ""]
     if op.doc:
         lines += [markdown(op.doc), ""]
     if PROGRAM in subject.views and op.api_name != op.type:
         lines += [f"Registered as {code_span(op.type)}.", ""]
     if calls:  # each on one line, so no default can close the fence
-        lines += ["```python", *(f"def {each}" for each in calls), "```", ""]
+        lines += ["```python", *(f"def {call}" for call in calls), "```", ""]
     lines += ["| | name | what |", "| --- | --- | --- |"]
-    for section in sections:
-        for index, row in enumerate(section.rows):
-            title = "" if index else section.title
+    for heading, section in sections.items():
+        for index, row in enumerate(section):
+            title = "" if index else heading
             name = code_span(row.name) if row.name else ""
             lines.append(f"| {title} | {name} | {code_span(_arrows(row.text))} |")
     return "\n".join(lines) + "\n"
@@ -108,10 +99,10 @@ def _arrows(text: str) -> str:
 
 def as_mermaid(subjects: Sequence[Subject]) -> str:
     """One chart for each op, from the first view that has it."""
-    firsts = {each.chain.head.api_name: each for each in reversed(subjects)}
+    firsts = {s.chain.head.api_name: s for s in reversed(subjects)}
     charts = [
-        _chart(each.chain) if PROGRAM in each.views else _chart_by_name(each.chain)
-        for each in reversed(firsts.values())
+        _chart(first.chain) if PROGRAM in first.views else _chart_by_name(first.chain)
+        for first in reversed(firsts.values())
     ]
     return "\n".join(
         "flowchart LR\n" + "".join(f"    {line}\n" for line in chart)

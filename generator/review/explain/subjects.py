@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
-from generator.config import Config
-from generator.errors import SpecError, UsageError
 from generator.findings import did_you_mean
-from generator.folders import Folder
 from generator.lowerings import eager, pir
-from generator.model.names import EAGER, PIR, base_name
-from generator.model.ops import Chain, Model, Op
+from generator.model.names import EAGER, EXTENSION, PIR
+from generator.model.ops import Chain, Model
 from generator.model.selection import matching_chains, why_absent
-from generator.pipeline import analyse
+from generator.review import extension
 
 
 @dataclass
@@ -24,38 +20,19 @@ class Subject:
     chain: Chain
     views: list[str] = field(default_factory=list)
     functions: list[eager.EagerFunction] = field(default_factory=list)
-    pir_ops: list[pir.PirOp] = field(default_factory=list)
+    pir_ops: dict[str, list[pir.PirOp]] = field(default_factory=dict)  # by view
 
 
-def find_subjects(
-    config: Config,
-    pattern: str,
-    views: Sequence[str] = (),
-    folder: Folder | None = None,
+def matching_subjects(
+    models: Mapping[str, Model], pattern: str, extension_name: str
 ) -> list[Subject]:
-    """By a name in any view, or a shell pattern. Errors in other ops do not stop it."""
-    analysis = analyse(config, folder, views)
-    subjects = _subjects(analysis.models, pattern)
-    shown = {op.name for each in subjects for op in each.chain.ops}
-    shown |= {base_name(each.chain.ops[-1].backward or "") for each in subjects}
-    errors = [
-        each
-        for each in analysis.errors
-        if not (subjects and each.op)
-        or each.op in shown
-        or fnmatchcase(each.op, pattern)
-    ]
-    if errors:
-        raise SpecError(errors, "mend the spec first")
-    if not subjects:
-        raise UsageError(_absence(analysis.models, pattern, views))
-    return subjects
-
-
-def _subjects(models: Mapping[str, Model], pattern: str) -> list[Subject]:
-    functions = eager.functions(models[EAGER]) if EAGER in models else {}
-    pir_ops = pir.ops(models[PIR]) if PIR in models else {}
-    if named := pir_ops.get(pattern):
+    functions = eager.functions(models.get(EAGER, Model()))
+    pir_ops = {
+        PIR: pir.ops(models.get(PIR, Model())),
+        EXTENSION: extension.ops(models.get(EXTENSION, Model()), extension_name),
+    }
+    custom_name = extension.PREFIX + pattern.removeprefix(extension.PREFIX)
+    if named := pir_ops[PIR].get(pattern) or pir_ops[EXTENSION].get(custom_name):
         pattern = named.op.api_name
     found: dict[Chain, Subject] = {}
     for view, model in models.items():
@@ -64,27 +41,24 @@ def _subjects(models: Mapping[str, Model], pattern: str) -> list[Subject]:
     for _, function in sorted(functions.items()):
         if function.chain in found:
             found[function.chain].functions.append(function)
-    owners: dict[Op, Subject] = {
-        op: each
-        for each in found.values()
-        if PIR in each.views
-        for op in each.chain.ops
-    }
-    for pir_op in pir_ops.values():
-        if pir_op.op in owners:
-            owners[pir_op.op].pir_ops.append(pir_op)
     subjects = list(found.values())
-    if any(not each.chain.head.prefix for each in subjects):
-        # One view's sparse op does not answer to the name of another view's dense op.
-        subjects = [each for each in subjects if not _is_sparse_twin(each, pattern)]
-    return sorted(subjects, key=lambda each: each.chain.head.type)
+    for view, ops in pir_ops.items():
+        owners = {op: s for s in subjects if view in s.views for op in s.chain.ops}
+        for pir_op in ops.values():
+            if owner := owners.get(pir_op.op):
+                owner.pir_ops.setdefault(view, []).append(pir_op)
+    if any(not subject.chain.head.prefix for subject in subjects):
+        # The name of a dense op in one view does not mean the sparse op of another.
+        subjects = [s for s in subjects if not _is_sparse_twin(s, pattern)]
+    return sorted(subjects, key=lambda subject: subject.chain.head.type)
 
 
 def _is_sparse_twin(subject: Subject, name: str) -> bool:
     return any(op.prefix and op.name == name for op in subject.chain.ops)
 
 
-def _absence(models: Mapping[str, Model], name: str, views: Sequence[str]) -> str:
+def absence(models: Mapping[str, Model], name: str, views: Sequence[str]) -> str:
+    """Why no op matches `name`."""
     where = f" in the {' or '.join(views)} view" if views else ""
     reasons = [why_absent(model, name) for model in models.values()]
     if all(reasons):

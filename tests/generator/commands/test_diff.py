@@ -260,7 +260,7 @@ def test_errors_stop_the_diff_only_in_the_new_spec(tmp_path, monkeypatch, capsys
     assert "unknown type `Tensr`" in printed.err
     assert "the old spec has 1 error" in printed.out
     assert main(["diff", "good", "bad"]) == 1
-    assert "mend the spec first" in capsys.readouterr().err
+    assert "fix the spec first" in capsys.readouterr().err
 
 
 @needs_shared

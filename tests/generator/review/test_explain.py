@@ -4,6 +4,7 @@ import pytest
 
 from generator.commands import main
 from generator.errors import SpecError, UsageError
+from generator.explaining import find_subjects
 from generator.review import explain
 from tests.support.specs import (
     BLEND,
@@ -18,7 +19,7 @@ from tests.support.specs import (
 
 
 def subjects(files, pattern, *views):
-    return explain.find_subjects(config(), pattern, views, MemoryFolder(files))
+    return find_subjects(config(), pattern, views, MemoryFolder(files))
 
 
 def text_lines(found):
@@ -48,7 +49,10 @@ def test_text_has_names_forms_wiring_and_places():
     ]
     assert {
         "Mask Tensor mask, dispensable ops.yaml:2 op_compat.yaml:3",
-        "kernel blend(X, Mask, Dims | dims, WeightTensor | weight, dim) -> Out ops.yaml:8",
+        "kernel blend ops.yaml:7",
+        "kernel signature (X, Mask, Dims | dims, WeightTensor | weight, dim) -> (Out)"
+        " ops.yaml:7",
+        "data_type X ops.yaml:7",
         "Out@GRAD <- gradient of output Out",
         "op blend_v2, invoked by blend_double_grad backward.yaml:14",
     } <= set(lines)
@@ -81,7 +85,7 @@ def test_each_definition_is_shown_with_its_views():
     [("g", ["dygraph"]), ("sparse_g", ["sparse"]), ("pd_op.g_sp", ["sparse"])],
 )
 def test_a_dense_name_never_means_the_sparse_op(name, sets):
-    assert [each.chain.head.entry.set for each in subjects(THREE_WAYS, name)] == sets
+    assert [each.chain.head.set for each in subjects(THREE_WAYS, name)] == sets
 
 
 def test_an_op_that_the_chosen_view_lacks_is_wrong_usage():
@@ -117,6 +121,6 @@ def test_the_pir_view_is_what_paddle_has(capsys):
 
 
 def test_the_operator_reference_is_up_to_date(capsys):
-    """To mend: opgen explain '*' --format markdown > docs/reference.md"""
+    """To fix: opgen explain '*' --format markdown > docs/reference.md"""
     assert main(["explain", "*", str(ROOT), "--format", "markdown"]) == 0
     assert capsys.readouterr().out == (ROOT / "docs/reference.md").read_text("utf-8")

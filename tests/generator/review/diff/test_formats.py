@@ -51,13 +51,28 @@ def test_json_has_a_row_for_each_view():
     comparison = compared(
         having("int a = 1"), having("int a = 2"), "eager", "pir", allow=["f"]
     )
-    shared = {"code": "default-changed", "path": "ops.yaml", "line": 2}
+    shared = {
+        "code": "default-changed",
+        "reason": "calls that omit it change meaning",
+        "path": "ops.yaml",
+        "line": 2,
+    }
     shared["message"] = "the default of `a` was `1`, and is `2`"
-    assert json.loads(formats.as_json(comparison)) == [
-        {"op": "f", "view": "eager", "verdict": "breaking", "allowed": True} | shared,
-        {"op": "pd_op.f", "view": "pir", "verdict": "compatible", "allowed": False}
-        | shared,
-    ]
+    eager, pir = json.loads(formats.as_json(comparison))
+    assert eager == shared | {
+        "op": "f",
+        "view": "eager",
+        "verdict": "breaking",
+        "reason": "calls that omit it change meaning",
+        "allowed": True,
+    }
+    assert pir == shared | {
+        "op": "pd_op.f",
+        "view": "pir",
+        "verdict": "compatible",
+        "reason": "a model stores every attribute",
+        "allowed": False,
+    }
 
 
 def test_markdown():

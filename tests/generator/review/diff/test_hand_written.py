@@ -18,8 +18,8 @@ IN_YAML = spec(op() + op("chop", "Tensor x, IntArray cuts, int k"), ENTRY)
 def test_a_changed_entry_of_a_hand_written_op_is_for_review():
     new = edited("op_compat", ": X", ": In", "op_compat", "Cuts", "At", files=BY_HAND)
     assert [(c.op, c.verdict, c.message) for c in compared(BY_HAND, new).changes] == [
-        ("chop2", "review", "the legacy name of `x`: was `X`, and is `In`"),
-        ("chop2", "review", "the `tensor_name` of `cuts`: was `Cuts`, and is `At`"),
+        ("chop2", "review", "the legacy name of `x` was `X`, and is `In`"),
+        ("chop2", "review", "`tensor_name` of `cuts` was `Cuts`, and is `At`"),
     ]
 
 

@@ -8,9 +8,8 @@ from collections import Counter
 import pytest
 import yaml
 
-from generator.config import TARGETS
 from generator.pipeline import analyse
-from generator.review.diff import generated_code
+from generator.targets import TARGETS
 from tests.support.comparing import compared
 from tests.support.specs import ROOT, SHARED, MemoryFolder, config, needs_shared
 
@@ -206,7 +205,13 @@ def outputs_of(files):
     analysis = analyse(config(), MemoryFolder(files))
     if analysis.errors:
         return None
-    return [generated_code.files(name, analysis.model) for name in TARGETS]
+    return [files_of(target, analysis.model) for target in TARGETS.values()]
+
+
+def files_of(target, model):
+    if any(finding.severity == "error" for finding in target.unexpressible(model)):
+        return None
+    return target.render(model, config()).files
 
 
 @pytest.mark.parametrize(
@@ -234,5 +239,5 @@ def test_no_generated_file_changes_without_a_row(folder):
         assert rows, (seed, old, new)
         unexplained += all(each.code == "code-changed" for each in rows)
     assert changed.keys() == set(MUTATIONS)
-    # The last resort is for docs, checkpoints and spelling. It must not do the work.
+    # `code-changed` is only for docs, checkpoints and spelling.
     assert unexplained < 0.1 * changed.total()

@@ -211,7 +211,7 @@ def test_a_long_fact_shows_the_part_that_differs_at_its_line():
     (change,) = changes(BLEND, edited("backward", "weight, 0)", "weight, 1)"))
     assert change.location[:2] == ("backward.yaml", 19)
     assert change.message == (
-        "the grad op: was `..., x=x_grad_grad, axis=0, dims=[], ...`,"
+        "`backward` was `..., x=x_grad_grad, axis=0, dims=[], ...`,"
         " and is `..., x=x_grad_grad, axis=1, dims=[], ...`"
     )
 
@@ -236,15 +236,15 @@ def test_an_output_that_becomes_intermediate_is_not_returned():
 def test_a_compat_backward_that_goes():
     new = edited("op_compat", "  backward : blend_grad (blend_v2_grad)\n", "")
     assert [each.message for each in changes(BLEND, new)] == [
-        "the registered type of `blend_grad`: was `blend_v2_grad`, and is `blend_grad`",
-        "the extra attributes of `blend_grad`: was `the forward op's`, and is none",
+        "the registered type of `blend_grad` was `blend_v2_grad`, and is `blend_grad`",
+        "the extra attributes of `blend_grad` was `the forward op's`, and is none",
     ]
 
 
 def test_a_move_between_sets_shows_only_if_it_changes_the_kernels_dtype():
     entry = op(args="Tensor y, Tensor x")
     (row,) = changes(spec(op("g") + entry), spec(op("g"), static_ops=entry))
-    assert row.message.endswith("no `data_type`: was `from x`, and is `from y`")
+    assert row.message.endswith("implied data_type was `x`, and is `y`")
     assert (
         changes(spec(op("g") + op()), spec(op("g"), static_ops=op(more="traits : T")))
         == ()

@@ -83,6 +83,9 @@ def test_each_model_gets_the_rows_of_its_own_view(tmp_path):
     assert list(comparison.uncovered.values()) == [{"feed": 2}, {"pd_op.fetch": 1}, {}]
     assert not compared(old, new, models=models, allow=["f"]).is_breaking
     only_pir = compared(old, new, "pir", models=models)
-    assert only_pir.notes == (f"{models[0].path} is left out, as its view is program",)
+    assert only_pir.notes == (
+        f"{models[0].path} is skipped, because its view is program",
+        f"{models[2].path} uses no op of either spec",
+    )
     with pytest.raises(UsageError, match="which --view leaves out"):
         compared(old, new, "eager", models=models)

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from generator.errors import OpgenError, UsageError
-from generator.review.diff.verdicts import RULES
+from generator.review.rules import Common, Eager, Pir, Program
 from tests.support.comparing import X, codes, compared, having
 from tests.support.specs import BLEND, ROOT, edited, marked, op, spec
 
@@ -35,7 +37,7 @@ def test_allow_tells_one_ops_type_from_anothers_name():
         ("eager", "f"),
         ("program", "f"),
     ]
-    assert rows.notes == ("--allow names `none`, which is no op of either spec",)
+    assert rows.notes == ("--allow names `none`, which neither spec has",)
 
 
 @pytest.mark.parametrize(
@@ -75,13 +77,16 @@ def test_an_old_file_that_cannot_be_read_makes_no_op_new():
 
 def test_the_review_page_has_every_rule_under_its_view_and_verdict():
     page = (ROOT / "docs/review.md").read_text("utf-8")
-    tables = {part.partition("\n")[0].lower(): part for part in page.split("\n### ")}
-    for view, rules in RULES.items():
-        rows = (tables["in every view"] + tables[view]).splitlines()
-        for code, verdict in rules.items():
-            assert any(
-                r.startswith(f"| {verdict} ") and f"`{code}`" in r for r in rows
-            ), code
+    tables = {part.partition("\n")[0]: part for part in page.split("\n### ")}
+    for heading, rules in (
+        ("In every view", Common),
+        ("Program", Program),
+        ("Eager", Eager),
+        ("PIR and extension", Pir),
+    ):
+        rows = re.findall(r"(?m)^\| (\w+) \|.*\| (`.*`) \|$", tables[heading])
+        listed = {(v, code) for v, codes in rows for code in codes.split(", ")}
+        assert listed == {(rule.verdict, f"`{rule.code}`") for rule in rules}
 
 
 def test_an_inherited_error_outside_the_program_view_does_not_stop_the_diff():
@@ -113,6 +118,6 @@ def test_deleting_an_entry_that_could_not_be_read_is_a_break():
 
 
 def test_a_renamed_attribute_is_renamed_in_every_view():
-    comparison = compared(having("int a = 1"), having("int b = 1"), *RULES)
+    comparison = compared(having("int a = 1"), having("int b = 1"), *EVERY_VIEW)
     breaks = [c.code for c in comparison.changes if c.verdict == "breaking"]
     assert breaks == ["attribute-renamed", "parameter-renamed", "attribute-renamed"]

@@ -7,21 +7,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from generator.dialect.reading.spec import Spec
-from generator.errors import SpecError, UsageError
+from generator.errors import SpecError
 from generator.evidence.saved_models import SavedModel, read_models
-from generator.findings import RULES, did_you_mean
-from generator.model.names import EAGER, PIR, PROGRAM, VIEWS
+from generator.findings import RULES
+from generator.model.names import EXTENSION, PIR, REVIEW_VIEWS, VIEWS, model_view
 from generator.model.ops import Model
 from generator.parameters import PathName, listed
 from generator.pipeline import Analysis, analyse
+from generator.review.diff import Change, Comparison, saved_models
+from generator.review.diff.allowing import with_allowed
+from generator.review.rules import VERDICTS
 from generator.sides import Side, find_sides, versions_to_compare
 
-from . import eager, pir, program, saved_models, unread
-from .allowing import with_allowed
-from .change import Change, Comparison
-from .verdicts import VERDICTS
+from . import unread
+from .views import Views
 
-_COMPARERS = {PROGRAM: program.compare, EAGER: eager.compare, PIR: pir.compare}
 # Only a mistake that hides an op's meaning matters to a diff.
 _LESSER_RULES = tuple(name for name, rule in RULES.items() if not rule.is_essential)
 
@@ -64,60 +64,51 @@ def compare_sides(
     allow: Sequence[str] = (),
     framework_version: str | None = None,
 ) -> Comparison:
-    wanted = _views_of(models, views) or views or new.config.views
+    choice = Views(old.config, new.config, views)
+    wanted = choice.wanted(models)
+    needed = list(dict.fromkeys(map(model_view, wanted)))
     pairs = {
-        version: _analysed(old, new, version, _known(wanted))
+        version: _analysed(old, new, version, needed)
         for version in versions_to_compare(old, new, framework_version)
     }
-    changes, names = _changes(pairs)
+    analyses = [analysis for pair in pairs.values() for analysis in pair]
+    wanted = wanted or [*analyses[1].models, *[EXTENSION] * choice.is_extension]
+    changes, names = _changes(pairs, [v for v in REVIEW_VIEWS if v in wanted], choice)
     notes = list(_notes(old, new, pairs))
-    analyses = [each for pair in pairs.values() for each in pair]
-    every_model = (model for each in analyses for model in each.models.values())
+    every_model = (model for analysis in analyses for model in analysis.models.values())
     changes, unknown = with_allowed(changes, allow, every_model)
-    # No error: a CI job keeps its list after the removed op is gone from both.
-    notes += (f"--allow names `{n}`, which is no op of either spec" for n in unknown)
-    notes += (
-        f"{m.path} is left out, as its view is {m.view}"
-        for m in models
-        if m.view not in names
-    )
-    models = [each for each in models if each.view in names]
-    if models:
-        changes = [c for each in models for c in saved_models.touching(each, changes)]
-    return Comparison(
-        changes=tuple(sorted(changes, key=_order)),
-        compared={view: len(each) for view, each in names.items()},
-        notes=tuple(dict.fromkeys(notes)),
-        old_errors=tuple(
-            dict.fromkeys(e for was, _ in pairs.values() for e in was.errors)
-        ),
-        uncovered={m.path: saved_models.uncovered(m, names[m.view]) for m in models},
-    )
-
-
-def _known(views: Sequence[str]) -> list[str]:
-    for each in views:
-        if each not in VIEWS:
-            raise UsageError(f"no view is named `{each}`{did_you_mean(each, VIEWS)}")
-    return [each for each in VIEWS if each in views]
-
-
-def _views_of(models: Sequence[SavedModel], chosen: Sequence[str]) -> list[str]:
-    views = [each.view for each in models if not chosen or each.view in chosen]
-    if models and not views:
-        first = models[0]
-        raise UsageError(
-            f"{first.path} is a model of the {first.view} view, which --view leaves out"
+    # Not an error: a CI job keeps its list after the removed op is gone from both.
+    notes += (f"--allow names `{n}`, which neither spec has" for n in unknown)
+    touching: list[Change] = []
+    uncovered = {}
+    for model in models:
+        known = {view: names[view] for view in choice.of_model(model)}
+        if not known:
+            notes.append(f"{model.path} is skipped, because its view is {model.view}")
+            continue
+        touching += saved_models.touching(
+            model, (c for c in changes if c.view in known)
         )
-    return views
+        uncovered[model.path] = saved_models.uncovered(model, known)
+        is_used = any(op.name in ops for op in model.ops for ops in known.values())
+        if not (is_used or uncovered[model.path]):
+            notes.append(f"{model.path} uses no op of either spec")
+    old_errors = (error for before, _ in pairs.values() for error in before.errors)
+    return Comparison(
+        changes=tuple(sorted(touching if models else changes, key=_order)),
+        compared={view: len(ops) for view, ops in names.items()},
+        notes=tuple(dict.fromkeys(notes)),
+        old_errors=tuple(dict.fromkeys(old_errors)),
+        uncovered=uncovered,
+    )
 
 
 def _analysed(old: Side, new: Side, version: str | None, views: Sequence[str]) -> Pair:
-    """By default the views are the old side's, since it is its users that may break."""
+    """By default the views are the old side's, because its users are the ones who may break."""
     before = _analysis(old, version, views)
     after = _analysis(new, version, views if old.is_absent else list(before.models))
     if errors := unread.blocking(before, after):
-        raise SpecError(errors, "mend the spec first")
+        raise SpecError(errors, "fix the spec first")
     return before, after
 
 
@@ -131,7 +122,7 @@ def _analysis(side: Side, version: str | None, views: Sequence[str]) -> Analysis
 
 
 def _changes(
-    pairs: Mapping[str | None, Pair],
+    pairs: Mapping[str | None, Pair], views: Sequence[str], choice: Views
 ) -> tuple[list[Change], dict[str, set[str]]]:
     """Those of every framework version, and the ops of each view.
 
@@ -140,10 +131,11 @@ def _changes(
     versions: dict[Change, list[str | None]] = {}
     names: dict[str, set[str]] = {}
     for version, (old, new) in pairs.items():
-        for view, model in new.models.items():
-            found = _COMPARERS[view](old.models[view], model)
+        for view in views:
+            before, after = (side.models[model_view(view)] for side in (old, new))
+            found = choice.compare(view, before, after)
             names.setdefault(view, set()).update(found.compared)
-            vanished = unread.vanished(view, old.spec, new.spec)
+            vanished = unread.vanished(view, old.spec, new.spec, choice.name_in)
             for change in (*unread.trusted(found.changes, old), *vanished):
                 versions.setdefault(change, []).append(version)
     first = next(iter(pairs))
@@ -173,6 +165,6 @@ def _notes(old: Side, new: Side, pairs: Mapping[str | None, Pair]) -> Iterator[s
 
 
 def _order(change: Change) -> tuple[str, int, int, str]:
-    """By op, and for each the gravest first."""
-    gravity, view = VERDICTS.index(change.verdict), list(VIEWS).index(change.view)
-    return change.declared_as, gravity, view, change.op
+    """By op, and for each the most serious first."""
+    verdict, view = VERDICTS.index(change.verdict), REVIEW_VIEWS.index(change.view)
+    return change.declared_as, verdict, view, change.op

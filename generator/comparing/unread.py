@@ -1,9 +1,11 @@
-"""What a diff cannot read. It goes on past errors in the old spec, since the new one
-is often their fix, and says what it left out."""
+"""What a diff cannot read.
+
+It continues after errors in the old spec, because the new one is often their fix.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,23 +14,22 @@ from generator.dialect.reading.spec import Spec
 from generator.dialect.views import SETS_OF, entries_of
 from generator.findings import Finding
 from generator.findings.formats import count
-from generator.lowerings import pir
-from generator.model.names import PIR, PROGRAM
+from generator.model.names import PROGRAM, model_view
 from generator.pipeline import Analysis
+from generator.review.diff.change import WHOLE_OP, Change, Difference
+from generator.review.rules import Common
 from generator.sides import Side
-
-from .change import WHOLE_OP, Change, Difference
 
 
 def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
-    """A row that may only stem from what was not read gives way to one that says so."""
+    """A row that an error in the old spec may have caused becomes `not-compared`."""
     spec = old.spec
-    partial_compat = {each.key for each in spec.compat if not each.is_whole}
-    unsound = {each.prefix + each.key for each in spec.ops if not each.is_sound}
+    partial_compat = {entry.key for entry in spec.compat if not entry.is_whole}
+    unsound = {op.prefix + op.key for op in spec.ops if not op.is_sound}
     guessed = {
-        (each.prefix + each.key, argument.name)
-        for each in spec.ops
-        for argument in (*each.args, *each.output)
+        (op.prefix + op.key, argument.name)
+        for op in spec.ops
+        for argument in (*op.args, *op.output)
         if argument.is_guess
     }
 
@@ -41,35 +42,35 @@ def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
             return name in partial_compat or spec.lost_others.may_hold(name)
         return cause[:1] in (("type",), ("default",)) and (name, cause[-1]) in guessed
 
-    rows = (_not_compared(each) if is_doubtful(each) else each for each in changes)
+    rows = (_not_compared(c) if is_doubtful(c) else c for c in changes)
     return list(
-        {(each.view, each.op, each.code, each.message): each for each in rows}.values()
+        {(row.view, row.op, row.code, row.message): row for row in rows}.values()
     )
 
 
-def vanished(view: str, old: Spec, new: Spec) -> Iterator[Change]:
+def vanished(
+    view: str, old: Spec, new: Spec, name_in: Callable[[str, str], str]
+) -> Iterator[Change]:
     """Forward ops whose entries could not be read, and that the new spec lacks."""
-    roles = {SETS[each][0] for each in SETS_OF[view]}
+    roles = {SETS[name][0] for name in SETS_OF[model_view(view)]}
     for key, (role, at) in old.lost_ops.names.items():
         is_kept = any(item.set and item.name == key for item in new.items)
         if role in roles and not (is_kept or new.lost_ops.may_hold(key)):
-            name = pir.PREFIX * (view == PIR) + key
             message = f"`{key}` is removed; an error in the old spec hides what it was"
-            yield Change(
-                name, view, key, Difference("op-removed", message, at, WHOLE_OP)
-            )
+            removed = Difference(Common.OP_REMOVED, message, at, WHOLE_OP)
+            yield Change(name_in(view, key), view, key, removed)
 
 
 def _not_compared(change: Change) -> Change:
     message = "an error in the old spec hides what this op was, wholly or in part"
     return replace(
-        change, difference=Difference("not-compared", message, change.location)
+        change, difference=Difference(Common.NOT_COMPARED, message, change.location)
     )
 
 
 def blocking(old: Analysis, new: Analysis) -> list[Finding]:
     """The new spec's errors, less those that it inherits in ops that are not generated."""
-    inherited = {(each.code, each.op, each.location.source) for each in old.errors}
+    inherited = {(e.code, e.op, e.location.source) for e in old.errors}
     generated = set(entries_of(PROGRAM, new.spec))
 
     def is_excused(error: Finding) -> bool:
@@ -80,7 +81,7 @@ def blocking(old: Analysis, new: Analysis) -> list[Finding]:
             and (error.code, error.op, error.location.source) in inherited
         )
 
-    return [each for each in new.errors if not is_excused(each)]
+    return [error for error in new.errors if not is_excused(error)]
 
 
 def notes(which: str, analysis: Analysis) -> Iterator[str]:
@@ -112,7 +113,7 @@ def _files_of_no_view(side: Side) -> dict[str, list[bytes]]:
     folder = side.folder
     findings: list[Finding] = []
     find_files(folder, findings)
-    paths = {each.location.path for each in findings}
+    paths = {finding.location.path for finding in findings}
     files = {}
     for name in folder.names():
         if folder.label(name) in paths:

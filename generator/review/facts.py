@@ -1,0 +1,85 @@
+"""One walk over the fields of an op. `explain` prints its facts; `diff` compares them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from generator.source import Text
+
+from .op_text import Names
+from .rules import Rule
+
+
+class Fact(NamedTuple):
+    rule: Rule  # reports a change to it
+    label: str  # the YAML key, if it has one
+    owner: str  # the argument that it is about, if any
+    text: str  # empty if the op has no such thing
+    at: Text
+    views: Collection[str] | None = None  # None is every view
+    # A change to a grad op's fact may be reported for its forward op.
+    is_of_forward: bool = False
+    # `explain` omits a detail, and `diff` compares it only if both sides have it.
+    is_detail: bool = False
+
+    def is_in(self, *views: str) -> bool:
+        return self.views is None or any(view in self.views for view in views)
+
+
+class Visit(NamedTuple):
+    """One field of one record, which is `root` or a part of it."""
+
+    root: Any  # an op, or the compat entry of a hand-written op
+    record: Any
+    field: str
+    owner: str
+    names: Names
+
+    @property
+    def value(self) -> Any:
+        return getattr(self.record, self.field)
+
+    def where(self, *keys: str) -> Text:
+        """The first of these keys that the op or its compat entry has."""
+        compat = getattr(self.root, "compat", self.root)
+        places: dict[str, Text] = {**compat.keys_at, **self.root.keys_at}
+        return next((places[k] for k in keys if k in places), self.root.declared_name)
+
+
+FieldRule: TypeAlias = Callable[[Visit], Iterable[Fact]]
+# A field's text; or a text for each of several arguments; or None for no fact.
+Printer: TypeAlias = Callable[[Visit], str | Mapping[str, str] | None]
+
+
+def field_names(record_type: Any) -> tuple[str, ...]:
+    """Those that hold meaning. A field that is not compared holds only positions."""
+    if dataclasses.is_dataclass(record_type):
+        return tuple(f.name for f in dataclasses.fields(record_type) if f.compare)
+    return tuple(record_type._fields)
+
+
+def as_written(visit: Visit) -> str | Mapping[str, str]:
+    value = visit.value
+    return value if isinstance(value, Mapping) else visit.names.of(value)
+
+
+def shown(
+    rule: Rule,
+    printer: Printer = as_written,
+    *,
+    label: str = "",
+    under: str = "",
+    **options: Any,
+) -> FieldRule:
+    """The field is a fact. Its label is its name, and `under` is its top-level key."""
+
+    def facts(visit: Visit) -> Iterator[Fact]:
+        name, printed = label or visit.field, printer(visit)
+        texts = {visit.owner: printed} if isinstance(printed, str) else printed or {}
+        for owner, text in texts.items():
+            at = text if text and isinstance(text, Text) else visit.where(name, under)
+            yield Fact(rule, name, owner, text, at, **options)
+
+    return facts

@@ -1,0 +1,298 @@
+"""What `explain` and `diff` do with each field of the model.
+
+A field that is missing here is still shown, and is compared as `other-key-changed`.
+A test then fails until the field has its own rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from generator.model.compat import Compat, Form
+from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM
+from generator.model.ops import Attr, InferMeta, Kernel, Op, Var, attr_as_declared
+from generator.model.signatures import Argument
+
+from . import op_text
+from .facts import Fact, FieldRule, Visit, field_names, shown
+from .op_text import Names
+from .rules import Common, Program
+
+# The "view" of an op of which the spec has only a compat entry.
+HAND_WRITTEN = "hand-written"
+LEGACY_NAME, REGISTERED_TYPE = "legacy name", "registered type"
+
+_PROGRAM, _GENERATED = (PROGRAM,), (PROGRAM, EXTENSION)
+_VIEWS_OF_OTHER_KEYS = {
+    "support_dygraph_mode": (EAGER,),
+    "python_api": (EAGER,),
+    "traits": (PIR,),
+    "interfaces": (PIR,),
+}
+
+
+def facts_of(root: Op | Compat, names: Names) -> Iterator[Fact]:
+    return _walk(root, root, "", names)
+
+
+def _walk(root: Op | Compat, record: Any, owner: str, names: Names) -> Iterator[Fact]:
+    rules = FIELDS[type(record)]
+    for field in field_names(type(record)):
+        rule = rules.get(field) or shown(Common.OTHER_KEY)
+        yield from rule(Visit(root, record, field, owner, names))
+
+
+def _parts(visit: Visit) -> Iterator[Fact]:
+    """The field holds records, whose fields have their own rules."""
+    root, value, names = visit.root, visit.value, visit.names
+    if isinstance(value, Mapping):
+        for name, record in value.items():
+            yield from _walk(root, record, name, names)
+    elif type(value) is tuple:
+        for argument in value:
+            if names.is_shared(argument.declared.name):
+                yield from _walk(root, argument, names.of(argument), names)
+    elif value is not None:
+        yield from _walk(root, value, visit.owner, names)
+
+
+def _in_signature(visit: Visit) -> tuple[()]:
+    """Each view has its own rules for the field, and its own way to show it."""
+    return ()
+
+
+def _covered(visit: Visit) -> tuple[()]:
+    """The field is derived from other fields, or is part of another field's fact."""
+    return ()
+
+
+def _unordered(visit: Visit) -> str:
+    return visit.names.unordered(visit.value)
+
+
+def _sorted(visit: Visit) -> str:
+    return ", ".join(sorted(visit.value))
+
+
+def _pairs(visit: Visit) -> str:
+    return visit.names.pairs(visit.value)
+
+
+def _var_types(visit: Visit) -> dict[str, str]:
+    texts = {}
+    for output, like, flag in visit.value:
+        if len(shared := visit.names.shared((output, like))) == 2:
+            condition = f", selected rows if {flag}" if flag else ""
+            texts[shared[0]] = f"like {shared[1]}{condition}"
+    return texts
+
+
+def _other_keys(visit: Visit) -> Iterator[Fact]:
+    for key, text in visit.value:
+        views = _VIEWS_OF_OTHER_KEYS.get(key, (EAGER, PIR))
+        yield Fact(Common.OTHER_KEY, key, "", text, key, views)
+
+
+def _wiring(visit: Visit) -> Iterator[Fact]:
+    op, names = visit.root, visit.names
+    if not op.is_grad:
+        return
+    fact = partial(Fact, Common.GRAD_WIRING, is_of_forward=True)
+    at = op.where("invoke" if op.invoke else "args")
+    yield fact("backward", "", op_text.wiring(op, names), at)
+    optional = names.unordered(v for v in (*op.inputs, *op.outputs) if v.dispensable)
+    yield Fact(Common.GRAD_WIRING, "optional", "", optional, op.where("optional"))
+    if op.wiring and op.kernel:
+        kept = names.unordered(w.slot for w in op.wiring.outputs if w.keep_empty)
+        yield fact("drop_empty_grad", op.name, kept, op.type, _PROGRAM, is_detail=True)
+
+
+def _composite(visit: Visit) -> str | None:
+    rule = visit.value
+    return rule and visit.names.call(rule.func, rule.terms)
+
+
+def _of_registered_grad(visit: Visit) -> dict[str, str]:
+    """A legacy name. Those of a forward op are in its proto."""
+    op = visit.root
+    owner = " in ".join(filter(None, (visit.owner, op.name)))
+    return {owner: visit.value} if op.is_grad and op.kernel else {}
+
+
+def _extra_attrs_of_grad(visit: Visit) -> dict[str, str]:
+    op = visit.root
+    could_have_some = op.is_grad and op.kernel and op.compat.extra_attrs
+    return {op.name: "the forward op's" * bool(visit.value)} if could_have_some else {}
+
+
+def _program_signature(visit: Visit) -> str:
+    """A program passes the inputs first. Eager and PIR keep the order of `param`."""
+    kernel = visit.record
+    return op_text.signature(visit.root, (*kernel.inputs, *kernel.attrs), visit.names)
+
+
+def _data_type(visit: Visit) -> str:
+    kernel, text = visit.record, visit.names.of(visit.value)
+    if kernel.is_data_type_implied:
+        return ""
+    return f"complex({text})" if kernel.to_complex else text
+
+
+def _implied_data_type(visit: Visit) -> str | None:
+    """Without `data_type`, the order of the inputs or of their names decides."""
+    inputs = visit.record.data_type
+    is_comparable = visit.value and len(visit.names.shared(inputs)) == len(inputs)
+    return visit.names.of(inputs) if is_comparable else None
+
+
+def _infer_meta(visit: Visit) -> str:
+    return f"{visit.value}({', '.join(visit.names.shared(visit.record.params))})"
+
+
+def _extra_attrs(visit: Visit) -> dict[str, str]:
+    return {a.name: op_text.declaration(attr_as_declared(a)) for a in visit.value}
+
+
+_kernel = partial(shown, under="kernel")
+_kernel_key = partial(shown, Common.KERNEL_KEY, under="kernel")
+_transform = partial(shown, Common.KERNEL_KEY, _unordered, under="data_transform")
+_compat = partial(shown, Program.COMPAT, views=(HAND_WRITTEN,))
+_grad_detail = partial(
+    shown, Common.GRAD_WIRING, views=_PROGRAM, is_of_forward=True, is_detail=True
+)
+
+FIELDS: dict[type, dict[str, FieldRule]] = {
+    Op: {
+        "name": _in_signature,
+        "declared_name": _in_signature,
+        "type": _grad_detail(_of_registered_grad, label=REGISTERED_TYPE),
+        "set": _covered,  # by the views that have the op, and by its implied data_type
+        "is_grad": _in_signature,
+        "doc": shown(Program.CODE, views=_PROGRAM, is_detail=True),
+        "compat": _parts,
+        "parameters": _parts,
+        "inputs": _covered,
+        "attrs": _covered,
+        "outputs": _parts,
+        "extra_attrs": _grad_detail(_extra_attrs_of_grad, label="extra attributes"),
+        "infer_meta": _parts,
+        "kernel": _parts,
+        "inplace": shown(Common.INPLACE, _pairs),
+        "view": shown(Common.VIEW, _pairs),
+        "no_need_buffer": shown(Common.NO_NEED_BUFFER, _unordered),
+        "var_types": shown(
+            Program.VAR_TYPE, _var_types, label="infer_var_type", views=_PROGRAM
+        ),
+        "checkpoints": _in_signature,
+        "support_tensor": _in_signature,
+        "other_keys": _other_keys,
+        "backward": _covered,  # by the wiring of the grad op
+        "forward": _covered,
+        "invoke": shown(Common.INVOKE, lambda v: op_text.invoke(v.root, v.names)),
+        "delegation": _covered,
+        "wiring": _wiring,
+        "composite": shown(Common.GRAD_WIRING, _composite, is_of_forward=True),
+    },
+    InferMeta: {
+        "func": shown(Common.INFER_META, _infer_meta, label="infer_meta"),
+        "params": _covered,
+        "terms": _covered,
+    },
+    Kernel: {
+        "variants": shown(
+            Common.KERNEL, lambda v: op_text.kernels(v.root, v.names), label="kernel"
+        ),
+        "tests_kinds": _covered,
+        "inputs": _kernel(
+            Common.SIGNATURE,
+            _program_signature,
+            label="kernel signature",
+            views=_PROGRAM,
+        ),
+        "attrs": _covered,
+        "params": _kernel(
+            Common.SIGNATURE,
+            lambda v: op_text.signature(v.root, v.value, v.names),
+            label="kernel signature",
+            views=(EAGER, PIR, EXTENSION),
+        ),
+        "terms": _covered,
+        "data_type": _kernel_key(_data_type),
+        "backend": _kernel_key(),
+        "layout": _kernel_key(),
+        "is_data_type_implied": _kernel_key(
+            _implied_data_type,
+            label="implied data_type",
+            views=_GENERATED,
+            is_detail=True,
+        ),
+        "to_complex": _covered,
+        "promote": _covered,
+        "casts_to_complex": _kernel_key(
+            lambda v: ", ".join(v.root.compat.complex_promote),
+            label="complex_promote",
+            views=_GENERATED,
+        ),
+        "force_backend": _kernel_key(),
+        "key_function": _kernel_key(label="get_expected_kernel_type", views=_PROGRAM),
+        "skip_transform": _transform(),
+        "support_trans_dtype": _transform(),
+        "manual_signature": _kernel(Common.SIGNATURE, views=_PROGRAM),
+    },
+    Var: {
+        "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
+        "declared": _parts,
+        "duplicable": _in_signature,
+        "dispensable": _in_signature,
+        "intermediate": _in_signature,
+        "extra": _in_signature,
+        "carries": _in_signature,
+    },
+    Attr: {
+        "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
+        "declared": _parts,
+        "element": _in_signature,
+        "default": _in_signature,
+        "support_tensor": _in_signature,
+        "carriers": _in_signature,
+    },
+    Argument: {
+        "name": _in_signature,
+        "type": _in_signature,
+        "default": _in_signature,
+        "size": shown(
+            Common.OUTPUT_SIZE,
+            lambda v: v.value and v.value.piece("".join(v.value.split())),
+        ),
+        "is_guess": _covered,  # by the error in the spec
+    },
+    # A generated op has what its compat entry says in its own fields.
+    Compat: {
+        "declared_name": _covered,
+        "types": _compat(
+            lambda v: "".join(v.record.registered_types[:1]), label=REGISTERED_TYPE
+        ),
+        "listed": _compat(
+            lambda v: ", ".join(v.record.registered_types[1:]), label="backward"
+        ),
+        "inputs": _covered,
+        "outputs": _covered,
+        "attrs": _covered,
+        "renames": _compat(label=LEGACY_NAME),
+        "forms": _parts,
+        "extra_attrs": _compat(_extra_attrs, label="extra declaration", under="extra"),
+        "extra_vars": _compat(_sorted, label="extra"),
+        "keep_empty": _compat(_sorted, label="drop_empty_grad"),
+        "complex_promote": _compat(),
+        "key_functions": _compat(label="get_expected_kernel_type"),
+        "manual_signature": _compat(_sorted),
+    },
+    Form: {
+        "data_type": _compat(),
+        "support_tensor": _compat(),
+        "tensor_name": _compat(),
+        "tensors_name": _compat(),
+    },
+}
