@@ -29,8 +29,8 @@ from phi_sim.running.kernel_call import KernelCall
 from phi_sim.samples import samples_of
 from phi_sim.testing import check_op
 from phi_sim.testing.case import Case, read_sample
-from phi_sim.testing.drivers import EagerSubject
 from phi_sim.testing.orders import Orders
+from phi_sim.testing.simulated.subject import SimulatedSubject
 from phi_sim.testing.values import flat
 
 OPS = Path(phi_sim.ops.__file__).parent
@@ -145,17 +145,17 @@ def varied(sample: dict[str, Any], rng: random.Random) -> dict[str, Any]:
     return {name: vary(value) for name, value in sample.items()}
 
 
-def results(subject: EagerSubject, case: Case) -> list[np.ndarray]:
+def results(subject: SimulatedSubject, case: Case) -> list[np.ndarray]:
     """The outputs and the gradients, each as its shape and then its elements."""
-    orders = Orders(subject, case, 0, subject.order).compute()
-    return [np.append(d.shape, flat(d)) for order in orders for d in order]
+    orders = Orders(subject, case, 0, len(subject.op.grad_ops)).values
+    return [np.append(d.shape, flat(d)) for order in orders for d in order.values()]
 
 
 class Witness:
     """Random calls of one op, with the results that the unchanged kernels give."""
 
     def __init__(self, info: Any, rng: random.Random) -> None:
-        self.subject = EagerSubject(info)
+        self.subject = SimulatedSubject(info)
         samples = [self.subject.arguments(each) for each in samples_of(info)]
         self.calls: list[tuple[Case, list[np.ndarray]]] = []
         for _ in range(50 * CALLS):
@@ -226,7 +226,7 @@ def main() -> int:
             is_caught = not all(check_op(op).passed for op in ops)
         counts[mutant.kind, "caught" if is_caught else "missed"] += 1
         if not is_caught:
-            shown = f"{first.subject.name}({call})"
+            shown = f"{first.subject.op.name}({call})"
             print(f"missed {mutant.description}\n  {shown:.300}", flush=True)
 
     print(f"\nseed {args.seed}: {len(mutants)} of {total} mutants\n")

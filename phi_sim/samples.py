@@ -7,7 +7,7 @@ ops can use them without importing the checker.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -46,23 +46,47 @@ class Provided:
     tolerances: Mapping[DType | None, Tolerances] = field(default_factory=dict)
     compare_dtypes: bool = True
     derive: bool = True
+    random: bool = False
+    max_size: int | None = None
 
     def tolerance(self, dtype: DType) -> Tolerances:
         return self.tolerances.get(dtype) or self.tolerances.get(None) or Tolerances()
 
 
+# For an op and its samples function, the options that it was registered with.
+_options: dict[tuple[str, Function], Provided] = {}
+
+
 def register_samples(
-    op: str, *, compare_dtypes: bool = True, derive: bool = True
+    op: str,
+    *,
+    compare_dtypes: bool = True,
+    derive: bool = True,
+    random: bool = False,
+    max_size: int | None = None,
 ) -> Callable[[F], F]:
     """Register a function that yields dicts of the op's arguments, by YAML name.
 
     `compare_dtypes=False` is for an op whose values are meant to depend on the dtype.
     `derive=False` keeps the checker from trying other signs, sizes and attributes.
+    `random=True` seeds the global random generators before each call.
+    `max_size` limits the number of elements to which a slow op's inputs are enlarged.
     """
-    kinds = ["samples"]
-    kinds += [] if compare_dtypes else ["dtype_dependent"]
-    kinds += [] if derive else ["not_derived"]
-    return _register(op, kinds)
+    if not (max_size is None or isinstance(max_size, int)):
+        raise TypeError(f"register_samples: max_size must be an int; got {max_size!r}")
+    register = global_library().register("samples", op)
+
+    def with_options(function: F) -> F:
+        _options[op, function] = Provided(
+            function,
+            compare_dtypes=compare_dtypes and not random,
+            derive=derive,
+            random=random,
+            max_size=max_size,
+        )
+        return register(function)
+
+    return with_options
 
 
 def register_reference(op: str) -> Callable[[F], F]:
@@ -88,7 +112,7 @@ def register_tolerance(
     Its gradients may be off by as much, unless `grad_rtol` or `grad_atol` is given.
     """
     values, gradients = Tolerance(rtol, atol), Tolerance(grad_rtol, grad_atol)
-    given = [each for each in (*values, *gradients) if each is not None]
+    given = [bound for bound in (*values, *gradients) if bound is not None]
     if not given or not all(isinstance(n, Real) and n >= 0 for n in given):
         raise ValueError(
             "register_tolerance: give rtol, atol, grad_rtol or grad_atol as a number"
@@ -139,27 +163,16 @@ def reference_of(info: OpInfo) -> Function | None:
     return provided_of(info).reference
 
 
-def _register(op: str, kinds: Sequence[str]) -> Callable[[F], F]:
-    decorators = [global_library().register(kind, op) for kind in kinds]
-
-    def enter(function: F) -> F:
-        for decorator in decorators:
-            decorator(function)
-        return function
-
-    return enter
-
-
 def _provided(names: Sequence[str], library: Library, *, or_built_in: bool) -> Provided:
     def find(kind: str) -> dict[Any, Function]:
         return _find(kind, names, library, or_built_in=or_built_in)
 
-    return Provided(
-        samples=find("samples").get(None, tuple),
+    samples = find("samples").get(None, tuple)
+    options = (_options[n, samples] for n in names if (n, samples) in _options)
+    return replace(
+        next(options, Provided()),
         reference=find("reference").get(None),
         tolerances={dtype: get() for dtype, get in find("tolerance").items()},
-        compare_dtypes=not find("dtype_dependent"),
-        derive=not find("not_derived"),
     )
 
 

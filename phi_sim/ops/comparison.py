@@ -36,6 +36,8 @@ def equal_reference(x: Array, y: Array) -> Array:
 def comparison_samples() -> Samples:
     yield from broadcast_pairs()
     yield {"x": np.arange(6.0).reshape(2, 3) % 3, "y": np.ones(3)}
+    # A kernel that compares with a tolerance takes these for equal.
+    yield {"x": np.array([1e-9, 5e-9, 1.0]), "y": np.array([5e-9, 1e-9, 1 + 2**-52])}
 
 
 register_samples("equal")(comparison_samples)

@@ -1,14 +1,13 @@
 """The op checker behind `opgen test`, for use in pytest too.
 
-`subject` is the interface through which an op and its gradients are run. `results` and
-`gradients` judge the numbers through it alone, so they serve any runtime;
-`kernel_checks`, `agreement` and `implementation` look inside phi_sim.
+`driver` runs the list in `checks` on a `Subject`. The subjects are in `simulated` for
+phi_sim, and in `in_paddle` for Paddle. `runner` does this in worker processes.
 """
 
 from phi_sim.samples import register_reference, register_samples, register_tolerance
 
-from .checker import CHECKS, assert_op, check_op, check_ops
-from .project import load_project
+from .api import assert_op, check_op, check_ops, load_project
+from .checks import CHECKS
 from .report import Failure, Report
 from .support import support_table
 

@@ -18,14 +18,13 @@ from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import DIFFERENTIABLE, Array, category
 from phi_sim.values.meta import Buffer, meta_of
 
-from .report import FAULTS
+from .errors import FAULTS
 from .values import (
     SINGLE_EPSILON,
     coarsest_epsilon,
     epsilon,
     flat,
     from_flat,
-    is_half,
     largest,
     limits,
     number,
@@ -57,7 +56,7 @@ class Computation:
         moves = [np.zeros(own.size)]
         for direction in [None, *[rng] * _NUDGES]:
             near = self._near(index, [-step, step], direction)
-            moves += [np.nan_to_num(np.abs(each - own), nan=np.inf) for each in near]
+            moves += [np.nan_to_num(np.abs(other - own), nan=np.inf) for other in near]
         return np.asarray(np.max(moves, axis=0))
 
     def noise(self, index: int, step: float, rng: np.random.Generator) -> Array:
@@ -67,39 +66,17 @@ class Computation:
         swallowed the whole of it.
         """
         own = _numbers(self.results[index])
-        moves = [each - own for each in self._near(index, list(step * _NODES), rng)]
+        moves = [other - own for other in self._near(index, list(step * _NODES), rng)]
         if len(moves) < len(_NODES):
             return np.zeros(own.size)
         rough = np.nan_to_num(np.abs(_ROUGH_PART @ moves).max(axis=0))
         return np.where(np.any(moves, axis=0), rough, np.inf)
 
-    def may_leave_range(self) -> bool:
-        """Whether steps on the way may not fit a narrow dtype."""
-        is_at_risk = False
-        for data in self.inputs:
-            if epsilon(data.dtype) < SINGLE_EPSILON:
-                continue
-            if data.dtype == np.float16:  # which any input can overflow
-                is_at_risk = True
-                continue
-            sizes = np.abs(flat(data))
-            low, high = np.array(limits(data.dtype)) ** 0.25  # room for x ** 4
-            if 0 < largest(sizes) < low or largest(sizes) > high:
-                return True
-            is_at_risk |= bool(((sizes > 0) & (sizes < low)).any())
-        return is_at_risk and self._overflows_or_underflows()
-
-    def _overflows_or_underflows(self) -> bool:
-        seen: list[str] = []
-        with np.errstate(over="call", under="call", call=lambda k, _: seen.append(k)):
-            self.function(self.inputs)
-        return bool(seen)
-
     def _near(
         self, index: int, steps: list[float], rng: np.random.Generator | None
     ) -> Iterator[Array]:
         """A result at these relative steps along one direction, random if `rng`."""
-        vectors = [flat(each) for each in self.inputs]
+        vectors = [flat(data) for data in self.inputs]
         slopes = [v * random_direction(v.size, rng) if rng else v for v in vectors]
         for step in steps:
             moved = [
@@ -132,6 +109,8 @@ class Comparison:
         actual, expected = self.actual.results[index], self.expected.results[index]
         if _extent(actual) != _extent(expected):
             return f"{meta_of(actual)}, where {meta_of(expected)} is expected"
+        if np.array_equal(flat(actual), flat(expected)):
+            return None
         if actual.dtype in DIFFERENTIABLE:
             return worst_difference(actual, expected, self._wrong_floats(index))
         return worst_difference(actual, expected, self._wrong_integers(index))
@@ -156,8 +135,6 @@ class Comparison:
         gap = np.abs(ours - theirs)
         if self.tolerance.atol == 0:
             return self._wrong_by_own_size(index, judged, gap)
-        if is_half(actual.dtype):  # which also overflows on the way
-            judged &= np.isfinite(ours)
         allowed = self._allowed(theirs, eps) + limits(actual.dtype)[0]
         allowed[~np.isfinite(theirs)] = 0
         for allowance in self._rounding(index, eps):
@@ -188,12 +165,12 @@ class Comparison:
 
     def _drift(self, eps: float) -> float:
         """How far off the inputs may seem: a long sum loses a little with each term."""
-        terms = max((flat(each).size for each in self.actual.inputs), default=0)
+        terms = max((flat(data).size for data in self.actual.inputs), default=0)
         return eps * (4 if eps > SINGLE_EPSILON else min(max(4, terms / 8), 16384))
 
     def _scale(self, index: int) -> float:
         data = self.expected.results[index], *self.actual.inputs
-        return max(1, *(largest(flat(each)) for each in data))
+        return max(1, *(largest(flat(array)) for array in data))
 
     def _allowed(self, expected: Array, eps: float) -> Array:
         sizes, atol = np.abs(expected), self.tolerance.atol or 0
@@ -234,7 +211,7 @@ class Comparison:
             wrong &= convert(theirs, actual.dtype) == theirs
             wrong &= np.abs(_numbers(expected)) * epsilon(expected.dtype) < 0.5
         if self.tolerance.is_set:
-            rtol, atol = (each or 0 for each in self.tolerance)
+            rtol, atol = (bound or 0 for bound in self.tolerance)
             gap = np.abs(_numbers(actual) - _numbers(expected))
             wrong &= gap > atol + rtol * np.abs(_numbers(expected))
         step = 4 * coarsest_epsilon(self.actual.inputs)
@@ -244,7 +221,7 @@ class Comparison:
 
 
 def approximation(sizes: Array, scale: float, precision: float) -> Array:
-    """What a polynomial or a cut-off in a sound kernel may cost, as one for erf does.
+    """The error that a polynomial approximation or a cut-off may cause, as for erf.
 
     Its error is a fraction of the op's `scale`, but seldom the whole of a small value.
     """

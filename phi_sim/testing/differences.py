@@ -191,10 +191,14 @@ class _Line:
     def refutation(self) -> _Estimate | None:
         if any(map(self._fits, self._estimates)):
             return None
-        for each in reversed(self._estimates):
-            is_sound = each.has_converged or each.is_within_rounding(self._eps)
-            if is_sound and not self._jumps(each):
-                return each if self._is_finite or self._must_be_finite(each) else None
+        for estimate in reversed(self._estimates):
+            is_sound = estimate.has_converged or estimate.is_within_rounding(self._eps)
+            if is_sound and not self._jumps(estimate):
+                return (
+                    estimate
+                    if self._is_finite or self._must_be_finite(estimate)
+                    else None
+                )
         return None
 
     def _jumps(self, estimate: _Estimate) -> bool:
@@ -247,14 +251,16 @@ class _Line:
         finest: _Estimate | None = None
         coarser: list[_Estimate] = []
         eps, has_ended = max(self._eps, SINGLE_EPSILON), False
-        for each in self._extrapolated:
-            finest = finest or each
-            if abs(each.slope - finest.slope) > _SAFETY * (each.error + finest.error):
+        for estimate in self._extrapolated:
+            finest = finest or estimate
+            if abs(estimate.slope - finest.slope) > _SAFETY * (
+                estimate.error + finest.error
+            ):
                 has_ended = True
-                if each.has_converged and each.is_within_rounding(eps):
-                    coarser.append(each)
+                if estimate.has_converged and estimate.is_within_rounding(eps):
+                    coarser.append(estimate)
             elif not has_ended:
-                finest = min(finest, each)
+                finest = min(finest, estimate)
         return [*([finest] if finest else []), *sorted(coarser)[:1]]
 
     @cached_property

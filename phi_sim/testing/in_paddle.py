@@ -1,239 +1,208 @@
-"""Checking an op that the extension target has built, in Paddle itself."""
+"""An op that runs in Paddle, in a process of its own: an extension's, or Paddle's own."""
 
 from __future__ import annotations
 
-import re
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import paddle
-from ml_dtypes import bfloat16
 
-from phi_sim.framework import OpInfo
-from phi_sim.samples import Provided, provided_for
-from phi_sim.schema.proto import Constant
-from phi_sim.values.dtypes import DIFFERENTIABLE, DType, as_dtype
-from phi_sim.values.errors import MissingImplementationError
-from phi_sim.values.meta import Buffer
+from phi_sim.values.convert import as_array
+from phi_sim.values.dtypes import ALL_DTYPES, DIFFERENTIABLE, DType, as_dtype, bfloat16
+from phi_sim.values.kernel_key import CPU
+from phi_sim.values.meta import TensorMeta
 
-from .any_runtime import check_subject
-from .case import Case, differentiable, labelled, name_in
-from .drivers import EagerSubject
-from .examination import Examination
-from .op_call import family
-from .report import Failure, Mismatch, Report
-from .results import check_reference
-from .subject import Refused
+from .errors import Crashed, Refused, RemoteError
+from .report import Failure
+from .standalone.evaluation import Request, grouped, labelled
+from .subject import Declaration, Parameter, Subject, Values
+from .worker import Worker, other_interpreter
 
-_UNREADABLE = ("float8", "pstring")  # Paddle's dtypes that phi_sim lacks
+# Paddle gives and takes bfloat16 as its bits in uint16, so it has no real uint16.
+_BITS = np.dtype("uint16")
+_DTYPES = [dtype for dtype in ALL_DTYPES if dtype != _BITS]
 
 
-def check_built_op(info: OpInfo, built: Mapping[str, Any], seed: int = 0) -> Report:
-    """`built` has each `Op` of the extension, and `info` is one as phi_sim has it."""
-    subject = PaddleSubject(info, built)
-    provided = provided_for(subject.name, info.registry.library)
-    if built[info.name].has_own_kernel() and _is_built_in(provided.samples):
-        provided = Provided()
-    checks: dict[str, Callable[[Case], None]] = {
-        "infer-meta": subject.check_infer_meta,
-        "inputs-unchanged": subject.check_inputs_unchanged,
-    }
-    notes = subject.notes
-    if _has_own_numpy_kernel(info):
+class PaddleProcess:
+    """It starts on the first call, and again after a crash.
+
+    `prelude` is source that runs first. `options` are those of `subprocess.Popen`.
+    """
+
+    def __init__(
+        self, python: str, timeout: float, prelude: str = "", **options: Any
+    ) -> None:
+        self.prelude = prelude
+        self._python, self._timeout, self._options = python, timeout, options
+        self._worker: Worker | None = None
+
+    def call(self, target: str, *arguments: Any) -> Any:
+        """Call `module:function` of the folder `standalone`."""
         try:
-            info.require_implementation(kernel=True)
-        except MissingImplementationError:
-            notes += (
-                "its NumPy kernel is not compared, for want of a Python infer-meta",
-            )
-        else:
-            in_numpy = EagerSubject(info)
-            as_reference = replace(provided, reference=partial(_values, in_numpy))
-            checks["numpy-kernel"] = partial(_compare, subject, in_numpy, as_reference)
-            if provided.reference is None and np.dtype("float64") in in_numpy.dtypes:
-                provided = as_reference  # which derived samples are held to as well
-    report = check_subject(subject, provided, seed, checks)
-    is_compared = report.has_reference or "numpy-kernel" in checks
-    return replace(
-        report,
-        has_reference=is_compared,
-        failures=subject.failures + report.failures,
-        notes=report.notes + notes,
-    )
+            if self._worker is None:
+                self._worker = self._start()
+            return self._worker.call(f".{target}", *arguments, timeout=self._timeout)
+        except Crashed:
+            self._worker = None
+            raise
+        except RemoteError as error:
+            if error.kind == Refused.__name__:
+                raise Refused(str(error)) from None
+            raise
+
+    def _start(self) -> Worker:
+        worker = Worker(other_interpreter(self._python), **self._options)
+        try:  # with no time limit, since the prelude may build an extension
+            worker.call(".paddle_runtime:start", self.prelude, timeout=None)
+        except BaseException:
+            worker.close()
+            raise
+        return worker
+
+    @cached_property
+    def kernels(self) -> Mapping[str, Mapping[str, Sequence[str]]]:
+        """The dtype names of each kernel on each back end."""
+        return dict(self.call("paddle_runtime:kernels"))
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker = None
 
 
-def _is_built_in(function: Callable[..., Any]) -> bool:
-    """What phi_sim has for an op of the same name may well be for another function."""
-    return function.__module__.startswith("phi_sim.")
+class PaddleSubject(Subject):
+    """`function` is the source of what to call, such as `paddle._C_ops.pad`.
 
+    `kernels` has the kernel of the op and of each grad op, or "" where there is none.
+    `dtype_from` is the kernel's `data_type`: the first that is given counts. It has
+    argument names or dtype names.
+    """
 
-def _has_own_numpy_kernel(info: OpInfo) -> bool:
-    return any(
-        not _is_built_in(function)
-        for name in (info.kernel.funcs if info.kernel else ())
-        for function in info.registry.library.kernels(name).values()
-    )
+    is_own = False
 
+    def __init__(
+        self,
+        process: PaddleProcess,
+        op: Declaration,
+        function: str,
+        kernels: Sequence[str],
+        dtype_from: Sequence[str],
+        in_place_function: str | None = None,
+    ) -> None:
+        self.process, self.op = process, op
+        self._functions = function, in_place_function or f"{function}_"
+        self._kernels, self._dtype_from = kernels, dtype_from
 
-def _values(in_numpy: EagerSubject, **arguments: Any) -> tuple[Buffer, ...]:
-    return tuple(Case(arguments, np.dtype("float64"), "").run(in_numpy).values())
+    def dtypes(self, device: str = CPU) -> Sequence[DType]:
+        return self._dtypes_of(self._kernels[0], device)
 
+    def _dtypes_of(self, kernel: str, device: str) -> list[DType]:
+        names = self.process.kernels.get(kernel, {}).get(device.partition(":")[0], ())
+        return [dtype for dtype in _DTYPES if dtype.name in names]
 
-def _compare(
-    subject: PaddleSubject, in_numpy: EagerSubject, provided: Provided, case: Case
-) -> None:
-    if case.dtype not in in_numpy.dtypes:
-        return
-    widens = provided.compare_dtypes and np.dtype("float64") in in_numpy.dtypes
-    exam = Examination(subject, replace(provided, compare_dtypes=widens), seed=0)
-    try:
-        check_reference(exam, case, [])
-    except Mismatch as found:
-        text = str(found).replace("the reference", "the NumPy kernel")
-        raise Mismatch(text, found.op, found.input) from None
+    def order(self, dtype: DType, device: str) -> int:
+        for order, kernel in enumerate(self._kernels[1:]):
+            if kernel and dtype not in self._dtypes_of(kernel, device):
+                return order
+        return len(self.op.grad_ops)
 
+    def findings(self) -> Iterator[Failure]:
+        """Each grad op that lacks a float dtype of the op below it."""
+        device = self.devices[-1]
+        dtypes = [dtype for dtype in self.dtypes(device) if dtype in DIFFERENTIABLE]
+        for order, name in enumerate(self.op.grad_ops):
+            if gaps := [d.name for d in dtypes if self.order(d, device) == order]:
+                below, where = self.op.op_of_order(order), f" on {device}" * (
+                    device != CPU
+                )
+                why = (
+                    f"it has no kernel for {', '.join(gaps)}{where}, which {below} has"
+                )
+                if self._is_own(order + 1) and device == CPU:
+                    yield Failure(name, "runs", "any", why)
+                else:
+                    yield Failure(name, "grad-dtypes", "any", why, severity="warning")
 
-class PaddleSubject(EagerSubject):
-    """phi_sim only reads the samples for it, and says which gradients it has."""
+    def _is_own(self, order: int) -> bool:
+        return False
 
-    def __init__(self, info: OpInfo, built: Mapping[str, Any]) -> None:
-        super().__init__(info)
-        self._built, *grad_ops = (built[op.name] for op in family(info))
-        names = self._built.cpu_dtypes()
-        self.dtypes = [np.dtype(n) for n in names if not n.startswith(_UNREADABLE)]
-        self.notes: tuple[str, ...] = ()
-        self.failures: tuple[Failure, ...] = ()
-        for op in grad_ops:
-            has = op.cpu_dtypes()
-            gaps = [d for d in self.dtypes if d in DIFFERENTIABLE and d.name not in has]
-            if not 0 < len(gaps) < len(DIFFERENTIABLE.intersection(self.dtypes)):
-                continue
-            self.dtypes = [dtype for dtype in self.dtypes if dtype not in gaps]
-            listed = ", ".join(dtype.name for dtype in gaps)
-            if op.has_own_kernel():
-                why = f"it has no kernel for {listed}, which {self.name} has"
-                self.failures += (Failure(op.name, "runs", "any", why),)
-            else:  # the gap is not the author's to close
-                self.notes += (f"not run in {listed}, which Paddle's {op.name} lacks",)
-
-    def tensor(self, data: Buffer, *, varies: bool) -> Any:
-        array = np.array(data)
-        bits = array.view(np.uint16) if array.dtype == bfloat16 else array
-        return paddle.to_tensor(bits, place=paddle.CPUPlace(), stop_gradient=not varies)
-
-    def read(self, tensors: list[Any]) -> list[Buffer]:
-        return [each.numpy().view(_dtype_of(each)) for each in tensors]
-
-    def call(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        built = self._built
-        inputs = [arguments[name] for name in built.inputs]
-        try:
-            outputs = built.call(inputs, [arguments[name] for name in built.attrs])
-        except ValueError as error:  # which is phi's InvalidArgument
-            raise Refused(error) from error
-        pairs = zip(built.outputs.items(), outputs, strict=True)
-        return {
-            name: value for (name, slot), value in pairs if not slot.is_intermediate
-        }
-
-    def grad(self, outputs: list[Any], inputs: list[Any], weights: list[Any]) -> Any:
-        linked = [i for i, each in enumerate(outputs) if not each.stop_gradient]
-        if not linked:
-            return [None] * len(inputs)
-        outputs, weights = [outputs[i] for i in linked], [weights[i] for i in linked]
-        try:
-            return paddle.grad(
-                outputs, inputs, weights, create_graph=True, allow_unused=True
-            )
-        except OSError as error:  # a PyLayer's, with the whole stack in its text
-            cause = re.search(r"\w+Error: (.*)", str(error))
-            raise RuntimeError(cause[1] if cause else error) from None
+    def _read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {p.name: _argument(p, given[p.name]) for p in self.op.parameters}
 
     def dtype(self, arguments: Mapping[str, Any]) -> DType:
-        dtype = self._key_dtype(arguments)
-        if dtype in self.dtypes:
-            with self._traced(Case(arguments, dtype, "")):  # infer-meta may refuse it
-                pass
-        return dtype
-
-    def inferred_shapes(self, arguments: Mapping[str, Any]) -> list[tuple[int, ...]]:
-        with self._traced(Case(arguments, self._key_dtype(arguments), "")) as traced:
-            return [tuple(value.shape) for value in traced[1].values()]
-
-    def _key_dtype(self, arguments: Mapping[str, Any]) -> DType:
-        info, proto = self.info, self.info.proto
-        assert info.kernel is not None
-        for name in (*info.kernel.data_type, *reversed(proto.inputs)):
-            if isinstance(name, Constant):
-                return as_dtype(name.value)
-            given = arguments.get((proto.inputs.get(name) or info.attrs[name]).arg)
-            for value in labelled({name: given}).values():
+        for name in self._dtype_from:
+            for value in labelled({name: arguments.get(name, name)}).values():
                 return value.dtype if isinstance(value, np.ndarray) else as_dtype(value)
-        raise Refused("no argument gives the kernel's dtype")
+        return next(iter(self.run(arguments).values())).dtype
 
-    @contextmanager
-    def _traced(self, case: Case) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-        """The inputs and outputs of the case in a new program, by their labels."""
-        paddle.enable_static()
-        try:
-            with paddle.static.program_guard(paddle.static.Program()):
-                inputs = {
-                    label: paddle.static.data(label, data.shape, data.dtype.name)
-                    for label, data in case.tensors.items()
-                }
-                for label in differentiable(case.tensors, self.grad_inputs):
-                    inputs[label].stop_gradient = False
-                yield inputs, labelled(self.call(case.arguments_with(inputs)))
-        finally:
-            paddle.disable_static()
+    def evaluate(self, request: Request) -> Values:
+        groups = self._send("evaluate", request, _as_bits)
+        return [{name: _from_bits(data) for name, data in g.items()} for g in groups]
 
-    def check_infer_meta(self, case: Case) -> None:
-        """What a program is told of the outputs and the gradients must be so."""
-        results = case.run(self)
-        with self._traced(case) as (inputs, outputs):
-            if list(outputs) != list(results):
-                raise Mismatch(
-                    f"infer-meta sets ({', '.join(outputs)}), but the kernel gives"
-                    f" ({', '.join(results)})"
-                )
-            for label, value in outputs.items():
-                _require_meta(label, value, results[label], "the kernel gives")
-            varied = differentiable(case.tensors, self.grad_inputs)
-            ends = [v for k, v in outputs.items() if name_in(k) in self.grad_outputs]
-            if not (varied and ends):
-                return
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", module="paddle")  # on its own code
-                grads = paddle.static.gradients(ends, [inputs[k] for k in varied])
-            for label, grad in zip(varied, grads, strict=True):
-                if grad is not None:
-                    what = f"the gradient of {label}"
-                    _require_meta(what, grad, case.tensors[label], f"{label} is")
+    def infer(self, request: Request) -> list[dict[str, TensorMeta]]:
+        groups = self._send("infer", request, lambda m: (list(m.shape), m.dtype.name))
+        return [{name: TensorMeta(*meta) for name, meta in g.items()} for g in groups]
 
-    def check_inputs_unchanged(self, case: Case) -> None:
-        given = {k: self.tensor(d, varies=False) for k, d in case.tensors.items()}
-        self.call(case.arguments_with(given))
-        for label, after in zip(given, self.read(list(given.values())), strict=True):
-            if np.asarray(after).tobytes() != np.asarray(case.tensors[label]).tobytes():
-                raise Mismatch(f"the kernel writes into its input {label}")
-
-
-def _dtype_of(tensor: Any) -> DType:
-    name: str = tensor.dtype.name
-    return np.dtype(name.lower())
-
-
-def _require_meta(what: str, inferred: Any, data: Buffer, source: str) -> None:
-    shape, dtype = list(inferred.shape), _dtype_of(inferred)
-    sizes = zip(shape, data.shape, strict=False)
-    fits = len(shape) == len(data.shape) and all(a in (-1, b) for a, b in sizes)
-    if not fits or dtype != data.dtype:
-        raise Mismatch(
-            f"infer-meta has {what} as {dtype}{shape}, but {source}"
-            f" {data.dtype}{list(data.shape)}"
+    def _send(self, function: str, request: Request, encode: Any) -> Any:
+        names = {label: f"tensor{i}" for i, label in enumerate(request.tensors)}
+        source = f"lambda {', '.join(names.values())}: {self.call(request, names)}"
+        plain = request._replace(
+            tensors={label: encode(data) for label, data in request.tensors.items()},
+            weights=[{k: encode(d) for k, d in w.items()} for w in request.weights],
+            attrs={},
         )
+        target = f"paddle_runtime:{function}"
+        return self.process.call(target, source, self.op.outputs, tuple(plain))
+
+    def call(self, request: Request, names: Mapping[str, str]) -> str:
+        """The source of the call, where the tensors have these variable names."""
+        variables = grouped({label: names[label] for label in request.tensors})
+        words = []
+        for name, type, _ in self.op.parameters:
+            if isinstance(given := variables.get(name), list):
+                words.append(f"[{', '.join(given)}]")
+            else:
+                words.append(given or _literal(request.attrs[name], type))
+        function = self._functions[request.in_place]
+        callee = f"({function})" if function.startswith("lambda") else function
+        return f"{callee}({', '.join(words)})"
+
+
+def _argument(parameter: Parameter, value: Any) -> Any:
+    name, type, _ = parameter
+    if value is None or (type == "DataType" and value == ""):
+        return None
+    if type == "Tensor":
+        return np.array(as_array(value, name))
+    if type == "Tensor[]":
+        return [np.array(as_array(item, name)) for item in value]
+    if type == "DataType":
+        return as_dtype(value, name)
+    value = value.tolist() if isinstance(value, (np.ndarray, np.generic)) else value
+    if isinstance(value, (list, tuple, range)):
+        return tuple(np.asarray(item).item() for item in value)
+    if type == "IntArray":
+        return (value,)
+    return float(value) if type in ("float", "double") else value
+
+
+def _literal(value: Any, type: str = "") -> str:
+    if type == "DataType":
+        name = "UNDEFINED" if value is None else value.name.upper()
+        return f"paddle.base.core.DataType.{name}"
+    if type == "Place":
+        return "paddle.framework._current_expected_place()"
+    if isinstance(value, (list, tuple)):
+        return f"[{', '.join(map(_literal, value))}]"
+    is_special = isinstance(value, float) and not math.isfinite(value)
+    return f'float("{value}")' if is_special else repr(value)
+
+
+def _as_bits(array: Any) -> Any:
+    return array.view(_BITS) if array.dtype == bfloat16 else array
+
+
+def _from_bits(array: Any) -> Any:
+    return array.view(bfloat16) if array.dtype == _BITS else array

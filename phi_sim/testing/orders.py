@@ -1,110 +1,85 @@
-"""An op and its gradients of each order, as one function of some arrays.
-
-Order 0 is the op's outputs. Order k is the gradient of a randomly weighted sum of
-order k - 1, for the op's inputs and for the weights of the orders below.
-"""
+"""An op and its gradients of each order, as one function of some arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from phi_sim.values.meta import Buffer, filled, meta_of
+from phi_sim.values.dtypes import DIFFERENTIABLE
+from phi_sim.values.meta import Buffer, meta_of
 
-from .case import Case, differentiable, labelled
-from .subject import Driver, Subject
+from .case import Case
+from .standalone.evaluation import Request, name_in
+from .subject import Subject, Values
 from .values import flat, from_flat, random_like
 
 
 class Orders:
-    """`points` are the differentiable inputs, then the weights of each order.
-
-    Order k has a gradient for each of the first `counts[k]` points.
-    """
+    """A case with random weights for each order of gradient. See `Request`."""
 
     def __init__(self, subject: Subject, case: Case, seed: int, top: int) -> None:
         self.subject, self.case = subject, case
-        outputs = case.run(subject)
-        self.inputs = differentiable(case.tensors, subject.grad_inputs)
-        self._outputs = list(outputs)
-        self._summed = differentiable(outputs, subject.grad_outputs)
-        self.top = top if self.inputs and self._summed else 0
-        self.points = [case.tensors[label] for label in self.inputs]
-        self.names = list(self.inputs)
-        self.counts = [0, len(self.points)]
-        below = [(label, outputs[label]) for label in self._summed]
+        self.outputs = case.run(subject)
+        self.inputs = _floats(case.tensors, subject.op.grad_inputs)
+        self.through = _floats(self.outputs, subject.op.grad_outputs)
+        self.top = top if self.inputs and self.through else 0
+        self.data = dict(case.tensors)  # and the weights
+        self.weights: list[list[str]] = []  # their names in each order
         rng = np.random.default_rng(seed)
-        for _ in range(self.top):
-            gradients = zip(self.names, self.points, strict=True)
-            this_order = [(f"{name}_grad", like) for name, like in gradients]
-            self.names += [f"{name}_grad" for name, _ in below]
-            self.points += [_weights_for(data, rng) for _, data in below]
-            self.counts.append(len(self.points))
-            below = this_order
+        below = {label: self.outputs[label] for label in self.through}
+        for order in range(1, self.top + 1):
+            self.weights.append([])
+            for label, data in below.items():
+                name = label + "_grad" * order
+                while name in self.data:
+                    name += "_"
+                self.data[name] = _weights_for(data, rng)
+                self.weights[-1].append(name)
+            below = {name: self.data[name] for name in self.request().targets(order)}
 
-    def weights(self, order: int) -> slice:
-        """Where the weights of this order stand among the points."""
-        return slice(self.counts[order], self.counts[order + 1])
-
-    def summed(self, order: int, below: list[Any]) -> list[Any]:
-        """Of the values of the order below, those that this order's weights are for."""
-        if order > 1:
-            return below
-        return [below[self._outputs.index(label)] for label in self._summed]
-
-    def label(self, order: int, index: int) -> str:
-        if order == 0:
-            return self._outputs[index]
-        return f"the gradient of order {order} for {self.names[index]}"
+    def request(
+        self,
+        top: int | None = None,
+        changed: Mapping[str, Buffer] | None = None,
+        **options: Any,
+    ) -> Request:
+        """The request up to order `top`, with `changed` data and other `options`."""
+        case, data = self.case, {**self.data, **(changed or {})}
+        weights = [{name: data[name] for name in names} for names in self.weights[:top]]
+        tensors = {label: data[label] for label in case.tensors}
+        request = Request(tensors, case.attrs, self.inputs, self.through, weights)
+        return request._replace(device=case.device, seed=case.seed, **options)
 
     def compute(
         self,
         top: int | None = None,
-        points: Sequence[Buffer] | None = None,
-        *,
-        driver: Driver | None = None,
-        only: int | None = None,
-    ) -> list[list[Buffer]]:
-        """The values of each order up to `top`. A gradient that is absent is zeros.
+        changed: Mapping[str, Buffer] | None = None,
+        **options: Any,
+    ) -> Values:
+        return self.subject.evaluate(self.request(top, changed, **options))
 
-        With `only`, the last order is asked for that point alone.
-        """
-        driver = driver or self.subject
-        top = self.top if top is None else top
-        points = (self.points if points is None else points)[: self.counts[top + 1]]
-        leaves = [
-            driver.tensor(point, varies=top > 1 or only in (None, index))
-            for index, point in enumerate(points)
-        ]
-        tensors = dict(zip(self.inputs, leaves, strict=False))
-        for label in self.case.tensors.keys() - tensors.keys():
-            tensors[label] = driver.tensor(self.case.tensors[label], varies=False)
-        outputs = labelled(driver.call(self.case.arguments_with(tensors)))
-        orders = [list(outputs.values())]
-        for order in range(1, top + 1):
-            places = range(self.counts[order])
-            asked = [i for i in places if order < top or only in (None, i)]
-            summed, weights = (
-                self.summed(order, orders[-1]),
-                leaves[self.weights(order)],
-            )
-            present = [i for i, value in enumerate(summed) if value is not None]
-            gradients = {}
-            if present:
-                ends, seeds = ([each[i] for i in present] for each in (summed, weights))
-                given = driver.grad(ends, [leaves[i] for i in asked], seeds)
-                gradients = dict(zip(asked, given, strict=True))
-            orders.append([gradients.get(place) for place in places])
-        data = iter(driver.read([v for each in orders for v in each if v is not None]))
-        return [
-            [
-                filled(meta_of(points[index]), 0) if value is None else next(data)
-                for index, value in enumerate(values)
-            ]
-            for values in orders
-        ]
+    @cached_property
+    def values(self) -> Values:
+        return self.compute() if self.top else [self.outputs]
+
+    def weighted(self, order: int, below: Mapping[str, Buffer]) -> list[Buffer]:
+        """Of the values of the order below, those that this order's weights are for."""
+        return [below[name] for name in (self.through if order == 1 else below)]
+
+
+def label_of(order: int, name: str) -> str:
+    return f"the gradient of order {order} for {name}" if order else name
+
+
+def _floats(tensors: Mapping[str, Buffer], names: tuple[str, ...]) -> list[str]:
+    return [
+        label
+        for label, data in tensors.items()
+        if name_in(label) in names and data.dtype in DIFFERENTIABLE
+    ]
 
 
 def _weights_for(data: Buffer, rng: np.random.Generator) -> Buffer:

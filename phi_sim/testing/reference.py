@@ -1,47 +1,50 @@
-"""Calling the function that says what an op should return."""
+"""Calling a function that says what an op should return."""
 
 from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from phi_sim.registry.library import Function
 from phi_sim.values.convert import read_array, show
 from phi_sim.values.meta import Buffer, NestedArray
 
-from .case import Case, labelled, name_in
-from .report import Mismatch
+from .case import Case
+from .errors import Mismatch
+from .standalone.evaluation import labelled, name_in
+from .standalone.serving import restart_time_limit
 from .values import converted, widest
 
+Reference: TypeAlias = Callable[..., Any]
 
-def widened(case: Case) -> Case:
+
+def in_double_precision(case: Case) -> Case:
     """The case with the same numbers, its floats in their widest dtype."""
-    wide = case.with_data(converted(d, widest(d.dtype)) for d in case.tensors.values())
-    return replace(wide, dtype=widest(case.dtype))
+    data = {label: converted(d, widest(d.dtype)) for label, d in case.tensors.items()}
+    return case.with_data(data, dtype=widest(case.dtype))
 
 
-def call_reference(reference: Function, case: Case) -> list[Any]:
-    """What it returns, as one entry for each output that is there."""
-    arguments = case.with_data(each.copy() for each in case.tensors.values()).arguments
+def call_reference(reference: Reference, case: Case) -> list[Any]:
+    """An array, or a list of arrays, for each output that exists."""
+    restart_time_limit()
+    arguments = case.with_data({k: d.copy() for k, d in case.tensors.items()}).arguments
     with warnings.catch_warnings():
-        # It would go on with the real parts, and seem to contradict a sound kernel.
+        # It would go on with the real parts, and seem to contradict a correct kernel.
         warnings.simplefilter("error", np.exceptions.ComplexWarning)
         if _takes_names(reference, arguments):
             returned = reference(**arguments)
         else:
             returned = reference(*arguments.values())
     entries = returned if isinstance(returned, tuple) else [returned]
-    return [each for each in entries if each is not None]
+    return [entry for entry in entries if entry is not None]
 
 
 def expected_outputs(
-    reference: Function, case: Case, labels: list[str]
-) -> list[Buffer]:
+    reference: Reference, case: Case, labels: list[str]
+) -> dict[str, Buffer]:
     """The reference's array for each of the op's outputs, which have these labels."""
     entries = call_reference(reference, case)
     names = list(dict.fromkeys(map(name_in, labels)))
@@ -58,14 +61,14 @@ def expected_outputs(
             }
         )
         if list(found) == labels:
-            return list(found.values())
+            return found
     raise Mismatch(
         f"the op returns ({', '.join(labels)}), but the reference returns"
         f" ({', '.join(map(show, entries))})"
     )
 
 
-def _takes_names(function: Function, arguments: Mapping[str, Any]) -> bool:
+def _takes_names(function: Reference, arguments: Mapping[str, Any]) -> bool:
     try:
         inspect.signature(function).bind(**arguments)
     except (TypeError, ValueError):  # it has other names, or is written in C

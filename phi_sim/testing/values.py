@@ -36,7 +36,7 @@ def epsilon(dtype: DType) -> float:
 
 
 def coarsest_epsilon(data: Iterable[Buffer]) -> float:
-    return max((epsilon(each.dtype) for each in data), default=0.0)
+    return max((epsilon(array.dtype) for array in data), default=0.0)
 
 
 SINGLE_EPSILON = epsilon(np.dtype("float32"))
@@ -59,6 +59,8 @@ def in_dtype(data: Buffer, dtype: DType) -> Buffer:
     """`data` as a sample in `dtype`: with imaginary parts, or both truth values."""
     if dtype.kind == "c" and data.dtype.kind != "c":
         data = map_arrays(lambda a: a + 0.25j * np.roll(a, 1), data)
+    elif dtype.kind == "u":
+        data = map_arrays(np.abs, data)
     elif dtype.kind == "b" and (numbers := flat(data).real).size:
         data = map_arrays(lambda a: a.real >= np.median(numbers), data)
     return converted(data, dtype)
@@ -103,7 +105,7 @@ def from_flat(vector: Array, like: Buffer) -> Buffer:
 
 
 def all_finite(data: Iterable[Buffer]) -> bool:
-    return all(np.isfinite(flat(each)).all() for each in data)
+    return all(np.isfinite(flat(array)).all() for array in data)
 
 
 def largest(vector: Array) -> float:
@@ -115,7 +117,7 @@ def position(data: Buffer, index: int) -> list[int]:
     """The index of an element of `flat(data)`; if nested, the member's comes first."""
     for member, array in enumerate(arrays_of(data)):
         if index < array.size:
-            inner = [int(each) for each in np.unravel_index(index, array.shape)]
+            inner = [int(place) for place in np.unravel_index(index, array.shape)]
             return [member, *inner] if isinstance(data, NestedArray) else inner
         index -= array.size
     raise IndexError(index)

@@ -1,30 +1,51 @@
-"""Further cases from the author's samples: other signs, shapes and attribute values.
+"""Further cases from the samples: other signs, shapes and attribute values.
 
-The op's domain is not declared anywhere. So a derived case counts only if the op
-accepts it and has finite results, and one that the op may well not be meant for is
-`in_doubt`: a difference there is a warning.
+Nothing declares an op's domain. So a derived case counts only if the op accepts it and
+has finite results. One that may still be invalid is `in_doubt`, and can only warn.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from phi_sim.values.dtypes import DType
+
 from ..case import Case
 from ..examination import Examination
+from ..subject import Subject
+from ..values import widest
 from .attributes import other_attrs
 from .broadcasts import broadcast
-from .domain import Derived, is_in_domain
-from .signs import other_numbers
-from .sizes import SIZES, enlarged
+from .domain import is_in_domain
+from .numbers import near_ties, other_numbers
+from .sizes import enlarged
 
-__all__ = ["SIZES", "Derived", "derived_cases"]
+__all__ = ["derived_cases", "dtypes_to_try"]
 
 
-def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]:
-    subject = exam.subject
+def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Case]:
+    """Those in doubt come last, as an invalid input may corrupt the process."""
+    candidates: list[Case] = []
     for case in cases:
-        numbers, attrs = other_numbers(subject, case), other_attrs(subject, case, cases)
-        for each in *numbers, *attrs, *broadcast(subject, case):
-            if is_in_domain(exam, each):
-                yield each
-    yield from enlarged(exam, cases)
+        candidates += other_numbers(exam, case)
+        candidates += near_ties(exam, case)
+        candidates += other_attrs(exam.subject, case, cases)
+        candidates += broadcast(exam, case)
+    for in_doubt in False, True:
+        for candidate in candidates:
+            if candidate.in_doubt == in_doubt and is_in_domain(exam, candidate):
+                yield candidate
+        yield from enlarged(exam, cases, in_doubt)
+
+
+def dtypes_to_try(subject: Subject, case: Case) -> Sequence[DType]:
+    """Every dtype for a sample, and for another device. Else the common ones."""
+    dtypes = subject.dtypes(case.device)
+    if not case.derivation or case.device != subject.devices[0]:
+        return dtypes
+    # Complex and unsigned numbers have no sign; 16 bits are too few for a long sum.
+    names = [case.dtype.name, widest(case.dtype).name, "float64"]
+    if not case.in_doubt:
+        names += ["float32", "int64"]
+        names += [] if case.is_enlarged else ["float16", "bfloat16", "int32"]
+    return [dtype for dtype in dtypes if dtype.name in names]

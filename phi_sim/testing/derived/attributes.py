@@ -8,17 +8,14 @@ from dataclasses import replace
 from typing import Any
 
 from ..case import Case
-from ..report import FAULTS
+from ..errors import FAULTS
 from ..subject import Subject
-from .domain import Derived
 
 
-def other_attrs(
-    subject: Subject, case: Case, cases: Sequence[Case]
-) -> Iterator[Derived]:
+def other_attrs(subject: Subject, case: Case, cases: Sequence[Case]) -> Iterator[Case]:
     if case.tensors and not case.size:
         return
-    seen = [repr(each.attrs) for each in cases if each.size >= case.size]
+    seen = [repr(other.attrs) for other in cases if other.size >= case.size]
     for attrs, in_doubt in _attr_changes(subject, case, cases):
         try:
             arguments = subject.arguments({**case.arguments, **attrs})
@@ -29,7 +26,7 @@ def other_attrs(
         changed = replace(case, arguments=arguments, dtype=dtype, derivation=how)
         if dtype == case.dtype and repr(changed.attrs) not in seen:
             seen.append(repr(changed.attrs))
-            yield Derived(changed, in_doubt)
+            yield replace(changed, in_doubt=in_doubt)
 
 
 def _attr_changes(
@@ -53,9 +50,9 @@ def _attr_changes(
         if isinstance(value, bool):
             yield {name: not value}, False
             continue
-        values = [each.attrs.get(name) for each in cases]
+        values = [other.attrs.get(name) for other in cases]
         if isinstance(value, (int, float)):
-            values += [type(value)(each) for each in (0, 1, -1, -value, 2 * value)]
+            values += [type(value)(number) for number in (0, 1, -1, -value, 2 * value)]
         # What one sample gives an op's only number suits the others too.
         numbers = [v for v in attrs.values() if not isinstance(v, (bool, str))]
         is_free = isinstance(value, float) and len(numbers) == 1

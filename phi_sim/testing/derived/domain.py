@@ -2,46 +2,46 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import NamedTuple
+from dataclasses import replace
 
 from ..case import Case
+from ..errors import FAULTS, Refused
 from ..examination import Examination
-from ..reference import as_data, call_reference, widened
-from ..report import FAULTS
-from ..subject import Refused
+from ..reference import as_data, call_reference, in_double_precision
 from ..values import all_finite
 
 
-class Derived(NamedTuple):
-    case: Case
-    in_doubt: bool = False
-
-
-def is_in_domain(exam: Examination, derived: Derived) -> bool:
+def is_in_domain(exam: Examination, case: Case) -> bool:
     """By the reference if there is one, so that a kernel's NaN or error is a fault."""
-    case, has_reference = derived.case, exam.provided.reference is not None
-    if has_reference and not _reference_is_finite(exam, case):
+    return exam.attempt("runs", _has_finite_results, case)
+
+
+def _has_finite_results(exam: Examination, case: Case) -> bool:
+    if exam.reference and not _reference_is_finite(exam, case):
         return False
     try:
-        outputs = case.run(exam.subject)
+        outputs = exam.orders(case).outputs
     except Refused:
         return False
     except FAULTS:
-        if not derived.in_doubt:
-            run = partial(case.run, exam.subject)
-            exam.attempt("runs", case, run, in_doubt=not has_reference)
-        return False
-    return has_reference or all_finite(outputs.values())
+        if case.in_doubt:
+            return False
+        if exam.reference:
+            raise
+        # Nothing says that the input is valid, so the error is reported as a warning.
+        return exam.attempt("runs", _run, replace(case, in_doubt=True))
+    return exam.reference is not None or all_finite(outputs.values())
+
+
+def _run(exam: Examination, case: Case) -> None:
+    case.run(exam.subject)
 
 
 def _reference_is_finite(exam: Examination, case: Case) -> bool:
-    assert exam.provided.reference is not None
+    assert exam.reference is not None
     try:
-        entries = call_reference(exam.provided.reference, widened(case))
-        lists = [
-            each if isinstance(each, (list, tuple)) else [each] for each in entries
-        ]
-        return all_finite(as_data(each) for entry in lists for each in entry)
+        entries = call_reference(exam.reference, in_double_precision(case))
+        lists = [e if isinstance(e, (list, tuple)) else [e] for e in entries]
+        return all_finite(as_data(item) for items in lists for item in items)
     except FAULTS:
         return False

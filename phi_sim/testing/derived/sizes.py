@@ -2,54 +2,57 @@
 
 from __future__ import annotations
 
-import time
+import tracemalloc
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from phi_sim.values.convert import convert
-from phi_sim.values.dtypes import DIFFERENTIABLE, Array, category
+from phi_sim.values.dtypes import DIFFERENTIABLE, Array
 from phi_sim.values.meta import Buffer, NestedArray
 
-from ..case import Case, name_in
-from ..examination import Examination
-from ..reference import call_reference, widened
+from ..case import Case
+from ..examination import LARGEST_SIZE, Examination
+from ..reference import call_reference, in_double_precision
+from ..standalone.evaluation import name_in
 from ..values import all_finite, flat, is_half
-from .domain import Derived, is_in_domain
+from .domain import is_in_domain
 
 # Each is past a usual size of a block or an index: 2 ** 8, 2 ** 12 and 2 ** 16.
-SIZES = (300, 4_500, 70_000)
-# An op is given the next size only if it is quick at this one, and its results are not
-# many times its inputs, as its cost may grow with the square of the size.
-_MAX_SECONDS = 0.005
-_MAX_EXPANSION = 12
+SIZES = (300, 4_500, LARGEST_SIZE)
+# An op that allocates more bytes at one size is not given the next, since its memory
+# may grow with the square of the size.
+_MAX_BYTES = 2**22
 
 _Axes: TypeAlias = Mapping[str, int]  # an axis for each of some inputs
 
 
-def enlarged(exam: Examination, cases: Sequence[Case]) -> Iterator[Derived]:
+def enlarged(
+    exam: Examination, cases: Sequence[Case], in_doubt: bool
+) -> Iterator[Case]:
     """Each case along each axis, at the largest size that it reaches."""
-    reached = 0
+    reached, limit = 0, exam.provided.max_size
     for case in cases:
         # The last size is slow, so only the first sample that reaches it has it, and
         # has the one before as well, for the checks that leave the last one out.
-        count = 1 if is_half(case.dtype) else 2 if reached >= SIZES[-1] else 3
-        reached = max(reached, case.size)
-        for axes in _growing_axes(case):
-            grown = list(_larger(exam, case, axes, SIZES[:count]))
-            reached = max([reached, *(each.case.size for each in grown)])
-            yield from grown[-2:] if count == 3 else grown[-1:]
-    if 0 < reached < SIZES[0]:
+        count = 1 if is_half(case.dtype) else 2 if reached >= LARGEST_SIZE else 3
+        sizes = [size for size in SIZES[:count] if limit is None or size <= limit]
+        for axes in related_axes(case):
+            if _is_in_doubt(case, axes) == in_doubt:
+                grown = list(_larger(exam, case, axes, sizes))
+                reached = max([reached, *(larger.size for larger in grown)])
+                yield from grown[-2:] if count == 3 else grown[-1:]
+    exam.largest_size = max(exam.largest_size, reached, *(case.size for case in cases))
+    if in_doubt and limit is None and 0 < (size := exam.largest_size) < SIZES[0]:
         exam.notes["size"] = (
-            f"no input had more than {reached} element{'s' * (reached > 1)}, and none"
-            " could be enlarged: each axis adds up to 1, as probabilities do, or the"
-            " op or its reference takes no longer one. Add a larger sample"
+            f"no input had more than {size} element{'s' * (size > 1)}, and none could be"
+            " enlarged: each axis adds up to 1, as probabilities do, or the op or its"
+            " reference takes no longer one. Add a larger sample"
         )
 
 
-def _growing_axes(case: Case) -> Iterator[_Axes]:
+def related_axes(case: Case) -> Iterator[_Axes]:
     """Sets of axes that can grow together: those of one size are likely related."""
     shapes = {k: d.shape for k, d in case.tensors.items() if isinstance(d, np.ndarray)}
     if not case.size or any(0 in shape for shape in shapes.values()):
@@ -57,7 +60,7 @@ def _growing_axes(case: Case) -> Iterator[_Axes]:
     sizes = {size for shape in shapes.values() for size in shape}
     for size in sorted(sizes - {1} or sizes):
         places = {
-            label: [axis for axis, each in enumerate(shape) if each == size]
+            label: [axis for axis, length in enumerate(shape) if length == size]
             for label, shape in shapes.items()
             if size in shape
         }
@@ -76,32 +79,40 @@ def _sums_to_one(data: Buffer, axis: int) -> bool:
     return data.shape[axis] > 1 and bool(np.allclose(sums, 1, 0, 1e-3))
 
 
-def _larger(
-    exam: Examination, case: Case, axes: _Axes, sizes: Sequence[int]
-) -> Iterator[Derived]:
-    elements = max(flat(case.tensors[label]).size for label in axes)
-    others = {data.dtype for data in case.tensors.values()} - {case.dtype}
-    in_doubt = (
-        elements < case.size  # a window or a weight may have to stay the smaller
+def _elements(case: Case, axes: _Axes) -> int:
+    return max(flat(case.tensors[label]).size for label in axes)
+
+
+def _is_in_doubt(case: Case, axes: _Axes) -> bool:
+    return (
+        _elements(case, axes) < case.size  # a window or a weight may have to stay small
         or is_half(case.dtype)  # in which many numbers are crowded into ties
         # Indices and lengths may have to be distinct, or to add up to a size.
-        or any(1 in (category(case.dtype), category(other)) for other in others)
+        or (case.has_integers and len(case.tensors) > 1)
     )
-    for size in sizes:
-        if elements >= size:
-            continue
+
+
+def _larger(
+    exam: Examination, case: Case, axes: _Axes, sizes: Sequence[int]
+) -> Iterator[Case]:
+    elements = _elements(case, axes)
+    for size in (size for size in sizes if size > elements):
         factor, rng = -(-size // elements) | 1, exam.rng()  # odd, to leave a remainder
         tensors = {}
         for label, axis in axes.items():
-            is_free = name_in(label) in exam.subject.grad_inputs
+            is_free = name_in(label) in exam.subject.op.grad_inputs
             tensors[label] = _grown(case.tensors[label], axis, factor, is_free, rng)
         shapes = ", ".join(f"{k} to {list(d.shape)}" for k, d in tensors.items())
-        arguments = case.arguments_with(tensors)
-        larger = replace(case, arguments=arguments, derivation=f"enlarged: {shapes}")
-        if not is_in_domain(exam, Derived(larger, in_doubt)):
+        larger = case.with_data(
+            tensors,
+            derivation=f"enlarged: {shapes}",
+            in_doubt=_is_in_doubt(case, axes),
+            is_enlarged=True,
+        )
+        if not is_in_domain(exam, larger):
             return
-        yield Derived(larger, in_doubt)
-        if size != sizes[-1] and not _is_cheap(exam, larger):
+        yield larger
+        if size != sizes[-1] and not exam.attempt("runs", _needs_little_memory, larger):
             return
 
 
@@ -125,17 +136,13 @@ def _grown(
     return convert(np.sign(between) * np.maximum(np.abs(between), least), data.dtype)
 
 
-def _is_cheap(exam: Examination, case: Case) -> bool:
-    outputs, seconds = case.run(exam.subject), []
-    if sum(flat(each).size for each in outputs.values()) > _MAX_EXPANSION * case.size:
-        return False
-    for _ in range(2):  # as one run may be disturbed
-        start = time.thread_time()
+def _needs_little_memory(exam: Examination, case: Case) -> bool:
+    """Unlike time, memory is the same on every machine."""
+    tracemalloc.start()
+    try:
         case.run(exam.subject)
-        if reference := exam.provided.reference:
-            call_reference(reference, widened(case))
-        seconds.append(time.thread_time() - start)
-    if min(seconds) > _MAX_SECONDS and case.size < SIZES[1]:
-        note = f"it is slow, so no input was enlarged beyond {case.size} elements"
-        exam.notes.setdefault("size", note)
-    return min(seconds) <= _MAX_SECONDS
+        if exam.reference:
+            call_reference(exam.reference, in_double_precision(case))
+        return tracemalloc.get_traced_memory()[1] <= _MAX_BYTES
+    finally:
+        tracemalloc.stop()

@@ -1,6 +1,5 @@
 import pytest
 
-import phi_sim
 from generator.commands import main
 from tests.support.fixtures import scratch_tables  # noqa: F401
 from tests.support.projects import edit, opgen
@@ -71,21 +70,32 @@ def test_an_op_that_invokes_another_is_reported(project, capsys, words):
     ]
 
 
+VENDOR = """
+import phi_sim
+generic = phi_sim.get_kernel("tile", "int32")
+phi_sim.register_kernel("tile", ["int32"], backend="npu")(
+    lambda x, repeat_times: generic(x + {error}, repeat_times)
+)
+"""
+
+
+def install_back_end(folder, module, code):
+    info = folder / f"{module}-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Name: {module}\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[phi_sim.backends]\nnpu = {module}\n")
+    (folder / f"{module}.py").write_text(code)
+
+
 @pytest.mark.parametrize(
     ("folder", "words"),
     [("project", ["--op", "tile"]), (".", ["--op", "tile"]), (".", [])],
 )
 @pytest.mark.parametrize(("error", "line"), [(0, "also on npu"), (1, "on npu: again")])
-def test_a_vendor_tests_built_in_ops(
-    project, monkeypatch, capsys, folder, words, error, line
-):
-    generic = phi_sim.get_kernel("tile", "int32")
-    phi_sim.register_kernel("tile", ["int32"], backend="npu")(
-        lambda x, repeat_times: generic(x + error, repeat_times)
-    )
-    monkeypatch.chdir(project.parent / folder)
-    assert main(["test", *words]) == error
-    assert line in capsys.readouterr().out
+def test_a_vendor_tests_built_in_ops(project, folder, words, error, line):
+    install_back_end(project.parent / folder, "vendor", VENDOR.format(error=error))
+    done = opgen("test", *words, cwd=project.parent / folder, check=False)
+    assert done.returncode == error and line in done.stdout
 
 
 def test_a_folder_with_nothing_to_test_is_wrong_usage(tmp_path):
@@ -140,12 +150,8 @@ def test_a_bare_name_means_the_dense_op(project, capsys, sparse, asked, line):
 
 @pytest.mark.parametrize("folder", ["project", "."])
 def test_a_back_end_that_does_not_load_is_a_failure(project, folder):
-    info = project.parent / folder / "broken-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: broken\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[phi_sim.backends]\nnpu = broken\n")
-    (info.parent / "broken.py").write_text("import no_such_driver\n")
-    done = opgen("test", cwd=info.parent, check=False)
+    install_back_end(project.parent / folder, "broken", "import no_such_driver\n")
+    done = opgen("test", cwd=project.parent / folder, check=False)
     assert done.returncode == 1 and done.stderr == ""
     assert "FAILED back end 'npu' did not load" in done.stdout
     assert "broken.py:1" in done.stdout
@@ -153,12 +159,8 @@ def test_a_back_end_that_does_not_load_is_a_failure(project, folder):
 
 @pytest.mark.parametrize(("folder", "code"), [("project", 0), (".", 1)])
 def test_a_back_end_without_kernels_is_warned_of(project, folder, code):
-    info = project.parent / folder / "idle-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: idle\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[phi_sim.backends]\nnpu = idle\n")
-    (info.parent / "idle.py").touch()
-    done = opgen("test", cwd=info.parent, check=False)
+    install_back_end(project.parent / folder, "idle", "")
+    done = opgen("test", cwd=project.parent / folder, check=False)
     assert done.returncode == code
     assert "warn   back end 'npu' has no kernels" in done.stdout
 

@@ -6,7 +6,7 @@ import pytest
 from phi_sim import get_kernel, register_kernel
 from phi_sim.built_in import built_in_registry
 from phi_sim.testing import check_op
-from phi_sim.testing.backends import ported_ops, unused_kernels
+from phi_sim.testing.simulated.backends import ported_ops, unused_kernels
 
 pytestmark = pytest.mark.usefixtures("scratch_tables")
 

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import traceback
 
 import numpy as np
 import pytest
@@ -168,6 +169,11 @@ def drifting(x):
     return x**3 + next(_calls)
 
 
+def wrong_in_a_program(x):
+    frames = traceback.walk_stack(None)
+    return x**3 + any("/static/" in frame.f_code.co_filename for frame, _ in frames)
+
+
 def lazy_double_grad(x, grad_out, grad_x_grad, *, wanted):
     x_grad, grad_out_grad = cube_double_grad(x, grad_out, grad_x_grad)
     return x_grad, grad_out_grad * wanted[0]
@@ -217,7 +223,8 @@ FAULTS = [
     ("inputs-unchanged", "cube", {"cube": overwriting}, "changed x, which now has 1.5"),
     ("aliasing", "affine", {"affine": lambda x, s, b: x[:]}, "shares memory with x"),
     ("aliasing", "cube", {"cube": reusing}, "an earlier call"),
-    ("front-ends", "cube", {"cube": drifting}, "static: out has"),
+    ("repeatable", "cube", {"cube": drifting}, "in a second call, out has"),
+    ("front-ends", "cube", {"cube": wrong_in_a_program}, "static: out has"),
     (
         "forms",
         "stutter",
@@ -271,6 +278,7 @@ def test_a_planted_fault_is_caught(registry, check, op, faults, message):
 
 def test_every_check_has_a_planted_fault():
     elsewhere = {"backends", "reference"}  # which have test files of their own
+    elsewhere |= {"grad-dtypes", "in-place", "numpy-kernel"}  # which need Paddle
     assert {fault[0] for fault in FAULTS} | elsewhere == set(CHECKS)
 
 

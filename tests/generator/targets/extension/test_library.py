@@ -82,10 +82,7 @@ def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
     assert (done.returncode, "Building" in done.stderr) == (1, True)
     for check in ("infer-meta", "numpy-kernel", "gradients"):
         assert f"FAILED sine_wave: {check}\n" in done.stdout
-    assert (
-        "infer-meta has out as float64[2, 3], but the kernel gives float32"
-        in done.stdout
-    )
+    assert "gives float64[2, 3] for out, but the kernel returns float32" in done.stdout
 
 
 def test_an_op_on_paddles_kernels_takes_the_built_in_samples(project, builds):

@@ -20,8 +20,7 @@ from phi_sim.schema.desc import OpDesc
 from phi_sim.values.dtypes import DType
 from phi_sim.values.meta import Buffer, meta_of
 
-from .case import describe
-from .values import random_like
+from ..values import random_like
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +36,10 @@ class OpCall:
     def of(cls, info: OpInfo, arguments: Mapping[str, Any]) -> OpCall:
         """From arguments by their names in the YAML."""
         given = [
-            (slot, each)
+            (slot, tensor)
             for slot, declared in info.proto.inputs.items()
             if not declared.carries and (value := arguments[declared.arg]) is not None
-            for each in (value if declared.duplicable else [value])
+            for tensor in (value if declared.duplicable else [value])
         ]
         attrs = {a.name: arguments[a.arg] for a in info.proto.attrs.values()}
         slots, data = zip(*given, strict=True) if given else ((), ())
@@ -61,14 +60,14 @@ class OpCall:
 
     def run(self, data: list[Any] | None = None) -> list[Any]:
         """The results on the current device, from `data` or a copy of the call's."""
-        return self.prepared().run(data or [each.copy() for each in self.data])
+        return self.prepared().run(data or [array.copy() for array in self.data])
 
-    def grad_call(self, results: list[Buffer], seed: int) -> OpCall | None:
+    def grad_call(self, results: list[Buffer]) -> OpCall | None:
         """The call of the grad op, with random gradients for `results`."""
         rule = grad_rule(self.inferred)
         if rule is None:
             return None
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(0)
         values = [*self.data, *results]
         data = [
             random_like(meta_of(values[r.place]), rng) if r.is_grad else values[r.place]
@@ -83,11 +82,6 @@ class OpCall:
         declared = self.info.proto.inputs[self.slots[place]]
         index = place - self.slots.index(declared.name)
         return f"{declared.arg}[{index}]" if declared.duplicable else declared.arg
-
-    def __str__(self) -> str:
-        tensors = {self.input_name(i): each for i, each in enumerate(self.data)}
-        attrs = {self.info.attrs[name].arg: v for name, v in self.attrs.items()}
-        return describe(tensors, attrs)
 
 
 def symbolic_grad_op(info: OpInfo) -> OpDesc:
@@ -117,13 +111,14 @@ def family(info: OpInfo) -> list[OpInfo]:
     return [info, *takewhile(lambda op: op.is_grad_op, grad_chain(info))]
 
 
-def declared_order(info: OpInfo) -> int:
-    """The highest order of gradient. For a chain that closes, once round, or 3.
+def grad_ops_to_check(info: OpInfo) -> list[OpInfo]:
+    """The op of each order. A chain that closes is followed once, or to order 3.
 
-    A built-in chain that ends in a composite has every order; one more tries that.
+    A built-in chain that ends in a composite has every order; one more tests that.
     """
     chain = list(grad_chain(info))
-    closes = bool(chain) and chain[-1].grad_maker is not None
-    if chain and find_composite(chain[-1]):
-        return len(chain) + 1
-    return max(len(chain), 3) if closes else len(chain)
+    if find_composite(chain[-1]):
+        return [*chain, chain[-1]]
+    while chain[-1].grad_maker is not None and len(chain) < 3:
+        chain.append(next(grad_chain(chain[-1])))
+    return chain

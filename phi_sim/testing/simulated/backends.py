@@ -17,8 +17,8 @@ from phi_sim.registry.devices import (
 from phi_sim.values.errors import nearest
 from phi_sim.values.kernel_key import ANY, CPU, KernelKey
 
+from ..errors import error_text
 from .op_call import family
-from .report import error_text
 
 
 class UnusedKernel(NamedTuple):
@@ -53,7 +53,7 @@ def empty_backends() -> list[str]:
 
 
 def unused_kernels(registry: OpRegistry) -> Iterator[UnusedKernel]:
-    """Those in sight of a package that neither its ops nor the built-in ones name."""
+    """Those that a package could run, and that neither it nor a built-in op names."""
     registry.import_modules()
     keys = kernel_keys_in(registry.library)
     used = set(kernel_names([*registry.values(), *built_in_registry().values()]))
@@ -68,13 +68,15 @@ def kernel_names(ops: Iterable[OpInfo]) -> list[str]:
 
 
 def backends_of(keys: Iterable[KernelKey]) -> list[str]:
-    return sorted({CPU if key.backend == ANY else key.backend for key in keys})
+    """The CPU comes first."""
+    found = {CPU if key.backend == ANY else key.backend for key in keys}
+    return sorted(found, key=lambda backend: (backend != CPU, backend))
 
 
 def ported_ops(registry: OpRegistry) -> list[OpInfo]:
     """The forward ops for which another back end has a kernel, or has meant to."""
     keys = kernel_keys_in(registry.library)
-    ported = {name for name, each in keys.items() if backends_of(each) != [CPU]}
+    ported = {name for name, own in keys.items() if backends_of(own) != [CPU]}
     ported |= {str(k.nearest) for k in unused_kernels(registry) if k.name in ported}
     return [
         op

@@ -11,7 +11,7 @@ from phi_sim.registry.library import Function, describe, missing
 from phi_sim.schema.proto import Constant
 from phi_sim.values.errors import MissingImplementationError
 
-from .report import FAULTS, error_text
+from ..errors import FAULTS, error_text
 
 
 def implementation_faults(info: OpInfo) -> Iterator[str]:
@@ -39,7 +39,7 @@ def implementation_faults(info: OpInfo) -> Iterator[str]:
         library.get_infer_meta(info.infer_meta.func),
         _args(info, info.infer_meta.params),
         # One function serves many ops, so its names for tensors mean little.
-        loose=[each.arg for each in info.proto.inputs.values()],
+        loose=[var.arg for var in info.proto.inputs.values()],
     )
     if info.signature is None:
         yield from itertools.islice(_signature_faults(info), 1)
