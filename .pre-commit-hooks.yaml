@@ -3,7 +3,7 @@
   description: Report every mistake in the op spec.
   entry: opgen check
   language: python
-  always_run: true  # a `files` pattern would pass over a commit that only deletes
+  always_run: true  # a `files` pattern would skip a commit that only deletes
   pass_filenames: false
 
 - id: opgen-generate
