@@ -32,6 +32,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
         f"a table of rule = {' or '.join(map(repr, _LEVELS))}",
     ),
     "sources": (list, r"[^\0]+", "a list of paths"),
+    "plugin": (list, r"[^\0]+", "a list of paths"),
     "modules": (list, _MODULE, "a list of module names"),
     "samples": (list, _MODULE, "a list of module names"),
     "versions": (list, r"[\w.+-]+", "a list of quoted names, oldest first"),
@@ -50,7 +51,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     ),
     "cpp.includes": (list, r"[\w./+-]+|<[\w./+-]+>", "a list of header paths"),
 }
-_PATH_LISTS = ("sources", "extension_sources")
+_PATH_LISTS = ("sources", "plugin", "extension_sources")
 _FOLDER_LISTS = ("extension_include_dirs", "extension_library_dirs")
 
 
@@ -70,7 +71,8 @@ class Config:
     extension_sources: tuple[Path, ...] = ()
     extension_name: str = "opgen"
     levels: Mapping[str, Severity] = field(default_factory=dict)  # by rule
-    sources: tuple[Path, ...] = ()  # the C++ that `check` holds the spec to
+    sources: tuple[Path, ...] = ()  # the C++ that `check` compares the spec with
+    plugin: tuple[Path, ...] = ()  # the C++ of a hardware plug-in
     extension_cxx_flags: tuple[str, ...] = ()
     extension_nvcc_flags: tuple[str, ...] = ()
     extension_include_dirs: tuple[str, ...] = ()  # absolute, or relative to `spec`

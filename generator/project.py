@@ -62,23 +62,30 @@ class Project:
         self,
         *,
         sources: Iterable[PathName] | PathName | None = None,
+        plugin: Iterable[PathName] | PathName | None = None,
+        models: Iterable[PathName] | PathName = (),
         paddle: PathName | None = None,
         since: str | None = None,
         only: Iterable[str] = (),
     ) -> Report:
         """The findings, and a summary of how much was compared.
 
-        `sources` are folders of C++, in place of the configured ones. `paddle` is a
-        Python interpreter that has Paddle. What the git revision `since` has too is
-        left out, as are the ops that match none of the shell patterns in `only`.
+        `sources` and `plugin` are folders of C++, which replace the configured ones.
+        With a plug-in or saved `models`, only findings about those are reported.
+        `paddle` is a Python interpreter that has Paddle. Findings that the git revision
+        `since` also has are left out, and so are ops that match no pattern in `only`.
         """
         from .checking import check  # `generate` needs no C++ reader and no git
 
         config = self.config
         if sources is not None:
             config = replace(config, sources=tuple(map(Path, listed(sources))))
+        if plugin is not None:
+            config = replace(config, plugin=tuple(map(Path, listed(plugin))))
         interpreter = None if paddle is None else os.fspath(paddle)
-        return check(config, interpreter, since, listed(only))
+        return check(
+            config, interpreter, since, listed(only), [*map(Path, listed(models))]
+        )
 
     def model(self, view: str = PROGRAM) -> Model:
         """The ops of one view. Raises SpecError if their entries have errors."""

@@ -1,22 +1,53 @@
-"""Saying how much of a spec was compared with evidence, and why the rest was not."""
+"""The findings of several comparisons, and how much each one compared."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from generator.rules.outcome import Outcome
+from generator.findings import Finding, Location, finding
+from generator.rules.outcome import NOTHING_COMPARED, Checked
 
 _MOST_NAMED = 5
 
 
-def coverage(outcomes: Sequence[Outcome], evidence: str) -> Iterator[str]:
-    by_gap = defaultdict(list)
-    for outcome in outcomes:
-        by_gap[outcome.gap].append(outcome.op.api_name)
-    resolved = len(by_gap.pop(None, ()))
-    yield f"{resolved} of {len(outcomes)} entries resolved in {evidence}"
-    for gap, ops in by_gap.items():
-        names = [*dict.fromkeys(ops)]
-        listed = ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
-        yield f"  {len(ops)} unresolved ({gap}): {listed}"
+class Coverage:
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.summary: list[str] = []
+        # Each name with the kind of comparison that it was, or was not, part of.
+        self.resolved: set[tuple[str, str]] = set()
+        self.unresolved: set[tuple[str, str]] = set()
+
+    def add(
+        self,
+        kind: str,
+        headline: str,
+        results: Sequence[Checked],
+        word: str = "not compared",
+        most_named: int | None = _MOST_NAMED,
+    ) -> None:
+        by_gap = defaultdict(list)
+        for name, found, gap in results:
+            self.findings += (f._replace(op=name) for f in found)
+            (self.unresolved if gap else self.resolved).add((kind, name))
+            if gap:
+                by_gap[gap].append(name)
+        self.summary.append(headline)
+        for gap, names in by_gap.items():
+            self.summary.append(
+                f"  {len(names)} {word} ({gap}): {listed(names, most_named)}"
+            )
+
+    def fail(self, path: str, message: str) -> None:
+        found = finding(NOTHING_COMPARED, Location(path), message)
+        self.findings.append(found._replace(severity="error"))
+
+
+def compared(results: Iterable[Checked]) -> int:
+    return sum(result.gap is None for result in results)
+
+
+def listed(names: Iterable[str], most: int | None = _MOST_NAMED) -> str:
+    unique = [*dict.fromkeys(names)]
+    return ", ".join(unique[:most]) + ", ..." * (unique[:most] != unique)

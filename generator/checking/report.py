@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from generator import targets
 from generator.config import Config
 from generator.errors import UsageError
-from generator.findings import Finding, Location, fails, finding, for_report
+from generator.evidence.saved_models import read_models
+from generator.findings import Finding, for_report
 from generator.findings.formats import count
-from generator.pipeline import Analysis, analyse
-from generator.revisions import split_range
-from generator.rules.cpp import against_sources
-from generator.rules.installed import against_wheel, condensed
-from generator.rules.outcome import NOTHING_COMPARED, Outcome
+from generator.model.names import PIR, VIEWS
+from generator.pipeline import analyse
+from generator.revisions import Commit, Repository, split_range
+from generator.rules.installed import condensed
+from generator.rules.outcome import NOTHING_COMPARED
 from generator.sides import find_sides
 
 from .baseline import not_among
-from .coverage import coverage
-from .evidence import Evidence, gather
-from .selection import Selection
+from .evidence import gather
+from .run import Run
+from .selection import Baseline, Selection
 
 
 @dataclass(frozen=True)
@@ -31,85 +32,76 @@ class Report:
 
 
 def check(
-    config: Config, paddle: str | None, since: str | None, only: Sequence[str]
+    config: Config,
+    paddle: str | None,
+    since: str | None,
+    only: Sequence[str],
+    models: Sequence[Path] = (),
 ) -> Report:
-    analysis = analyse(config)
+    saved = read_models(models)
+    # A PIR model needs that view, even of a spec that lacks Paddle 3's layout.
+    views = VIEWS if any(model.view == PIR for model in saved.models) else ()
+    analysis = analyse(config, views=views)
     selection = Selection(analysis, only)
-    evidence = gather(config, paddle)
-    now = _run(config, analysis, evidence, selection)
+    if saved.models and not config.plugin:
+        config = replace(config, sources=())  # no rule compares a model with them
+    evidence = gather(config, paddle, saved)
+    now = Run(config, analysis, evidence, selection)
     summary = [*now.summary, *evidence.notes]
     if since is None:
-        return Report(_presented(now.findings, config), summary)
-    earlier = _earlier(config, since, evidence)
-    new = not_among(earlier.findings, now.findings)
-    summary += earlier.summary
-    if lost := now.unresolved & earlier.resolved - earlier.unresolved:
-        names = ", ".join(sorted(name for _, name in lost))
-        summary.append(f"resolved at {since}, but no longer: {names}")
-    known = _presented({*now.findings} - {*new}, config)
+        return Report(presented(now.findings, config), summary)
+    new = now.findings
+    if earlier := _earlier(since, now, views):
+        excuses = [f for f in earlier.findings if f.code != NOTHING_COMPARED.code]
+        new = not_among(excuses, now.findings)
+        summary += earlier.evidence.notes
+        if lost := now.unresolved & earlier.resolved - earlier.unresolved:
+            names = ", ".join(sorted(name for _, name in lost))
+            summary.append(f"resolved at {since}, but no longer: {names}")
+    known = presented({*now.findings} - {*new}, config)
     summary.append(f"not shown: {count(len(known), 'finding')} that {since} has")
-    return Report(_presented(new, config), summary)
+    return Report(presented(new, config), summary)
 
 
-@dataclass
-class _Run:
-    findings: list[Finding] = field(default_factory=list)
-    summary: list[str] = field(default_factory=list)
-    # Each op with the kind of evidence that it was, or was not, compared with.
-    resolved: set[tuple[str, str]] = field(default_factory=set)
-    unresolved: set[tuple[str, str]] = field(default_factory=set)
-
-    def add(
-        self, kind: str, what: str, outcomes: Sequence[Outcome], at: Location
-    ) -> None:
-        for op, findings, gap in outcomes:
-            self.findings += (f._replace(op=op.name) for f in dict.fromkeys(findings))
-            (self.unresolved if gap else self.resolved).add((kind, op.api_name))
-        if all(gap and not fails(found, strict=True) for _, found, gap in outcomes):
-            message = f"no entry was resolved in {what}"
-            self.findings.append(finding(NOTHING_COMPARED, at, message))
-        self.summary += coverage(outcomes, what)
-
-
-def _run(
-    config: Config, analysis: Analysis, evidence: Evidence, selection: Selection
-) -> _Run:
-    def chosen(outcomes: Iterable[Outcome]) -> list[Outcome]:
-        return [outcome for outcome in outcomes if selection.has_op(outcome.op)]
-
-    found = [*analysis.findings]
-    if not analysis.errors:
-        found += targets.load(config.target).unexpressible(analysis.model)
-    run, spec = _Run([*filter(selection.has_finding, found)]), Location(
-        str(config.spec)
-    )
-    if index := evidence.sources:
-        outcomes = chosen(against_sources(analysis.models, index))
-        run.add("sources", count(len(index.files), "C++ file"), outcomes, spec)
-    if wheel := evidence.wheel:
-        outcomes = chosen(against_wheel(analysis.model, wheel))
-        run.add("wheel", f"Paddle {wheel.version}", outcomes, spec)
-    return run
-
-
-def _presented(findings: Iterable[Finding], config: Config) -> list[Finding]:
+def presented(findings: Iterable[Finding], config: Config) -> list[Finding]:
     """Findings are merged only here, so that a known one cannot hide a new one."""
     return for_report(condensed(findings), config.ignore, config.levels)
 
 
-def _earlier(config: Config, revision: str, evidence: Evidence) -> _Run:
+def _earlier(revision: str, now: Run, views: Sequence[str]) -> Run | None:
     """The revision, with today's settings, and with its own C++ where git has it."""
     _, dots, second = split_range(revision)
     if (second or dots == "..") and not os.path.isdir(revision):
         raise UsageError(f"--since takes one revision, or `REV...`, not `{revision}`")
+    config = now.config
+    names = {f.op for f in now.findings} | {name for _, name in now.unresolved}
+    if config.plugin and (commit := _commit_without_spec(revision, config.spec)):
+        evidence = now.evidence.at(commit, config)
+        notes = [
+            *evidence.notes,
+            f"assumed unchanged: the spec, which {revision} lacks",
+        ]
+        evidence = replace(evidence, notes=notes)
+        return Run(config, now.analysis, evidence, Baseline(now.analysis, names))
     old, _ = find_sides(revision, str(config.spec))
     if old.is_absent:
-        return _Run()
+        return None
     versions = old.config.versions
     chosen = config.framework_version if config.framework_version in versions else None
     config = replace(config, versions=versions, framework_version=chosen)
-    evidence = evidence.at(old.commit, config)
-    analysis = analyse(config, old.folder)
-    run = _run(config, analysis, evidence, Selection(analysis, ()))
-    findings = [f for f in run.findings if f.code != NOTHING_COMPARED.code]
-    return replace(run, findings=findings, summary=[*evidence.notes])
+    analysis = analyse(config, old.folder, views, previous=now.analysis)
+    evidence = now.evidence.at(old.commit, config)
+    return Run(config, analysis, evidence, Baseline(analysis, names))
+
+
+def _commit_without_spec(revision: str, spec: Path) -> Commit | None:
+    """Of the current repository, if that only has a plug-in for a Paddle elsewhere."""
+    name, dots, _ = split_range(revision)
+    try:
+        repository = Repository(Path())
+        if os.path.isdir(revision) or repository.tracks(spec):
+            return None
+        commit = repository.commit(name or "HEAD")
+    except UsageError:
+        return None  # it may be a revision of the spec's repository
+    return repository.merge_base(commit, repository.commit("HEAD")) if dots else commit

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from generator.errors import UsageError
@@ -18,19 +18,19 @@ class Selection:
 
     def __init__(self, analysis: Analysis, patterns: Sequence[str]) -> None:
         self._spec = analysis.spec
-        self._has_all = not patterns
+        self.has_all = not patterns
         self._entries: set[tuple[str, str] | None] = set()
         self._names: set[str] = set()  # of entries that are in no chain, too
         for pattern in patterns:
             self._add(analysis, base_name(pattern.removeprefix(pir.PREFIX)))
 
     def has_op(self, op: Op) -> bool:
-        return self._has_all or op.identity in self._entries
+        return self.has_all or op.identity in self._entries
 
     def has_finding(self, finding: Finding) -> bool:
         """A fault that is in no entry may be hiding the chosen ones."""
-        if self._has_all or not finding.op:
-            return self._has_all or finding.severity != "note"
+        if self.has_all or not finding.op:
+            return self.has_all or finding.severity != "note"
         item = self._spec.item_at(finding.location)
         if item and item.identity:
             return item.identity in self._entries
@@ -51,3 +51,14 @@ class Selection:
             raise UsageError(f"no op matches `{pattern}`{hint}")
         self._entries |= {i.identity for i in items} | {op.identity for op in ops}
         self._names |= {i.name for i in items} | {op.name for op in ops} | {pattern}
+
+
+class Baseline(Selection):
+    """Of an earlier revision: only the ops that have a finding or a gap today matter."""
+
+    def __init__(self, analysis: Analysis, names: Collection[str]) -> None:
+        super().__init__(analysis, ())
+        self._today = names
+
+    def has_op(self, op: Op) -> bool:
+        return op.name in self._today or op.api_name in self._today

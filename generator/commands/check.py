@@ -27,18 +27,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="compare with the C++ kernels and infer-meta functions in DIR (repeatable)",
     )
     parser.add_argument(
+        "--plugin",
+        action="append",
+        metavar="DIR",
+        help="check only the kernels of the hardware plug-in in DIR (repeatable)",
+    )
+    parser.add_argument(
+        "--model",
+        action="append",
+        metavar="FILE",
+        help="check only the ops of this saved model, or of those in a folder (repeatable)",
+    )
+    parser.add_argument(
         "--paddle",
         metavar="PYTHON",
         help="compare with the ops of the Paddle that this interpreter has",
     )
     parser.add_argument(
-        "--since", metavar="REV", help="leave out what this git revision has too"
+        "--since",
+        metavar="REV",
+        help="leave out the findings that this git revision also has",
     )
     parser.add_argument(
         "--only",
         action="append",
         metavar="PATTERN",
-        help="just the ops that match, with their grad ops (repeatable)",
+        help="check only the ops that match, with their grad ops (repeatable)",
     )
 
 
@@ -46,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
     project = project_of(args)
     report = project.check(
         sources=args.sources,
+        plugin=args.plugin,
+        models=args.model or (),
         paddle=args.paddle,
         since=args.since,
         only=names(args.only),

@@ -9,12 +9,12 @@ from generator.config import Config
 from generator.errors import UsageError
 from generator.evidence.saved_models import SavedModel
 from generator.findings import did_you_mean
+from generator.lowerings import extension
 from generator.lowerings.custom_op import type_name
 from generator.lowerings.pir import PREFIX
 from generator.lowerings.pir import ops as pir_ops
 from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM, REVIEW_VIEWS
 from generator.model.ops import Model
-from generator.review import extension
 from generator.review.diff import eager, pir, program
 from generator.review.diff.change import ViewChanges
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from generator.errors import UsageError
 
 _PROBE = Path(__file__).with_name("wheel_probe.py")
-_PATIENCE = 300  # seconds; a GPU wheel can take a minute to import from a cold disk
+_TIMEOUT = 300  # seconds; a GPU wheel can take a minute to import from a cold disk
 
 
 class Slot(NamedTuple):
@@ -44,39 +44,41 @@ class Wheel:
     ops: Mapping[str, InstalledOp]  # those with a proto, which grad ops lack
     types: Mapping[str, str]  # of every op, with the usual name of its kernel
     kernels: frozenset[str]  # of the devices that it was built for
+    lacks: frozenset[str] = frozenset()  # of the PIR ops that it was asked about
 
 
-def installed_for(python: str) -> Wheel:
+def installed_for(python: str, pir_ops: Iterable[str] = ()) -> Wheel:
     """Of the interpreter at this path, or of this name on PATH."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "answer.json")
-        complaint = _run_probe(python, path)
+        complaint = _run_probe(python, path, sorted(pir_ops))
         if complaint or not path.exists():
             raise _refusal(python, complaint or "it is no Python interpreter")
         answer = json.loads(path.read_text(encoding="utf-8"))
     return Wheel(
         answer["version"],
-        {type: _op(**each) for type, each in answer["ops"].items()},
+        {type: _op(**op) for type, op in answer["ops"].items()},
         answer["types"],
         frozenset(answer["kernels"]),
+        frozenset(answer["lacks"]),
     )
 
 
-def _run_probe(python: str, answer: Path) -> str | None:
+def _run_probe(python: str, answer: Path, pir_ops: list[str]) -> str | None:
     """What went wrong, in a line."""
     try:
         run = subprocess.run(
-            [python, _PROBE, answer],
+            [python, _PROBE, answer, *pir_ops],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT,
         )
     except OSError as error:
         return f"{error.strerror}; give the path of a Python interpreter"
     except subprocess.TimeoutExpired:
-        return f"it gave no answer in {_PATIENCE} s"
+        return f"it gave no answer in {_TIMEOUT} s"
     if not run.returncode:
         return None
     last = run.stderr.strip().rpartition("\n")[2]
@@ -95,8 +97,8 @@ def _op(
     inputs: list[Any], outputs: list[Any], attrs: list[Any], **others: Any
 ) -> InstalledOp:
     return InstalledOp(
-        {each["name"]: Slot(**each) for each in inputs},
-        {each["name"]: Slot(**each) for each in outputs},
-        {each["name"]: Attribute(**each) for each in attrs},
+        {slot["name"]: Slot(**slot) for slot in inputs},
+        {slot["name"]: Slot(**slot) for slot in outputs},
+        {attr["name"]: Attribute(**attr) for attr in attrs},
         **others,
     )

@@ -91,18 +91,19 @@ def for_report(
 
     A rule that `levels` names has that severity in every case.
     """
-    unique: dict[tuple[Location, str], Finding] = {}
+    unique: dict[tuple[Location, str, str], Finding] = {}
     for found in findings:
-        first = unique.setdefault((found.location, found.code), found)
+        key = found.location, found.op, found.code
+        first = unique.setdefault(key, found)
         if found.severity == "error" != first.severity:
-            unique[found.location, found.code] = found
-    garbled = {at[:2] for at, code in unique if code == FULL_WIDTH_PUNCTUATION.code}
+            unique[key] = found
+    garbled = {at[:2] for at, _, code in unique if code == FULL_WIDTH_PUNCTUATION.code}
     kept = [
         found._replace(severity=levels[code]) if levels and code in levels else found
-        for (at, code), found in unique.items()
+        for (at, _, code), found in unique.items()
         if code not in ignore and not (RULES[code] in _ECHOES and at[:2] in garbled)
     ]
-    return sorted(kept, key=lambda found: (found.location, found.code))
+    return sorted(kept, key=lambda found: (found.location, found.op, found.code))
 
 
 # What a wrong character also causes on its line.

@@ -77,6 +77,14 @@ class Repository:
         staged = os.fsdecode(self.git("ls-files", "-z", "--stage")).split("\0")
         return [line.partition("\t")[2] for line in staged if line.startswith("160000")]
 
+    def tracks(self, folder: Path) -> bool:
+        """Whether it has a file in the folder, or a submodule around it."""
+        real = folder.resolve()
+        if not real.is_relative_to(self.top):
+            return False
+        is_pinned = any(real.is_relative_to(self.top / p) for p in self.submodules())
+        return is_pinned or bool(self.git("--literal-pathspecs", "ls-files", str(real)))
+
     def blobs(self, ids: Sequence[str]) -> list[bytes]:
         request = "".join(f"{id}\n" for id in ids).encode()
         reply = io.BytesIO(self.git("cat-file", "--batch", given=request))

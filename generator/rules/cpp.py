@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Index
@@ -87,10 +87,14 @@ def callers_in(models: Mapping[str, Model]) -> list[Caller]:
     ]
 
 
-def against_sources(models: Mapping[str, Model], index: Index) -> Iterator[Outcome]:
+def against_sources(
+    models: Mapping[str, Model],
+    index: Index,
+    is_chosen: Callable[[Op], bool] = lambda op: True,
+) -> Iterator[Outcome]:
     callers = callers_in(models)
     absent = AbsentNames(index, [caller.op for caller in callers])
-    for caller in callers:
+    for caller in filter(lambda caller: is_chosen(caller.op), callers):
         parts = [*_parts(caller, index, absent)]
         found = [f for part in parts if isinstance(part, list) for f in part]
         found += cpp_dtypes.outputs_differ(caller.op, index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Parameter
@@ -22,7 +23,7 @@ from generator.source import Text
 
 from .same_meta import copies_meta
 
-_ROLES = ("input", "attribute", "output")
+ROLES = ("input", "attribute", "output")
 # The types of a C++ parameter that an attribute reaches besides its own: through the
 # conversions of Paddle's executors, and through those of a direct call in C++.
 _STORED_AS = {
@@ -175,8 +176,8 @@ def swaps(call: Call, function: Function) -> Iterator[Misfit]:
     if copies_meta(function.name):  # its `x` and `y` are any op's tensors
         return
     for role, passed, taken in _by_role(call, function.parameters):
-        ours = [comparable(argument.name) for argument in passed]
-        theirs = [comparable(parameter.name) for parameter in taken]
+        ours = [_comparable(argument.name) for argument in passed]
+        theirs = [_comparable(parameter.name) for parameter in taken]
         moved = [
             place
             for place, (our, their) in enumerate(zip(ours, theirs, strict=False))
@@ -195,7 +196,7 @@ def swaps(call: Call, function: Function) -> Iterator[Misfit]:
 def _by_role(
     call: Call, parameters: Sequence[Parameter]
 ) -> Iterator[tuple[str, list[Passed], list[Parameter]]]:
-    for role in _ROLES:
+    for role in ROLES:
         passed = [argument for argument in call.arguments if argument.role == role]
         yield role, passed, [p for p in parameters if p.role == role]
 
@@ -203,7 +204,8 @@ def _by_role(
 def _is_miscounted(
     call: Call, passed: Sequence[Passed], taken: Sequence[Parameter]
 ) -> bool:
-    is_short = len(passed) < sum(not parameter.has_default for parameter in taken)
+    """A kernel is called through a pointer, so its default arguments do not apply."""
+    is_short = len(passed) < sum(call.is_kernel or not p.has_default for p in taken)
     return is_short or (len(passed) > len(taken) and not call.may_leave_some)
 
 
@@ -212,8 +214,8 @@ def _miscount(
 ) -> Misfit:
     """It names the extra or missing arguments, if the names show which they are."""
     clause = f"has {count(len(taken), role)}, but the entry gives {len(passed)}"
-    ours = {comparable(argument.name): argument.name for argument in passed}
-    theirs = {comparable(parameter.name): parameter.name for parameter in taken}
+    ours = {_comparable(argument.name): argument.name for argument in passed}
+    theirs = {_comparable(parameter.name): parameter.name for parameter in taken}
     surplus = [name for key, name in ours.items() if key not in theirs]
     lacking = [name for key, name in theirs.items() if key not in ours]
     if len(surplus) == len(passed) - len(taken):
@@ -280,7 +282,8 @@ def _reaches(call: Call, attr: Attr) -> tuple[str, ...]:
     return (name, *_CONVERTS_TO.get(name, ())) if call.converts else (name,)
 
 
-def comparable(name: str) -> str:
+@lru_cache(maxsize=4096)
+def _comparable(name: str) -> str:
     """`dx`, `d_x` and `grad_x` are all `x_grad`."""
     name = re.sub(r"^(?:d_|grad_|d(?=[xy]$|out$))(.+)", r"\1_grad", name.lower())
     return name.replace("_", "")

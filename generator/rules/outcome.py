@@ -1,4 +1,4 @@
-"""The result of comparing one op with evidence from outside the YAML."""
+"""The result of comparing one op or kernel with evidence from outside the YAML."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from generator.model.ops import Op
 
 NOTHING_COMPARED = rule(
     "nothing-compared",
-    summary="The sources or the installed Paddle have none of the ops.",
-    reason="The check compared nothing, so it has not passed.",
-    fix="Give the right folder or interpreter.",
+    summary="Nothing could be compared.",
+    reason="The check compared nothing, so it has not passed. It is an error with"
+    " `--plugin` and `--model`.",
+    fix="Give the right folder, interpreter or spec.",
     severity="warning",
 )
 
@@ -20,3 +21,11 @@ class Outcome(NamedTuple):
     op: Op
     findings: list[Finding]
     gap: str | None = None  # why a part of the op could not be compared
+
+
+class Checked(NamedTuple):
+    """Likewise for a plug-in's kernel or a saved model's op, which may have no entry."""
+
+    name: str
+    findings: list[Finding]
+    gap: str | None = None

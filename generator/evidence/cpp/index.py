@@ -111,7 +111,8 @@ class Index:
         # Otherwise an alias such as `namespace ops = ...` means the file's own function.
         own = [f for f in found or visible if f.location.path == path]
         # A header that the file does not include may use the name for something else.
-        names = {*map(basename, (path, *self.files[path].includes))}
+        includes = self.files[path].includes if path in self.files else ()
+        names = {*map(basename, (path, *includes))}
         near = [f for f in found if basename(f.location.path) in names]
         if not own:
             return near if any(f.has_body for f in near) else found

@@ -46,6 +46,7 @@ class Parameter(NamedTuple):
     required_type: str = ""
 
 
+@lru_cache(maxsize=8192)  # a function is compared with several entries and views
 def parameters_in(listed: str) -> tuple[Parameter, ...]:
     return tuple(map(_parameter, split(listed)))
 

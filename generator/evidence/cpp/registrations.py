@@ -55,7 +55,7 @@ class Registration(NamedTuple):
 def registrations_in(file: Expanded) -> Iterator[Registration]:
     code = file.code
     for call in (
-        MACRO_CALL.finditer(code) if "KERNEL" in code or "LAYOUT" in code else ()
+        MACRO_CALL.finditer(code) if "KERNEL" in code or "ALL_LAYOUT" in code else ()
     ):
         macro, listed = call[1], enclosed(code, call.end()) or ""
         if not (_LIKE_A_FORM.match(macro) or "ALL_LAYOUT" in listed):

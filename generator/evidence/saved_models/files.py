@@ -89,7 +89,7 @@ def _read(path: Path) -> SavedModel:
     except OSError as error:
         raise NoContent(f"cannot be read: {error.strerror}") from None
     if _is_json(path) or data.startswith(b"{"):
-        return SavedModel(str(path), "pir", pir_json.ops(data))
+        return pir_json.model(str(path), data)
     return SavedModel(str(path), "program", program_desc.ops(data))
 
 

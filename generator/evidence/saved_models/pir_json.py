@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .values import NoModel, SavedOp, Unreadable
+from .values import NoModel, SavedModel, SavedOp, Unreadable
 
 # The file abbreviates dialects and attribute types.
 _DIALECTS = {"0": "builtin", "1": "pd_op", "2": "cf", "3": "custom_op", "4": "dist_op"}
@@ -25,9 +25,16 @@ _TYPES = {
     "1.a_dtype": "paddle::dialect::DataTypeAttribute",
     "1.a_place": "paddle::dialect::PlaceAttribute",
 }
+_DTYPES = {
+    **{f"0.t_f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"0.t_i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"0.t_c{bits}": f"complex{bits}" for bits in (64, 128)},
+    **{"0.t_bf16": "bfloat16", "0.t_ui8": "uint8", "0.t_bool": "bool"},
+}
+_CPU = 1  # as a place's first field
 
 
-def ops(data: bytes) -> tuple[SavedOp, ...]:
+def model(path: str, data: bytes) -> SavedModel:
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -39,30 +46,46 @@ def ops(data: bytes) -> tuple[SavedOp, ...]:
             "is JSON, but no PIR model: it has no `base_code` with the magic word `pir`"
         )
     try:
-        return tuple(_nested_in(document["program"]["regions"]))
+        ops = tuple(_nested_in(document["program"]["regions"], {}))
+        return SavedModel(path, "pir", ops, int(heading.get("version", 0)))
     except KeyError as error:
         raise Unreadable(f"is a damaged PIR model: a key {error} is missing") from None
-    except (TypeError, AttributeError, RecursionError):
+    except (TypeError, ValueError, AttributeError, IndexError, RecursionError):
         raise Unreadable("is a damaged PIR model: a value has a wrong shape") from None
 
 
-def _nested_in(regions: Any) -> Iterator[SavedOp]:
+def _nested_in(regions: Any, dtypes: dict[int, str]) -> Iterator[SavedOp]:
+    """`dtypes` collects the dtype of each value, by its number."""
     for region in regions:
         for block in region["blocks"]:
+            dtypes |= {arg["#"]: _dtype(arg.get("TT")) for arg in block.get("args", ())}
             for op in block["ops"]:
-                if op["#"] != _PARAMETER:
-                    yield _op(op)
-                    yield from _nested_in(op.get("regions", ()))
+                is_parameter = op["#"] == _PARAMETER
+                results = [op["O"]] if is_parameter and "O" in op else op.get("O", ())
+                dtypes |= {value["%"]: _dtype(value.get("TT")) for value in results}
+                if not is_parameter:
+                    yield _op(op, dtypes)
+                    yield from _nested_in(op.get("regions", ()), dtypes)
 
 
-def _op(op: Any) -> SavedOp:
+def _op(op: Any, dtypes: Mapping[int, str]) -> SavedOp:
     dialect, dot, name = op["#"].partition(".")
     return SavedOp(
         _DIALECTS.get(dialect, dialect) + dot + name,
         _slots(op["I"]),
         _slots(op["O"]),
         {attr["N"]: _type(attr["AT"]) for attr in op["A"]},
+        {place: dtypes.get(value["%"], "") for place, value in enumerate(op["I"])},
+        dtypes[op["O"][0]["%"]] if op["O"] else "",
+        any(a["N"] == "place" and a["AT"]["D"][:1] == [_CPU] for a in op["A"]),
     )
+
+
+def _dtype(type: Any) -> str:
+    """A tensor's type starts with its dtype, and a list's with its first tensor's type."""
+    while isinstance(type, dict) and type.get("D"):
+        type = type["D"][0]
+    return _DTYPES.get(type["#"], "") if isinstance(type, dict) else ""
 
 
 def _slots(values: Any) -> dict[str | int, int]:

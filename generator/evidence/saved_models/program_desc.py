@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,15 @@ from .values import NoModel, SavedOp, Unreadable
 # The fields that we read: name, number, label, and a scalar type or another message.
 _MESSAGES = {
     "Program": [("blocks", 1, "repeated", "Block")],
-    "Block": [("index", 1, "required", "int32"), ("ops", 4, "repeated", "Op")],
+    "Block": [
+        ("index", 1, "required", "int32"),
+        ("variables", 3, "repeated", "Variable"),
+        ("ops", 4, "repeated", "Op"),
+    ],
+    "Variable": [("name", 1, "required", "bytes"), ("type", 2, "required", "Type")],
+    "Type": [("dense", 3, "optional", "Dense")],
+    "Dense": [("tensor", 1, "required", "Tensor")],
+    "Tensor": [("dtype", 1, "required", "int32")],
     "Op": [
         ("inputs", 1, "repeated", "Slot"),
         ("outputs", 2, "repeated", "Slot"),
@@ -44,6 +53,12 @@ _ATTR_TYPES = {
     16: "SCALAR",
     17: "SCALARS",
 }
+_DTYPES = {
+    **dict(
+        enumerate(("bool", "int16", "int32", "int64", "float16", "float32", "float64"))
+    ),
+    **dict(enumerate(("uint8", "int8", "bfloat16", "complex64", "complex128"), 20)),
+}
 _BLOCKS_FIRST = b"\n"  # the tag of field 1, which a program starts with
 
 
@@ -68,7 +83,13 @@ def ops(data: bytes) -> tuple[SavedOp, ...]:
     last = max((attr.block for op in every for attr in op.attrs), default=0)
     if last >= len(program.blocks):
         raise Unreadable(f"is cut short: an op runs block {last}, which it lacks")
-    return tuple(map(_op, every))
+    dtypes = {
+        variable.name: _DTYPES.get(variable.type.dense.tensor.dtype, "")
+        for block in program.blocks
+        for variable in block.variables
+        if variable.type.HasField("dense")
+    }
+    return tuple(_op(op, dtypes) for op in every)
 
 
 def program_class() -> Any:
@@ -92,12 +113,20 @@ def _classes() -> dict[str, Any]:
     return message_factory.GetMessages([file])
 
 
-def _op(op: Any) -> SavedOp:
+def _op(op: Any, dtypes: Mapping[bytes, str]) -> SavedOp:
+    def dtypes_of(slots: Any) -> dict[str | int, str]:
+        return {
+            _text(s.name): dtypes.get(s.variables[0], "") for s in slots if s.variables
+        }
+
+    outputs = dtypes_of(op.outputs)
     return SavedOp(
         _text(op.type),
         {_text(slot.name): len(slot.variables) for slot in op.inputs},
         {_text(slot.name): len(slot.variables) for slot in op.outputs},
         {_text(attr.name): _ATTR_TYPES.get(attr.type, "") for attr in op.attrs},
+        dtypes_of(op.inputs),
+        outputs.get("Out") or next(iter(outputs.values()), ""),
     )
 
 

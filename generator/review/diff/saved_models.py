@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from generator.evidence.saved_models import SavedModel, SavedOp
+from generator.lowerings import extension
 from generator.model.names import EXTENSION
-from generator.review import extension
 
 from .change import Change
 

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from generator.findings import did_you_mean
-from generator.lowerings import eager, pir
+from generator.lowerings import eager, extension, pir
 from generator.model.names import EAGER, EXTENSION, PIR
 from generator.model.ops import Chain, Model
 from generator.model.selection import matching_chains, why_absent
-from generator.review import extension
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from generator.errors import UsageError
-from generator.evidence.saved_models import MAX_MODEL_BYTES, SavedOp, read_models
+from generator.evidence.saved_models import MAX_MODEL_BYTES, read_models
 from tests.support.saved_models import BLOCK, INT, pir, pir_op, program, program_op
 from tests.support.specs import SHARED, needs_shared, write
 
@@ -25,10 +25,10 @@ def read(folder, name, content):
 def test_a_program_with_a_nested_block(tmp_path):
     model = read(tmp_path, "m.pdmodel", PROGRAM)
     assert model.view == "program"
-    assert model.ops == (
-        SavedOp("while", {}, {}, {"sub_block": "BLOCK"}),
-        SavedOp("f", {"X": 2, "Y": 0}, {"Out": 1}, {"k": "INT"}),
-    )
+    assert [op[:4] for op in model.ops] == [
+        ("while", {}, {}, {"sub_block": "BLOCK"}),
+        ("f", {"X": 2, "Y": 0}, {"Out": 1}, {"k": "INT"}),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -37,7 +37,7 @@ def test_pir_with_a_nested_region(tmp_path, encoding):
     model = read(tmp_path, "m.json", text.encode(encoding))
     assert model.view == "pir"
     assert [op.name for op in model.ops] == ["pd_op.if", "pd_op.f", "cf.yield"]
-    assert model.ops[1][1:] == ({0: 1, 1: 0}, {0: 1}, {"k": "pir::Int32Attribute"})
+    assert model.ops[1][1:4] == ({0: 1, 1: 0}, {0: 1}, {"k": "pir::Int32Attribute"})
 
 
 @pytest.mark.parametrize(
@@ -110,6 +110,8 @@ def test_the_models_that_paddle_saved():
         "INTS",
         "pir::ArrayAttribute<pir::Int32Attribute>",
     ]
+    for op in convolutions:
+        assert {*op.input_dtypes.values(), op.output_dtype} == {"float32"}
 
 
 def test_links_to_folders_are_followed_once(tmp_path):

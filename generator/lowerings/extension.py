@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from generator.lowerings.custom_op import Registration, Slot, registrations
-from generator.lowerings.pir import ATTRIBUTE_TYPES, PirAttr, PirOp, PirValue
 from generator.model.ops import Attr, Model
+
+from .custom_op import Registration, Slot, registrations
+from .pir import ATTRIBUTE_TYPES, PirAttr, PirOp, PirValue
 
 PREFIX = "custom_op."
 

@@ -1,0 +1,139 @@
+"""Whether saved models fit the spec, an installed Paddle and a plug-in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from generator import targets
+from generator.config import Config
+from generator.evidence.saved_models import SavedModel, patched_ops
+from generator.findings.formats import count
+from generator.lowerings import extension
+from generator.lowerings.custom_op import type_name
+from generator.model.names import EXTENSION, PROGRAM, model_view
+from generator.model.ops import Model, Op
+from generator.rules import fallback, saved_model
+from generator.rules.outcome import Checked
+from generator.rules.saved_model import Declared, declared_in
+
+from .coverage import Coverage, compared, listed
+from .evidence import Evidence
+from .selection import Selection
+
+_NO_ENTRY = "no entry declares it, so it is hand-written or unknown"
+_PADDLE_S = "it is not an op of this extension"
+
+
+class SavedModels:
+    def __init__(
+        self,
+        config: Config,
+        models: Mapping[str, Model],
+        evidence: Evidence,
+        selection: Selection,
+    ) -> None:
+        self._config, self._models, self._evidence = config, models, evidence
+        self._is_extension = targets.load(config.target).view == EXTENSION
+        self._saved = [*evidence.models]
+        if not selection.has_all:
+            names = {
+                name
+                for name, form in self._runnable.items()
+                if selection.has_op(form if isinstance(form, Op) else form.op)
+            }
+            self._saved = [
+                saved._replace(ops=tuple(use for use in saved.ops if use.name in names))
+                for saved in self._saved
+            ]
+
+    @property
+    def kernels(self) -> set[str]:
+        """Those that run the models' ops."""
+        names = {use.name for saved in self._saved for use in saved.ops}
+        forms = (self._runnable[name] for name in names & self._runnable.keys())
+        return {*filter(None, map(fallback.kernel_of, forms))}
+
+    def check(self, coverage: Coverage) -> None:
+        models, wheel, plugin = self._saved, self._evidence.wheel, self._evidence.plugin
+        subject = count(len(models), "model") if models[1:] else models[0].path
+
+        def add(what: str, results: Iterable[Checked]) -> None:
+            by_op = _merged(results)
+            share = f"{compared(by_op)} of {count(len(by_op), 'op')}"
+            # Every name is shown, because any of them may be an op that no longer exists.
+            headline = f"{subject}: {share} compared with {what}"
+            coverage.add(what, headline, by_op, most_named=None)
+
+        in_spec = {saved.path: [*self._against_spec(saved)] for saved in models}
+        add("the spec", (op for ops in in_spec.values() for op in ops))
+        unchecked = [path for path, ops in in_spec.items() if not compared(ops)]
+        if len(unchecked) == len(models) and not (wheel and any(in_spec.values())):
+            coverage.fail(
+                unchecked[0], f"no op of {subject} was compared with the spec"
+            )
+        elif unchecked:
+            coverage.summary.append(f"  no op was compared in {listed(unchecked)}")
+        if wheel:
+            ops = (
+                op for saved in models for op in saved_model.against_wheel(saved, wheel)
+            )
+            add(f"the op names of Paddle {wheel.version}", ops)
+        if plugin:
+            ops = (
+                op
+                for m in models
+                for op in fallback.fallbacks(m, self._runnable, plugin)
+            )
+            add("the plug-in", ops)
+
+    def _against_spec(self, saved: SavedModel) -> Iterator[Checked]:
+        config, declared = self._config, self._declared
+        unread = {name for model in self._models.values() for name in model.unread}
+        yield from saved_model.against_spec(
+            saved, declared, unread, patched_ops(saved, config.spec)
+        )
+        ours = extension.PREFIX + type_name(config.extension_name, "")
+        is_whole = not unread and self._models[PROGRAM].is_whole
+        for name in sorted(saved.uses().keys() - declared.keys()):
+            if self._is_extension and not name.startswith(ours):
+                yield Checked(name, [], _PADDLE_S)
+            elif self._is_extension and is_whole:
+                yield saved_model.missing(saved, name, "this extension")
+            else:
+                yield Checked(name, [], _NO_ENTRY)
+
+    @cached_property
+    def _declared(self) -> Declared:
+        """An extension's entry says nothing about Paddle's op of the same name."""
+        views = {
+            saved.view for saved in self._evidence.models if not self._is_extension
+        }
+        names = {use.name for saved in self._evidence.models for use in saved.ops}
+        if any(name.startswith(extension.PREFIX) for name in names):
+            views.add(EXTENSION)
+        return {
+            name: form
+            for view in views
+            for name, form in declared_in(
+                self._models[model_view(view)], view, self._config.extension_name
+            ).items()
+        }
+
+    @cached_property
+    def _runnable(self) -> Declared:
+        """A hand-written program op runs the kernel of its eager or PIR form."""
+        models = () if self._is_extension else self._models.values()
+        ops = (
+            op for model in models for op in model.ops if op.kernel and not op.prefix
+        )
+        return {**{op.type: op for op in ops}, **self._declared}
+
+
+def _merged(results: Iterable[Checked]) -> list[Checked]:
+    """One for each op, with its findings in all models."""
+    by_name: dict[str, Checked] = {}
+    for name, found, gap in sorted(results, key=lambda result: result.name):
+        before = by_name.get(name, Checked(name, []))
+        by_name[name] = Checked(name, before.findings + found, before.gap or gap)
+    return [*by_name.values()]

@@ -1,0 +1,233 @@
+"""Rules that compare a plug-in's kernels with the spec and with Paddle's own kernels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from os.path import realpath
+
+from generator.evidence.cpp import Function, Index, Parameter, Registration, index_of
+from generator.findings import Location, finding, nearest, rule
+from generator.findings.formats import count
+from generator.model.names import PIR
+from generator.model.ops import Model
+
+from . import cpp_calls
+from .cpp import KERNEL_SIGNATURE, PARAMETER_ORDER, Caller, callers_in
+from .cpp_calls import Call
+from .outcome import Checked
+
+UNKNOWN_PLUGIN_KERNEL = rule(
+    "unknown-plugin-kernel",
+    summary="A plug-in registers a kernel that Paddle does not have.",
+    reason="No entry names the kernel, and neither `--sources` nor `--paddle` has it,"
+    " so Paddle probably never calls it. If the kernel was renamed, its op falls back"
+    " to the CPU.",
+    fix="Use Paddle's current name for the kernel, or remove it.",
+    severity="warning",
+)
+UNREAD_REGISTRATION = rule(
+    "unread-registration",
+    summary="An unknown macro looks like a kernel registration.",
+    reason="The macro is not one of Paddle's, and the plug-in's files do not have"
+    " exactly one definition of it. Its kernels are not compared.",
+    fix="Add the folder that defines the macro with another `--plugin`.",
+    severity="warning",
+)
+
+_ALIKE = 0.85  # how similar a name must be to be suggested
+_MAIN_BACKENDS = ("CPU", "GPU", "ALL_BACKEND")
+_NEW_OP_MACRO = "PD_BUILD_NEW_PHI_KERNEL"
+_NEW_OP = "it defines an op of the plug-in's own"
+_UNREAD = "an unknown macro registers it"
+_NO_ENTRY = "no entry gives its parameters; add Paddle's C++ with --sources"
+_NOWHERE = "Paddle has no kernel of this name"
+_NO_REFERENCE = "the sources have no declaration of Paddle's kernel"
+_NOT_DECLARED = "its function is not in the sources, or has an unknown type"
+
+
+class Plugin:
+    def __init__(
+        self,
+        models: Mapping[str, Model],
+        index: Index,
+        paddle: Index | None,
+        installed: Collection[str] = (),
+    ) -> None:
+        """`paddle` is Paddle's C++, and `installed` names the kernels of a wheel."""
+        self._index, self._paddle = index, paddle or index_of(())
+        self._own_files = {realpath(path) for path in index.files}
+        unread = {name for model in models.values() for name in model.unread}
+        self._named = {*unread, *installed}  # Paddle has these kernels, or may have
+        self._knows_names = bool(installed or self._paddle.kernels)
+        self.overruled: set[str] = set()  # Paddle's own kernel fits none of its entries
+        self._calls: dict[str, list[tuple[Caller, Call]]] = defaultdict(list)
+        for caller in callers_in(models):
+            for variant in caller.op.kernel.variants if caller.op.kernel else ():
+                call = cpp_calls.kernel_call(
+                    caller.op, variant, is_direct=caller.is_eager
+                )
+                self._named.add(variant.func)
+                if call and not (caller.is_manual or caller.op.name in unread):
+                    self._calls[variant.func].append((caller, call))
+
+    def kernels(self, names: Collection[str] | None = None) -> Iterator[Checked]:
+        """Each kernel of each back end, or only those with these names."""
+        for name, registrations in self._index.kernels.items():
+            for registration in registrations if names is None or name in names else ():
+                yield self._checked(registration)
+
+    def _checked(self, registration: Registration) -> Checked:
+        name, at = registration.name, registration.location
+        if registration.backend is None:
+            message = f"`{registration.macro}` may register `{name}`, but is unknown"
+            return Checked(name, [finding(UNREAD_REGISTRATION, at, message)], _UNREAD)
+        theirs = self._paddle_s_registrations(name)
+        references = [f for f in self._declarations_in_paddle(theirs) if _is_known(f)]
+        if name not in self._calls and not references:
+            return self._without_reference(registration, is_paddles=bool(theirs))
+        # A plug-in for a device like a GPU registers Paddle's own templates.
+        same = [r for r in theirs if r.function == registration.function]
+        ours = self._index.declarations_of(registration)
+        ours = ours or self._declarations_in_paddle(same or [registration])
+        if not ours:
+            return Checked(name, [], _NOT_DECLARED)
+        if calls := self._deciding_calls(name, references):
+            return self._against_entries(registration, ours, calls, references)
+        if any(_fits(call, ours) for _, call in self._calls.get(name, ())):
+            return Checked(name, [])
+        if name in self._calls:
+            self.overruled.add(name)
+        return self._against_paddle(registration, ours, references)
+
+    def _without_reference(
+        self, registration: Registration, is_paddles: bool
+    ) -> Checked:
+        name = registration.name
+        if registration.macro == _NEW_OP_MACRO:
+            return Checked(name, [], _NEW_OP)
+        is_named = is_paddles or name in self._named or self._paddle.may_hide(name)
+        if is_named or not self._knows_names:
+            return Checked(
+                name, [], _NO_REFERENCE if self._paddle.kernels else _NO_ENTRY
+            )
+        message = f"Paddle has no kernel `{name}`"
+        if closest := nearest(name, [*self._named, *self._paddle.kernels], _ALIKE):
+            message += f"; the nearest is `{closest}`"
+        found = finding(UNKNOWN_PLUGIN_KERNEL, registration.location, message)
+        return Checked(name, [found], _NOWHERE)
+
+    def _paddle_s_registrations(self, name: str) -> list[Registration]:
+        theirs = [
+            registration
+            for registration in self._paddle.kernels.get(name, ())
+            if realpath(registration.location.path) not in self._own_files
+        ]
+        # The kernels of other devices are sometimes out of date themselves.
+        return [r for r in theirs if r.backend in _MAIN_BACKENDS] or theirs
+
+    def _declarations_in_paddle(self, among: Sequence[Registration]) -> list[Function]:
+        return [f for r in among for f in self._paddle.declarations_of(r)]
+
+    def _deciding_calls(self, name: str, references: Sequence[Function]) -> list[Call]:
+        """Entries that share a kernel can disagree, and only one can be right.
+
+        An entry that Paddle's own kernel does not fit is wrong. Of the others, the op
+        that has the kernel's name decides, and its eager form before its other forms.
+        """
+        ranked = defaultdict(list)
+        for caller, call in self._calls.get(name, ()):
+            if not references or any(_fits(call, [f]) for f in references):
+                rank = caller.op.name == name, caller.is_eager, PIR in caller.views
+                ranked[rank].append(call)
+        return ranked[max(ranked)] if ranked else []
+
+    def _against_entries(
+        self,
+        registration: Registration,
+        ours: Sequence[Function],
+        calls: Sequence[Call],
+        references: Sequence[Function],
+    ) -> Checked:
+        name = registration.name
+        fits = [
+            (call, *fit) for call in calls if (fit := cpp_calls.closest(call, ours))
+        ]
+        if not fits:
+            return Checked(name, [], _NOT_DECLARED)
+        call, function, misfits = min(fits, key=lambda fit: len(fit[2]))
+        broken = KERNEL_SIGNATURE
+        if _fits(call, ours):
+            broken, misfits = PARAMETER_ORDER, [*cpp_calls.swaps(call, function)]
+            if not misfits or any(any(cpp_calls.swaps(call, f)) for f in references):
+                return Checked(name, [])
+        message = _message(registration, function, [m.clause for m in misfits])
+        at = self._place(registration, function)
+        return Checked(name, [finding(broken, at, message, misfits[0].at, "the entry")])
+
+    def _against_paddle(
+        self,
+        registration: Registration,
+        ours: Sequence[Function],
+        references: Sequence[Function],
+    ) -> Checked:
+        ours = [function for function in ours if function.has_body] or ours
+        if not all(map(_is_known, ours)):
+            return Checked(registration.name, [], _NOT_DECLARED)
+        tried = [
+            ([*_differences(f, theirs)], f, theirs)
+            for f in ours
+            for theirs in references
+        ]
+        clauses, function, theirs = min(tried, key=lambda pair: len(pair[0]))
+        if not clauses:
+            return Checked(registration.name, [])
+        at, message = self._place(registration, function), _message(
+            registration, function, clauses
+        )
+        found = finding(
+            KERNEL_SIGNATURE, at, message, theirs.location, "Paddle's kernel"
+        )
+        return Checked(registration.name, [found])
+
+    def _place(self, registration: Registration, function: Function) -> Location:
+        is_own = function.location.path in self._index.files
+        return function.location if is_own else registration.location
+
+
+def _fits(call: Call, overloads: Sequence[Function]) -> bool:
+    """An executor can pass a required tensor to a parameter that is optional."""
+    fit = cpp_calls.closest(call._replace(is_one_of_several=False), overloads)
+    return fit is not None and all(misfit.is_harmless for misfit in fit[1])
+
+
+def _is_known(function: Function) -> bool:
+    return all(parameter.role != "unknown" for parameter in function.parameters)
+
+
+def _message(registration: Registration, function: Function, clauses: list[str]) -> str:
+    subject = f"`{function.name}`, the `{registration.name}` kernel of {registration.backend},"
+    return f"{subject} {'; it '.join(clauses)}"
+
+
+def _differences(function: Function, reference: Function) -> Iterator[str]:
+    for role in cpp_calls.ROLES:
+        ours, theirs = (
+            [p for p in f.parameters if p.role == role] for f in (function, reference)
+        )
+        if len(ours) != len(theirs):
+            names = ", ".join(parameter.name for parameter in theirs)
+            yield f"has {count(len(ours), role)}, but Paddle's has {len(theirs)}: ({names})"
+            continue
+        for our, their in zip(ours, theirs, strict=True):
+            if _type(our) != _type(their):
+                yield f"has `{our.text}` where Paddle's has `{their.text}`"
+
+
+def _type(parameter: Parameter) -> tuple[object, ...]:
+    return (
+        parameter.element,
+        parameter.is_list,
+        parameter.is_optional,
+        parameter.required_type,
+    )
