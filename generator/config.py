@@ -12,10 +12,9 @@ from typing import Any
 
 from .errors import UsageError
 from .findings import Severity, did_you_mean
+from .model.names import REVIEW_VIEWS
 
 PYPROJECT = "pyproject.toml"
-TARGETS = ("python", "cpp", "extension")
-VIEWS = ("program", "eager", "pir", "extension")
 
 _LEVELS = ("error", "warning", "note", "off")
 _MODULE = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
@@ -37,7 +36,7 @@ _KEYS: dict[str, tuple[type, str, str]] = {
     "samples": (list, _MODULE, "a list of module names"),
     "versions": (list, r"[\w.+-]+", "a list of quoted names, oldest first"),
     "framework-version": (str, ".+", "a version name"),
-    "views": (list, "|".join(VIEWS), f"a list of {', '.join(map(repr, VIEWS))}"),
+    "views": (list, "|".join(REVIEW_VIEWS), f"a list of {str(REVIEW_VIEWS)[1:-1]}"),
     "extension-sources": (list, r"[^\0]+", "a list of paths"),
     "extension-cxx-flags": (list, r"[^\0]+", "a list of flags"),
     "extension-nvcc-flags": (list, r"[^\0]+", "a list of flags"),

@@ -43,7 +43,7 @@ def resolve_view(view: str, resolver: Resolver) -> Resolved:
 
 
 def _without_lone_grads(model: Model) -> Model:
-    """Whoever writes a forward op by hand registers its grad op too."""
+    """The source of a hand-written forward op also registers its grad op."""
     whole = [op for c in model.chains if not c.head.is_grad for op in c.ops]
     names, types = {(op.set, op.name) for op in whole}, {op.type for op in whole}
 

@@ -60,7 +60,7 @@ class PirOp(NamedTuple):
 
 def ops(model: Model) -> dict[str, PirOp]:
     found = [pir_op for chain in model.chains for pir_op in ops_of(chain, model)]
-    # An entry of its own counts before the twin of another.
+    # An entry named `f_` takes precedence over the in-place op of `f`.
     found.sort(key=lambda pir_op: pir_op.op.declared_name.endswith("_"))
     return {pir_op.name: pir_op for pir_op in found}
 

@@ -18,7 +18,7 @@ class Parameter(NamedTuple):
     of: Var | Attr
     is_required: bool
     default: Value  # as a caller would pass it. None if only C++ can compute it
-    # Python wants a default for it, even if it is required: an earlier one has one.
+    # An earlier parameter has a default, so Python requires one for this one too.
     follows_default: bool
 
 

@@ -1,4 +1,4 @@
-"""All that op_compat.yaml says of one op, its repeated entries merged."""
+"""What op_compat.yaml says about one op, with its repeated entries merged."""
 
 from __future__ import annotations
 
@@ -44,7 +44,6 @@ class Compat:
     key_functions: Mapping[str, Text] = field(default_factory=no_items)
     manual_signature: tuple[str, ...] = ()
     keys_at: Mapping[str, Text] = field(default_factory=no_items, compare=False)
-    entries: Any = field(default=(), compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash(self.declared_name)
@@ -55,7 +54,7 @@ class Compat:
 
     @property
     def registered_types(self) -> list[str]:
-        """Those of the op and of the grad ops that it lists."""
+        """The types of the op and of the grad ops that it lists."""
         names = filter(None, (self.name, *self.listed))
         return [base_name(self.types.get(name, name)) for name in names]
 

@@ -1,7 +1,7 @@
 """Ops, with every name resolved and registered.
 
 Names that come from the spec are `Text`, so a finding or a diff can point at them.
-Positions do not count in comparisons: an op that was only moved is equal to itself.
+Comparisons ignore positions, so an op that was only moved is equal to the old one.
 The parts of an op are named tuples, which cost a third of a frozen dataclass to make.
 """
 
@@ -9,20 +9,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import compress, zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from generator.source import Text
 
 from .compat import Compat, no_items
 from .names import base_name, prefix_of
 from .signatures import Argument, Call, Prototype, Term
-from .types import Value
-
-
-class Literal(NamedTuple):
-    text: str  # in C++
-    value: Value
-    kind: str = "PLAIN"  # that of its type, if it is an enumerator
+from .signatures import Literal as Literal
 
 
 class Var(NamedTuple):
@@ -47,7 +41,7 @@ _FLAGS = ("duplicable", "dispensable", "intermediate", "extra")  # as `Var` has 
 class Attr(NamedTuple):
     name: Text
     declared: Argument
-    element: str  # the type that the proto stores, or a list of which it stores
+    element: str  # the type that the proto stores; for a list, that of an item
     default: Literal | None
     support_tensor: bool = False
     carriers: tuple[Var, ...] = ()  # inputs that can give its value, preferred first
@@ -80,8 +74,7 @@ Operand: TypeAlias = Var | Attr | Literal
 
 
 def attr_as_declared(arg: Argument, name: Text | None = None) -> Attr:
-    default = arg.default and Literal(arg.default.text, arg.default.value)
-    return Attr(name or arg.name, arg, arg.type.element, default)
+    return Attr(name or arg.name, arg, arg.type.element, arg.default)
 
 
 def by_falling_name(inputs: tuple[Var, ...]) -> tuple[Var, ...]:
@@ -109,7 +102,7 @@ class Kernel(NamedTuple):
     attrs: tuple[Attr, ...]  # extra attributes too, where `param` names them
     params: tuple[Operand, ...]  # in the order of `param`, as eager and PIR pass them
     terms: tuple[Term, ...] | None  # `param` as written, if it is given
-    # Each of the three holds candidates, of which the first that is given counts.
+    # Each of these three lists candidates. The first that is given is used.
     data_type: tuple[Operand, ...] = ()
     backend: tuple[Operand, ...] = ()
     layout: tuple[Operand, ...] = ()
@@ -125,7 +118,7 @@ class Kernel(NamedTuple):
 
 
 class Source(Enum):
-    """What of the forward op a grad op's slot holds."""
+    """Which value of the forward op a grad op's slot receives."""
 
     INPUT = "input"
     OUTPUT = "output"
@@ -200,7 +193,7 @@ class Op:
     name: str  # in the YAML, without a trailing `_`
     declared_name: Text  # with it
     type: Text
-    set: str  # that of its file, such as `main` or `sparse`
+    set: str  # the set of its file, such as `main` or `sparse`
     is_grad: bool
     doc: str
     compat: Compat
@@ -218,12 +211,11 @@ class Op:
     checkpoints: tuple[Checkpoint, ...]
     support_tensor: tuple[Text, ...] | None  # the attributes that PIR takes as inputs
     other_keys: tuple[OtherKey, ...]
-    # The other ops that it names, as written. The spec need not have them.
+    # The other ops that it names, as written. They may be missing from the spec.
     backward: Text | None
     forward: Prototype | None
     invoke: Call | None
     keys_at: Mapping[str, Text] = field(compare=False, repr=False)
-    entry: Any = field(compare=False, repr=False)
     delegation: Delegation | None = None
     wiring: Wiring | None = None  # of a grad op, from the op before it in its chain
     composite: Composite | None = None
@@ -251,12 +243,12 @@ class Op:
 
     @property
     def api_name(self) -> str:
-        """The name that tells it from the ops of every set."""
+        """Its name, with a prefix if it is sparse."""
         return self.prefix + self.name
 
     @property
     def forward_name(self) -> str:
-        """Of a grad op: the op that its `forward` line names."""
+        """The op that a grad op's `forward` line names."""
         return base_name(self.forward.name) if self.forward else ""
 
 

@@ -27,13 +27,11 @@ def why_absent(model: Model, name: str) -> str:
     """Why the model lacks an op that the spec mentions. Empty for any other name."""
     key = base_name(name)
     if key in model.dropped:
-        return (
-            "this framework version drops it; choose another with --framework-version"
-        )
+        return "this framework version drops it; see --framework-version"
     if key in _hand_written(model):
-        return "only op_compat.yaml has it, as it has the ops that are written by hand"
+        return "it is only in op_compat.yaml, which also lists hand-written ops"
     if any(op.name == key for chain in model.left_out for op in chain.ops):
-        return "neither is its forward op"
+        return "its forward op is not generated"
     return ""
 
 
@@ -50,18 +48,9 @@ def matching_chains(model: Model, pattern: str) -> list[Chain]:
     ]
 
 
-def registered_types(models: Iterable[Model], name: str) -> set[str]:
-    """The types that a registered type, or else a YAML name, has in the models."""
-    ops, key = [op for model in models for op in model.ops], base_name(name)
-    by_type: set[str] = {op.type for op in ops if op.type == key}
-    return by_type or {op.type for op in ops if op.api_name == key}
-
-
 def only(model: Model, names: Iterable[str]) -> Model:
-    """Just the ops with these names or patterns, with their grad ops and what those invoke."""
-    by_type: dict[str | None, Chain] = {
-        chain.head.type: chain for chain in model.chains
-    }
+    """The ops that match, with their grad ops and all the ops that they invoke."""
+    by_type: dict[str | None, Chain] = {c.head.type: c for c in model.chains}
     waiting = [chain for name in names for chain in _chosen(model, name)]
     kept: set[Chain] = set()
     while waiting:
@@ -99,7 +88,7 @@ def _hand_written(model: Model) -> set[str]:
 
 
 def _by_name(model: Model) -> dict[str, Chain]:
-    """A sparse op goes by its bare name only where no dense op is known to have it."""
+    """A sparse op is found by its bare name only if no dense op has that name."""
     ops = [(op, chain) for chain in model.chains for op in chain.ops]
     dense = _hand_written(model) | model.dropped
     return {

@@ -21,15 +21,16 @@ class Symbol:
 Constant: TypeAlias = "bool | int | float | str | Symbol | tuple[Constant, ...]"
 
 
-class Default(NamedTuple):
+class Literal(NamedTuple):
     text: Text  # as written, in C++
     value: Value
+    kind: str = "PLAIN"  # of its type, if it is an enumerator that a key passes
 
 
 class Argument(NamedTuple):
     name: Text
     type: Type
-    default: Default | None = None
+    default: Literal | None = None
     size: Text | None = None  # a C++ expression for the length of an output list
     is_guess: bool = False  # its type or default was a mistake, already reported
 

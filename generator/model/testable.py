@@ -15,7 +15,7 @@ def named_ops(
 ) -> Iterator[Op | str]:
     """The forward op of each name. A name that is not the spec's stays as it is.
 
-    A sparse op's bare name means the dense op, even where that is only `built_in`.
+    A sparse op's bare name means the dense op, even if that is only a built-in op.
     """
     sparse = {op.name for op in model.ops if op.prefix}
     for name in names:

@@ -13,7 +13,7 @@ Value: TypeAlias = "bool | int | float | str | tuple[Value, ...] | None"
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Type:
-    """There is one of each, in TYPES."""
+    """TYPES has the only instances, so they compare by identity."""
 
     name: str
     element: str
@@ -57,13 +57,8 @@ DATA_TYPES = {
     **{"BOOL": 0, "INT16": 1, "INT32": 2, "INT64": 3},
     **{"FLOAT16": 4, "FLOAT32": 5, "FLOAT64": 6, "UINT8": 20, "INT8": 21},
     **{"BFLOAT16": 22, "COMPLEX64": 23, "COMPLEX128": 24},
-    **{
-        "FLOAT8_E4M3FN": 32,
-        "FLOAT8_E5M2": 33,
-        "UINT16": 36,
-        "UINT32": 37,
-        "UINT64": 38,
-    },
+    **{"FLOAT8_E4M3FN": 32, "FLOAT8_E5M2": 33},
+    **{"UINT16": 36, "UINT32": 37, "UINT64": 38},
 }
 _LAYOUTS = {"UNDEFINED": 0, "NHWC": 1, "NCHW": 2, "NCDHW": 3, "NDHWC": 4}
 ENUMERATORS = {

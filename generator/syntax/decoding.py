@@ -25,14 +25,13 @@ _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
 def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
-    """The file's text with LF line ends, or None if it is no text that we can trust."""
+    """The file's text with LF line ends, or None if it is not valid text."""
     if len(data) > MAX_FILE_BYTES:
         message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
         findings.append(finding(LIMIT_EXCEEDED, Location(path), message))
         return None
-    encoding = json.detect_encoding(data).removesuffix(
-        "-sig"
-    )  # YAML has the same rules
+    # YAML detects UTF-8, UTF-16 and UTF-32 in the same way as JSON.
+    encoding = json.detect_encoding(data).removesuffix("-sig")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -45,12 +44,10 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
         findings.append(finding(FILE_ENCODING, shown.locate(index), message))
         return None
     text = _normal(text)
-    if _CONTROL.search(text):  # YAML refuses them even in a comment
+    if _CONTROL.search(text):  # the parser rejects them even in a comment
         text = _COMMENT_LINE.sub(lambda comment: _CONTROL.sub(" ", comment[0]), text)
         if control := _CONTROL.search(text):
-            message = (
-                f"control character U+{ord(control[0]):04X} is not allowed in YAML"
-            )
+            message = f"YAML does not allow control character U+{ord(control[0]):04X}"
             at = Source(path, text).locate(control.start())
             findings.append(finding(FILE_ENCODING, at, message))
             return None
@@ -59,7 +56,7 @@ def decode(path: str, data: bytes, findings: list[Finding]) -> str | None:
 
 def _normal(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\t" in text:  # YAML refuses one even where it indents nothing
+    if "\t" in text:  # the parser rejects a tab even on a blank line
         text = _BLANK_START.sub(lambda blank: " " * len(blank[0]), text)
     # Joining files leaves their byte order marks at the starts of lines.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")

@@ -20,7 +20,7 @@ _CANDIDATE = re.compile(r'"(?:[^"\\]|\\.)*"|(?:^|\s)#.*|([^\x00-\x7f])')
 
 
 def lookalikes(text: str) -> Iterator[tuple[int, str]]:
-    """Each one outside strings and comments: its index, and the ASCII that it resembles."""
+    """The index and the ASCII form of each one outside strings and comments."""
     for match in _CANDIDATE.finditer(text):
         if found := match[1]:
             meant = _NOT_FOLDED_BY_UNICODE.get(found)
@@ -37,7 +37,7 @@ def lookalike_finding(at: Location, found: str, meant: str) -> Finding:
 
 
 def in_ascii(text: Text, findings: list[Finding]) -> Text:
-    """`text` as it was meant, so that reading goes on past these findings."""
+    """`text` with its lookalikes reported and replaced, so that reading can go on."""
     if text.isascii():
         return text
     characters = list(text)

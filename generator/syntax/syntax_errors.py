@@ -1,4 +1,4 @@
-"""A YAML parser's complaint, as the cause that a person can fix."""
+"""Turning a YAML parser's error into a message that names the cause."""
 
 from __future__ import annotations
 
@@ -27,14 +27,12 @@ TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 
 # What the line where the parser stopped looks like, and what that means.
 _CAUSES = {
-    r"^(<{7}|={7}|>{7})": "this is a marker of a merge conflict",
+    r"^(<{7}|={7}|>{7})": "this is a merge conflict marker",
     r"^\s*```": "this is a Markdown fence",
     r"\w\[\] +[\w@]+ *=[^)]*$": "quote an item that has brackets: 'int[] a = {}'",
     r"^[^{\[#]*?: [^{\['\"#][^#]*: ": "put a value that contains `: ` in quotes",
 }
-_CONTENT = re.compile(
-    r"^( *(?:- +)?)([^\s#].*)", re.MULTILINE
-)  # an indent, and the rest
+_INDENT_AND_REST = re.compile(r"^( *(?:- +)?)([^\s#].*)", re.MULTILINE)
 
 
 def syntax_finding(file: Source, error: yaml.MarkedYAMLError) -> Finding:
@@ -65,7 +63,7 @@ def syntax_finding(file: Source, error: yaml.MarkedYAMLError) -> Finding:
         at, cause = context, f"{cause}, {error.context} that starts here"
     elif re.search("expected (key|'-'|<block end>)|not allowed", cause):
         if above := _misindented_first_key(file, at):
-            return _invalid(above, "this key is not indented as the one below it is")
+            return _invalid(above, "this key is not indented like the one below it")
         cause += "; check the indentation of this line and the one above"
     return _invalid(at, cause)
 
@@ -75,10 +73,9 @@ def _misindented_first_key(file: Source, at: Location) -> Location | None:
 
     The first key of a mapping sets its indent, so the parser blames the second.
     """
-    lines = list(_CONTENT.finditer(file.text))
-    above = [
-        line for line in lines if line.start() <= file.index_of(at.line, at.column)
-    ][-3:]
+    lines = list(_INDENT_AND_REST.finditer(file.text))
+    index = file.index_of(at.line, at.column)
+    above = [line for line in lines if line.start() <= index][-3:]
     if len(above) < 3 or not above[0][2].partition(" #")[0].rstrip().endswith(":"):
         return None
     parent, first, second = (len(line[1]) for line in above)

@@ -1,7 +1,7 @@
 """YAML as lists, mappings and located text.
 
 The tree is built from the parser's events, so that no scalar is ever converted (`no`
-stays a name), and depth and aliases are bounded before they cost anything.
+stays a name), and limits on depth and aliases apply before any memory is used.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def start_of(node: Node) -> Text:
 
 class Tree(NamedTuple):
     documents: list[Node]
-    lost: list[Text] | None  # after an error, the names of the ops that the text has
+    lost: list[Text] | None  # after an error, the op names found in the text
     has_anchor: bool
     is_unfinished: bool = False  # it ends inside quotes or brackets
 
@@ -68,18 +68,15 @@ class _Refused(Exception):
 
 
 def entry_starts(text: str) -> list[int]:
-    """Where the text can be cut into entries. What precedes the first is cut off too."""
+    """Where the text can be split into entries. The first offset is always 0."""
     starts = [0, *(match.start() + 1 for match in _ENTRY_START.finditer(text))]
-    return starts if len(starts) <= MAX_ITEMS else [0]  # `parse` refuses such a list
+    return starts if len(starts) <= MAX_ITEMS else [0]  # `parse` rejects such a list
 
 
 def parse(source: Source, findings: list[Finding], unread: Collection[str]) -> Tree:
-    """No value of the keys in `unread` is used, so repeating one loses nothing."""
-    builder, text, is_unfinished = (
-        _Builder(source, findings, unread),
-        source.text,
-        False,
-    )
+    """A repeated key is only a warning if it is in `unread`, whose values are unused."""
+    builder = _Builder(source, findings, unread)
+    text, is_unfinished = source.text, False
     try:
         return Tree(builder.documents(), None, bool(builder.anchors))
     except yaml.MarkedYAMLError as error:
@@ -105,7 +102,7 @@ class _Builder:
         self.findings = findings
         self.anchors: dict[str, tuple[Node, int]] = {}
         self._unread = unread
-        self._run_together: list[Node] = []  # entries that no dash has ended
+        self._run_together: list[Node] = []  # entries followed by one without a dash
         self._aliased = 0  # how many characters the aliases so far expand to
         self._values = 0
         self._last: Any = None  # the event that ended the last list or mapping
@@ -148,7 +145,7 @@ class _Builder:
             size = end - event.start_mark.index + self._aliased - aliased
             self.anchors[event.anchor] = (node, size)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
-            message = f"the tag `{event.tag}` means nothing in a spec"
+            message = f"the tag `{event.tag}` is not supported in a spec"
             self.findings.append(finding(YAML_SYNTAX, self._text(event, ""), message))
         return node
 
@@ -207,7 +204,7 @@ class _Builder:
     def _alias(self, event: Any) -> Node:
         at = self._text(event, f"*{event.anchor}")
         if event.anchor not in self.anchors:
-            message = f"`{at}` names no anchor that ends before it"
+            message = f"`{at}` does not refer to an earlier, complete anchor"
             raise _Refused(YAML_SYNTAX, at, message)
         node, size = self.anchors[event.anchor]
         self._aliased += size
@@ -227,15 +224,13 @@ def _repeated_key(
 ) -> Finding:
     first = next(known for known in pairs if known == key)
     agrees = pairs[key] == value
-    message = f"the key `{key}` is given twice" + ", with one value" * agrees
-    label = "first given here"
-    return finding(
-        DUPLICATE_KEY, key, message, first, label, harmless=agrees or key in unread
-    )
+    message = f"the key `{key}` is given twice" + ", with the same value" * agrees
+    label, harmless = "first given here", agrees or key in unread
+    return finding(DUPLICATE_KEY, key, message, first, label, harmless=harmless)
 
 
 def _joined(first: Node, second: Node) -> Node:
-    """What a repeated key most likely means, so that the rest of it is checked."""
+    """Merge the two values of a repeated key, so that both are checked."""
     if not (isinstance(first, Pairs) and isinstance(second, Pairs)):
         return first
     joined = Pairs({**second, **first})

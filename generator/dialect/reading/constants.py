@@ -18,7 +18,6 @@ from .tokens import Cursor, Malformed
 
 MAX_NESTING = 32
 
-
 _LIMITS: dict[str, dict[str, float]] = {
     "int": {"max": 2**31 - 1, "min": -(2**31), "lowest": -(2**31)},
     "int64_t": {"max": 2**63 - 1, "min": -(2**63), "lowest": -(2**63)},
@@ -91,7 +90,7 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
 
 
 def constant(cursor: Cursor, depth: int = 0, binding: int = 0) -> Constant:
-    """Evaluate the expression at the cursor, as far as operators above `binding` go."""
+    """Evaluate up to the first operator whose precedence is `binding` or lower."""
     start = cursor.index
     value = _operand(cursor, depth + 1)
     while cursor.word in _BINARY and _BINARY[cursor.word][0] > binding:
@@ -109,13 +108,15 @@ def _apply(
             return operand
     try:
         if not all(isinstance(operand, (int, float)) for operand in operands):
-            raise TypeError("only numbers can be calculated with")
+            raise TypeError("an operator needs numbers")
         value: int | float = function(*operands)
         if isinstance(value, int) and abs(value) >= 2**64:
             raise OverflowError("it does not fit in 64 bits")
     except (ArithmeticError, TypeError, ValueError) as error:
         text = cursor.since(start)
-        raise Malformed(text, f"`{text}` has no value: {error}", BAD_DEFAULT) from None
+        raise Malformed(
+            text, f"`{text}` cannot be evaluated: {error}", BAD_DEFAULT
+        ) from None
     return value
 
 
@@ -163,7 +164,7 @@ def _number(cursor: Cursor) -> int | float:
         elif match := _FLOAT.fullmatch(word):
             value = float(match[1])
     if value is None or abs(value) >= (2**64 if isinstance(value, int) else math.inf):
-        message = f"`{cursor.word}` is no number that C++ can hold"
+        message = f"`{cursor.word}` is not a valid C++ number"
         raise Malformed(cursor.here(), message, BAD_DEFAULT)
     cursor.advance()
     return value
@@ -183,7 +184,7 @@ def _string(cursor: Cursor) -> str:
         value = _ESCAPE.sub(unescape, cursor.word[1:-1])
         value = value.encode(errors="surrogateescape").decode()  # joins escaped bytes
     except (ValueError, OverflowError):
-        message = f"`{cursor.word}` has an escape that gives no text"
+        message = f"`{cursor.word}` has an invalid escape sequence"
         raise Malformed(cursor.here(), message, BAD_DEFAULT) from None
     cursor.advance()
     return value
@@ -198,7 +199,7 @@ def _symbol(cursor: Cursor, depth: int) -> Constant:
         cursor.expect("::")
         limit = cursor.name()
         if limits and limit not in (*limits, "infinity", "epsilon", "quiet_NaN"):
-            message = f"`{limit}` is no numeric limit{did_you_mean(limit, limits)}"
+            message = f"`{limit}` is not a numeric limit{did_you_mean(limit, limits)}"
             raise Malformed(limit, message, BAD_DEFAULT)
         cursor.expect("(")
         cursor.expect(")")

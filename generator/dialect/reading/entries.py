@@ -1,4 +1,4 @@
-"""Every key of the dialect, as typed records. The reader and the schema follow them."""
+"""Every key of the dialect, as typed records. They drive the reader and the schema."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from .value_readers import (
     ATTRIBUTE,
     INPUT,
     OUTPUT,
-    Anything,
     ByName,
     Flag,
     NamesArguments,
@@ -29,6 +28,7 @@ from .value_readers import (
     Reference,
     Several,
     ValueReader,
+    Verbatim,
     Wanted,
     commas,
     parsed,
@@ -58,7 +58,7 @@ _RENAMES: ByName[Text] = ByName("a mapping such as `{x : X}`", _WORD)
 _ARGS: Parsed[tuple[Argument, ...]] = Parsed(
     "a signature such as `(Tensor x)`", signatures.arguments, ()
 )
-_FOR_OTHER_GENERATORS = Key(Anything(), "Read by Paddle's other generators alone.")
+_SHAPED = NamesArguments(_NAME, Wanted((OUTPUT, INPUT, ATTRIBUTE), is_harmless=True))
 _VERSIONS = Key(
     Several("`[first, last]`", commas(grammars.word), may_be_empty=False),
     "The first and last framework version that have this entry.",
@@ -70,7 +70,7 @@ class Entry(Record):
 
     name: Text
     key: str  # the name without a trailing `_`
-    is_whole: bool  # false if a part was dropped, so that absence proves nothing
+    is_whole: bool  # false if a part was unreadable, so a key may only seem absent
 
     def related_ops(self) -> Iterable[str]:
         """The ops whose entries can affect this one, or be affected by it."""
@@ -82,7 +82,9 @@ class InferMetaKeys(Record):
         _FUNCTION, "The function that infers the outputs' shapes and dtypes.", True
     )
     param = Key(_TERMS, "Its parameters. Default: the inputs, then attributes.")
-    spmd_rule = local_shape = global_shape = _FOR_OTHER_GENERATORS
+    spmd_rule = Key(Verbatim(), "The C++ rule that shards the op's tensors.")
+    local_shape = Key(Verbatim(_SHAPED), "The output whose shape is that of a shard.")
+    global_shape = Key(Verbatim(_SHAPED), "The output whose shape is the global one.")
 
 
 class KernelKeys(Record):
@@ -148,7 +150,7 @@ class OpEntry(Entry):
     )
     composite = Key(
         parsed("a call such as `rule(x, x_grad)`", grammars.composite_call),
-        "A rule that makes the gradient of primitive ops.",
+        "A rule that builds the gradient from primitive ops.",
     )
     optional = Key(_TENSORS, "The inputs and outputs that may be absent.")
     intermediate = Key(_OUTPUTS, "The outputs that the function does not return.")
@@ -156,7 +158,7 @@ class OpEntry(Entry):
     view = Key(_PAIRS, "The outputs that share an input's memory.")
     no_need_buffer = Key(_INPUTS, "The inputs whose data the kernel never reads.")
     data_transform = Key(
-        RecordOf(DataTransformKeys), "How inputs are fitted to the kernel."
+        RecordOf(DataTransformKeys), "How inputs are converted for the kernel."
     )
     infer_var_type = Key(
         _VAR_TYPES, "The outputs whose variable type follows an input, in C++."
@@ -167,7 +169,10 @@ class OpEntry(Entry):
     )
     backward = Key(_NAME, "The grad op.")
     versions = _VERSIONS
-    traits = interfaces = support_dygraph_mode = python_api = _FOR_OTHER_GENERATORS
+    traits = Key(Verbatim(), "The C++ traits of the PIR op.")
+    interfaces = Key(Verbatim(), "The C++ interfaces of the PIR op.")
+    support_dygraph_mode = Key(Verbatim(Flag()), "Whether a fused op runs eagerly.")
+    python_api = Key(Verbatim(), "The op's public Python names.")
 
     def related_ops(self) -> Iterable[str]:
         calls = (call.name for call in (self.forward, self.invoke) if call)
@@ -218,10 +223,12 @@ _KEY_FUNCTIONS: ByName[Text] = ByName("a mapping from ops", _FUNCTION)
 class CompatEntry(Entry):
     op = Key(
         parsed("`name` or `name (legacy_name)`", grammars.rename),
-        "The op, and in brackets the type that it is registered as.",
+        "The op, and in parentheses the type that it is registered as.",
         required=True,
     )
-    backward = Key(Several("names", commas(grammars.rename)), "Its grad ops, likewise.")
+    backward = Key(
+        Several("names", commas(grammars.rename)), "Its grad ops, in the same form."
+    )
     inputs = Key(_RENAMES, "The inputs' legacy names.")
     outputs = Key(_RENAMES, "The outputs' legacy names.")
     attrs = Key(_RENAMES, "The attributes' legacy names.")
@@ -229,9 +236,9 @@ class CompatEntry(Entry):
     int_array = Key(_forms(_IntArrayKeys), "The forms that each IntArray takes.")
     extra = Key(
         RecordOf(ExtraKeys, tolerates_list=True),
-        "What is no part of the op's definition.",
+        "What is not part of the op's definition.",
     )
-    drop_empty_grad = Key(_NAMES, "The gradient lists that keep empty places.")
+    drop_empty_grad = Key(_NAMES, "The gradient lists that keep empty items.")
     complex_promote = Key(_WORDS, "Two inputs whose dtypes promote to complex.")
     get_expected_kernel_type = Key(
         _KEY_FUNCTIONS,
@@ -289,9 +296,8 @@ COMPAT = RecordOf(CompatEntry)
 VERSION = RecordOf(VersionEntry)
 UNREAD_KEYS = {
     name
-    for table in (OP, RecordOf(InferMetaKeys))
-    for name, key in table.keys.items()
-    if key is _FOR_OTHER_GENERATORS
+    for name, key in (*OpEntry.declared.items(), *InferMetaKeys.declared.items())
+    if isinstance(key.reader, Verbatim)
 }
 
 _ENTRIES: dict[ValueReader[Any], str] = {

@@ -57,18 +57,18 @@ _ROLES = {
 def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
     """The name of the file that has each role, such as `ops` or `op_compat`."""
     files: dict[str, str] = {}
-    strangers = []
+    others = []
     for name in sorted(folder.names()):
         stem, _, suffix = name.rpartition(".")
         role = _ROLES.get(stem) if suffix.lower() in ("yaml", "yml") else None
         if role is None:
-            strangers.append(name)
+            others.append(name)
         elif files.setdefault(role, name) != name:
             at, first = (Location(folder.label(file)) for file in (name, files[role]))
             message = f"`{name}` and `{files[role]}` cannot both be read; keep one"
             findings.append(finding(AMBIGUOUS_FILE, at, message, first, "the other"))
     absent = [stem for stem, role in _ROLES.items() if role not in files]
-    unread = [found for name in strangers if (found := _unread(folder, name, absent))]
+    unread = [found for name in others if (found := _unread(folder, name, absent))]
     if not any(role in files for role in SET_OF_ROLE):
         hints = (found.message for found in unread if found.code == MISSPELT_FILE.code)
         hint = next(hints, "`opgen init DIR` starts a project")
@@ -78,7 +78,7 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
 
 
 def _unread(folder: Folder, name: str, absent: list[str]) -> Finding | None:
-    """A finding for a YAML file that has no role. Hidden ones are other tools'."""
+    """A finding for a YAML file that has no role. Hidden files belong to other tools."""
     is_hidden = PurePosixPath(name).name.startswith(".")
     if is_hidden or not name.lower().endswith((".yaml", ".yml", ".yaml.txt")):
         return None

@@ -1,4 +1,4 @@
-"""Which constants each type can hold."""
+"""Converting a constant to a value of a type."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from generator.findings import did_you_mean
 from generator.model.signatures import Constant, Symbol
 from generator.model.types import ENUMERATORS, FLOAT_MAX, TYPES, Type, Value
 
-# What other languages call them, where spelling alone would not find the match.
+# Type names from other languages, which a spelling check would not match.
 FOREIGN_TYPES = {
     **{"string": "str", "std::string": "str", "boolean": "bool"},
     **{"int32": "int", "int32_t": "int", "int64": "int64_t", "long": "int64_t"},
@@ -18,7 +18,7 @@ _BITS = {"int": 32, "int64_t": 64}
 
 
 class Misfit(Exception):
-    """A constant is no value of a type. The message, if any, says more."""
+    """A constant is not a value of a type. The message, if any, says why."""
 
 
 def fit(constant: Constant, type: Type) -> Value:
@@ -27,7 +27,7 @@ def fit(constant: Constant, type: Type) -> Value:
         return _enumerator(constant, type)
     if isinstance(constant, Symbol):
         if constant.is_call or "::" in constant.name:
-            if enumerator_name(constant).startswith(("DataType::", "DataLayout::")):
+            if _enumerator_name(constant).startswith(("DataType::", "DataLayout::")):
                 raise Misfit
             return None
         raise Misfit(_spelling_hint(constant.name, type))
@@ -39,12 +39,15 @@ def fit(constant: Constant, type: Type) -> Value:
         items = tuple(fit(item, TYPES[type.element]) for item in constant)
         return None if None in items else items
     if type.kind == "SCALAR" and isinstance(constant, str):
-        constant = _scalar_text(constant)
+        try:
+            constant = float(constant)
+        except ValueError:
+            raise Misfit from None
     return _element(constant, type.element)
 
 
 def is_loose(constant: Constant, type: Type) -> bool:
-    """Whether a constant that fits does so only by a conversion that hides a typo."""
+    """Whether a constant fits only through a conversion that may hide a typo."""
     if isinstance(constant, tuple):
         return any(is_loose(item, TYPES[type.element]) for item in constant)
     if type.element == "Scalar" or isinstance(constant, (str, Symbol)):
@@ -54,7 +57,7 @@ def is_loose(constant: Constant, type: Type) -> bool:
     return isinstance(constant, bool) != (type.element == "bool")
 
 
-def enumerator_name(symbol: Symbol) -> str:
+def _enumerator_name(symbol: Symbol) -> str:
     return symbol.name.removeprefix("phi::").removeprefix("paddle::")
 
 
@@ -62,7 +65,7 @@ def _enumerator(constant: Constant, type: Type) -> int:
     codes = ENUMERATORS[type.kind]
     if constant == () and type.kind == "PLACE":
         return codes["Place"]
-    name = enumerator_name(constant) if isinstance(constant, Symbol) else str(constant)
+    name = _enumerator_name(constant) if isinstance(constant, Symbol) else str(constant)
     if name not in codes or not isinstance(constant, Symbol):
         hint = did_you_mean(name, codes) or f"; write one such as `{list(codes)[1]}`"
         raise Misfit(hint.removeprefix("; "))
@@ -83,18 +86,11 @@ def _element(constant: bool | int | float | str, element: str) -> Value:
         if not -bound <= constant < bound:
             raise Misfit("it is out of range")
         if constant != int(constant):
-            raise Misfit("it is no whole number")
+            raise Misfit("it is not an integer")
         return int(constant)
     if element == "float" and FLOAT_MAX * (1 + 2**-24) < abs(constant) < math.inf:
         raise Misfit("it is out of range")
     return float(constant)
-
-
-def _scalar_text(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise Misfit from None
 
 
 def _spelling_hint(name: str, type: Type) -> str:

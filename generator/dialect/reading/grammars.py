@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from generator.findings import did_you_mean, finding, nearest
@@ -34,7 +35,7 @@ class KernelFunc(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """`a > b` or `a, b`: candidates, of which the first that is set counts."""
+    """`a > b` or `a, b`: the first candidate that is set is used."""
 
     terms: tuple[Term, ...]
     to_complex: bool = False
@@ -65,16 +66,14 @@ def term(cursor: Cursor) -> Term:
     return Term(cursor.since(start), value=value)
 
 
-def call(cursor: Cursor) -> Call:
-    name = cursor.name("an op's name")
+def call(cursor: Cursor, argument: Callable[[Cursor], Term] = term) -> Call:
+    name = cursor.name()
     cursor.expect("(")
-    return Call(name, cursor.separated(term, ")"))
+    return Call(name, cursor.separated(argument, ")"))
 
 
 def composite_call(cursor: Cursor) -> Call:
-    name = cursor.name("a rule's name")
-    cursor.expect("(")
-    return Call(name, cursor.separated(_term_without_default, ")"))
+    return call(cursor, _term_without_default)
 
 
 def _term_without_default(cursor: Cursor) -> Term:
@@ -93,7 +92,7 @@ def kernel_funcs(cursor: Cursor) -> tuple[KernelFunc, ...]:
         if cursor.accept("{"):
             inputs = cursor.separated(_kind, "->")
             funcs.append(KernelFunc(name, inputs, cursor.separated(_kind, "}")))
-            cursor.accept(",")  # a closing brace is separation enough
+            cursor.accept(",")  # optional after a closing brace
         else:
             funcs.append(KernelFunc(name))
             if cursor.word:
@@ -132,10 +131,10 @@ def pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
 
 
 def _bracketed_pairs(cursor: Cursor) -> tuple[tuple[Text, Text], ...]:
-    """`(a -> b)`, or several in one pair of brackets."""
-    if cursor.word.isidentifier():  # Paddle reads it all the same
+    """`(a -> b)`, or several in one pair of parentheses."""
+    if cursor.word.isidentifier():  # Paddle accepts a pair without parentheses
         bare = _pair(cursor)
-        message = f"write a pair in brackets: `({' -> '.join(bare)})`"
+        message = f"write a pair in parentheses: `({' -> '.join(bare)})`"
         cursor.findings.append(
             finding(MALFORMED_VALUE, bare[0], message, harmless=True)
         )
@@ -170,7 +169,7 @@ def word(cursor: Cursor) -> Text:
         cursor.advance()
     text = cursor.since(start) if cursor.index > start else cursor.here()
     if not re.fullmatch(r"[\w@.+-]{1,200}", text, re.ASCII):
-        message = f"`{text}` is no name: use ASCII letters, digits and `_@.+-`"
+        message = f"`{text}` is not a valid name: use ASCII letters, digits and `_@.+-`"
         raise Malformed(text, message, INVALID_NAME)
     return text
 
@@ -199,7 +198,7 @@ def cpp_value(cursor: Cursor) -> Text:
     has_bad_number = any(w[:1].isdigit() and not is_number(w) for w in cursor.words)
     if has_bad_number or not names <= NAMED.keys() or re.search(r"\w\s+\w", code):
         hint = did_you_mean(value, NAMED) or f'; a string is `std::string("{value}")`'
-        raise Malformed(value, f"`{value}` is no C++ value{hint}", BAD_DEFAULT)
+        raise Malformed(value, f"`{value}` is not a C++ value{hint}", BAD_DEFAULT)
     return value
 
 

@@ -20,7 +20,7 @@ from .grammars import Rename
 from .records import RecordOf
 from .value_readers import Reading
 
-MOST_STRAYS = 20  # items of one file that are no entries
+MOST_STRAYS = 20  # items that are not entries, after which a file is abandoned
 
 _TABLES: dict[str, RecordOf[Any]] = {COMPAT: entries.COMPAT, VERSIONS: entries.VERSION}
 
@@ -49,7 +49,7 @@ class Part:
         self.role = role  # of its file
         self.source = Source("", text)
         self.items: list[Item] = []
-        self.entries: list[Any] = []  # of the class that the role calls for
+        self.entries: list[Any] = []  # their class depends on the role
         self.excluded: list[str] = []  # the names in an exclude list
         self.findings: list[Finding] = []
         self.strays = 0
@@ -82,7 +82,7 @@ class Part:
             elif isinstance(node, Text) and re.fullmatch(r"\w+", node):
                 self.excluded.append(base_name(node))
             else:
-                self._stray(node, "an exclude list holds one op's name in each item")
+                self._stray(node, "each item of an exclude list must be an op's name")
 
     def _read_item(self, node: Node, ignored: Collection[str]) -> None:
         set_name = SET_OF_ROLE.get(self.role, "")
@@ -90,9 +90,7 @@ class Part:
         if not isinstance(node, Pairs):
             given = "a list" if isinstance(node, Items) else f"`{node}`"
             start = f"{'backward_op' if is_grad else 'op'} : NAME"
-            self._stray(
-                node, f"an entry is a mapping that starts `{start}`, not {given}"
-            )
+            self._stray(node, f"an entry starts with `- {start}`; this is {given}")
             return
         is_grad = "backward_op" in node or (
             "op" not in node and ("forward" in node or is_grad)

@@ -1,4 +1,4 @@
-"""Mappings with fixed keys: finding the unknown, the misplaced and the missing."""
+"""Reading mappings with fixed keys, and reporting unknown, misplaced or missing keys."""
 
 from __future__ import annotations
 
@@ -59,18 +59,6 @@ class Record:
 
     def given(self) -> dict[str, object]:
         return {key: self.__dict__[key] for key in self.keys_at if self.has(key)}
-
-    def says_same_as(self, other: Record) -> bool:
-        """Whether their values are equal, wherever they stand."""
-        return _bare(self) == _bare(other)
-
-
-def _bare(value: object) -> object:
-    if isinstance(value, Record):
-        value = value.given()
-    if isinstance(value, dict):
-        return {key: _bare(inner) for key, inner in value.items()}
-    return list(map(_bare, value)) if type(value) is tuple else value
 
 
 class RecordOf(ValueReader[R]):
@@ -143,7 +131,7 @@ class RecordOf(ValueReader[R]):
             return None
         hint = did_you_mean(name, self.keys) or f"; known here: {', '.join(self.keys)}"
         reading.drop(UNKNOWN_KEY, name, f"unknown key `{name}`{hint}")
-        # Only a close guess is read on: a far one would cause findings of its own.
+        # Continue only with a close guess. A distant one would cause false findings.
         return guess if guess and abs(len(guess) - len(name)) <= 2 else None
 
     def schema(self) -> Schema:

@@ -16,7 +16,7 @@ ENTRIES: dict[str, tuple[RecordOf[Any], ...]] = {
 
 
 def schema(file: str | None = None) -> Schema:
-    """That of one kind of file, or one that any file of a spec meets."""
+    """The schema for one kind of file, or for any file of a spec."""
     kinds = [file] if file else list(ENTRIES)
     entries = [record.schema() for kind in kinds for record in ENTRIES[kind]]
     return {

@@ -1,10 +1,10 @@
-"""The grammar of `args`, `output` and `forward`. Printing a result gives its input."""
+"""The grammar of `args`, `output` and `forward`."""
 
 from __future__ import annotations
 
 from generator.findings import finding, nearest, rule
 from generator.findings.common import BAD_DEFAULT, UNKNOWN_TYPE
-from generator.model.signatures import Argument, Default, Prototype
+from generator.model.signatures import Argument, Literal, Prototype
 from generator.model.types import TYPES, Type
 from generator.source import Text
 
@@ -28,15 +28,11 @@ def arguments(cursor: Cursor) -> tuple[Argument, ...]:
     return cursor.separated(_argument, ")")
 
 
-def outputs(cursor: Cursor) -> tuple[Argument, ...]:
-    return cursor.separated(output)
-
-
 def prototype(cursor: Cursor) -> Prototype:
     name = cursor.name("an op's name")
     args = arguments(cursor)
     cursor.expect("->")
-    return Prototype(name, args, outputs(cursor))
+    return Prototype(name, args, cursor.separated(output))
 
 
 def extra_attribute(cursor: Cursor) -> Argument:
@@ -64,12 +60,12 @@ def output(cursor: Cursor) -> Argument:
         name = cursor.name("the output's name")
         cursor.expect(")")
     elif cursor.word.isidentifier():
-        raise cursor.unexpected(f"`({cursor.word})`, in brackets,")
+        raise cursor.unexpected(f"`({cursor.word})`, in parentheses,")
     else:
         name = written.piece("out")
     size = _size(cursor) if cursor.accept("{") else None
     if size and not type.is_list:
-        raise Malformed(size, f"`{name}` is no `Tensor[]`, so it has no size `{size}`")
+        raise Malformed(size, f"`{name}` is not a list, so it has no size `{size}`")
     return Argument(name, type, None, size, is_guess)
 
 
@@ -97,18 +93,18 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
         raise
     text = cursor.since(start)
     if is_guess:
-        return Argument(name, type, Default(text, None), is_guess=True)
+        return Argument(name, type, Literal(text, None), is_guess=True)
     try:
         if type.is_tensor:
             raise Misfit("a tensor has no default; list it under `optional`")
-        default = Default(text, fit(value, type))
+        default = Literal(text, fit(value, type))
     except Misfit as misfit:
         why = f": {misfit}" if str(misfit) else ""
         message = f"the default `{text}` does not fit `{type} {name}`{why}"
         cursor.findings.append(finding(BAD_DEFAULT, text, message))
-        return Argument(name, type, Default(text, None), is_guess=True)
+        return Argument(name, type, Literal(text, None), is_guess=True)
     if is_loose(value, type):
-        message = f"the default `{text}` of `{type} {name}` is of another type"
+        message = f"the default `{text}` of `{type} {name}` has another type"
         cursor.findings.append(finding(LOOSE_DEFAULT, text, message))
     return Argument(name, type, default)
 
@@ -116,12 +112,6 @@ def _with_default(cursor: Cursor, name: Text, type: Type, is_guess: bool) -> Arg
 def _type(cursor: Cursor) -> tuple[Type, bool]:
     """The type, and whether it is a guess at an unknown one."""
     start = cursor.index
-    if (
-        cursor.word in TYPES
-        and cursor.word != "Scalar"
-        and cursor.words[start + 1] != "["
-    ):
-        return TYPES[cursor.advance()], False
     if not cursor.word[:1].isalpha():
         raise cursor.unexpected("a type")
     name = base = cursor.advance()

@@ -93,7 +93,7 @@ class Spec:
         return [entry for entry in every if entry.versions]
 
     def part_at(self, at: Location) -> tuple[Part, Location] | None:
-        """The part that holds a place, and the place counted from the part's start."""
+        """The part that contains a place, and the place relative to that part."""
         file = self.files.get(self.roles.get(at.path, ""))
         if file is None:
             return None
@@ -101,7 +101,7 @@ class Spec:
         return file.parts[index], at._replace(line=at.line - file.lines[index] + 1)
 
     def item_at(self, at: Location) -> Item | None:
-        """The item whose text holds this place."""
+        """The item whose text contains this place."""
         if (found := self.part_at(at)) is None:
             return None
         part, within = found
@@ -119,8 +119,8 @@ def read_spec(
 ) -> Spec:
     """Read the op files of these sets, and the files that serve all sets.
 
-    Parts whose text the `previous` spec has too are taken from it. They then report
-    their places in the new files.
+    A part whose text is also in the `previous` spec is reused. It then reports its
+    places in the new files.
     """
     spec = Spec()
     names = find_files(folder, spec.findings)

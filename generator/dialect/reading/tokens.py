@@ -54,7 +54,7 @@ class Cursor:
 
     def __init__(self, text: Text, findings: list[Finding]) -> None:
         self.text = text
-        self.findings = findings  # for the mistakes that parsing can go on past
+        self.findings = findings  # for mistakes that do not stop the parser
         self.words, self._offsets = _tokenize(str(text))
         self.index = 0
         self.word: str = self.words[0]
@@ -80,7 +80,7 @@ class Cursor:
         return self.text.piece(self.word, self._offsets[self.index])
 
     def since(self, index: int) -> Text:
-        """The text from the token at `index` to the last one taken."""
+        """The text from the token at `index` to the last one read."""
         start, end = self._offsets[index], self._offsets[self.index]
         return self.text.piece(self.text[start:end].rstrip(), start)
 
@@ -95,7 +95,9 @@ class Cursor:
         if not re.match(r"[\w@]", word):
             raise self.unexpected(wanted)
         rule = f"at most {MAX_NAME_LENGTH} ASCII letters, digits and `_`"
-        raise Malformed(self.here(), f"`{word}` is no name: use {rule}", INVALID_NAME)
+        raise Malformed(
+            self.here(), f"`{word}` is not a valid name: use {rule}", INVALID_NAME
+        )
 
     def separated(self, item: Callable[[Cursor], T], end: str = "") -> tuple[T, ...]:
         """Items with commas between them, up to and including `end`."""

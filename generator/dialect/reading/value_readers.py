@@ -24,7 +24,6 @@ Schema = dict[str, Any]
 MAX_PARSED_CHARACTERS = 2**16
 _SCALAR = ["string", "number", "boolean", "null"]  # as editors read `no` and `2.1`
 
-
 INPUT, ATTRIBUTE, OUTPUT = "input", "attribute", "output"
 
 
@@ -53,7 +52,7 @@ class Reading:
     ) -> None:
         self.findings = findings
         self.home_of = home_of  # where a key belongs, in words; empty if nowhere
-        self.ignored = ignored  # the rules that are switched off
+        self.ignored = ignored  # the rules that are disabled
         self.lossy = False
         self.references: list[Reference] = []  # checked once the op is resolved
 
@@ -86,18 +85,30 @@ class ValueReader(Generic[T]):
         return None
 
 
-class Anything(ValueReader[str | None]):
-    """Any value, as one line with uniform spacing, so that it can be compared."""
+class Verbatim(ValueReader[str | None]):
+    """A value that opgen only shows and compares, as one line with uniform spacing."""
 
     absent = None
 
-    def read(self, node: Node, key: Text, reading: Reading) -> str:
-        if isinstance(node, Text):
-            return ", ".join(part.strip() for part in node.split(","))
-        if isinstance(node, Items):
-            return ", ".join(self.read(item, key, reading) for item in node)
-        pairs = (f"{k}: {self.read(node[k], key, reading)}" for k in sorted(node))
-        return f"{{{', '.join(pairs)}}}"
+    def __init__(self, checked_by: ValueReader[Any] | None = None) -> None:
+        self._check = checked_by
+
+    def read(self, node: Node, key: Text, reading: Reading) -> str | None:
+        if self._check and self._check.read(node, key, reading) is None:
+            return None
+        return _one_line(node)
+
+    def schema(self) -> Schema:
+        return self._check.schema() if self._check else {}
+
+
+def _one_line(node: Node) -> str:
+    if isinstance(node, Text):
+        return ", ".join(part.strip() for part in node.split(","))
+    if isinstance(node, Items):
+        return ", ".join(map(_one_line, node))
+    pairs = (f"{key}: {_one_line(node[key])}" for key in sorted(node))
+    return f"{{{', '.join(pairs)}}}"
 
 
 class Prose(ValueReader[Text | None]):
@@ -114,7 +125,7 @@ class Prose(ValueReader[Text | None]):
 class Parsed(ValueReader[T]):
     """Text in one of the dialect's small grammars.
 
-    Most values are one name. `of_name` says what that gives, which saves parsing it.
+    Most values are a single name. `of_name` converts that without running the parser.
     """
 
     def __init__(
@@ -227,7 +238,7 @@ class NamesArguments(ValueReader[T]):
 
 
 class OneOf(ValueReader[Text | None]):
-    """One of a few words. `hints` gives the word that is meant by some wrong ones."""
+    """One of a few words. `hints` maps common wrong words to the right ones."""
 
     absent = None
 
@@ -290,7 +301,7 @@ class ByName(ValueReader[Mapping[Text, T]]):
         for written, inner in node.items():
             name = in_ascii(written, reading.findings)
             if not is_name(name):
-                message = f"`{name}` is no name; `{key}` takes {self.wanted}"
+                message = f"`{name}` is not a valid name; `{key}` takes {self.wanted}"
                 reading.drop(INVALID_NAME, name, message)
             elif (value := self._value.read(inner, name, reading)) is not None:
                 values[name] = value

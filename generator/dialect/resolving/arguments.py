@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from generator.dialect.reading.entries import OpEntry
 from generator.dialect.reading.fitting import Misfit, fit
@@ -109,8 +110,8 @@ def _stored_element(arg: Argument, form: Form | None) -> str:
     return {"Scalar": "float", "std::string": "str"}.get(element, element)
 
 
-def as_stored(text: str, value: Value, element: str) -> Literal:
-    """A constant as the proto's type holds it."""
+def as_stored(text: Text, value: Value, element: str) -> Literal:
+    """A constant, converted to the type that the proto stores."""
     if value is None or isinstance(value, (str, tuple)) or element == "Scalar":
         return Literal(text, value)
     if element == "str":
@@ -121,7 +122,7 @@ def as_stored(text: str, value: Value, element: str) -> Literal:
 
 
 def _slots(arg: Argument, form: Form | None) -> tuple[Text | None, Text | None]:
-    """The names of the input that gives the attribute whole, and of the list."""
+    """The inputs that can give the attribute: one tensor, and a list of tensors."""
     name, stem = arg.name, _pascal_case(arg.name)
     whole, pieces = name.piece(f"{stem}Tensor"), name.piece(f"{stem}TensorList")
     if arg.type.form == "scalar":
@@ -138,15 +139,12 @@ def _pascal_case(name: str) -> str:
 
 def _literal(term: Term) -> Literal | None:
     if not isinstance(term.value, Symbol):
-        return Literal(term.text, term.value if _is_flat(term.value) else None)  # type: ignore[arg-type]
+        items = term.value if isinstance(term.value, tuple) else (term.value,)
+        is_plain = all(isinstance(item, int | float | str) for item in items)
+        return Literal(term.text, cast(Value, term.value) if is_plain else None)
     for type in ("DataType", "DataLayout", "Place"):
         try:
             return Literal(term.text, fit(term.value, TYPES[type]), TYPES[type].kind)
         except Misfit:
             continue
     return None
-
-
-def _is_flat(value: object) -> bool:
-    items = value if isinstance(value, tuple) else (value,)
-    return all(isinstance(item, (int, float, str)) for item in items)

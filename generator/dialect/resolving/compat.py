@@ -25,6 +25,8 @@ def merge(entries: Sequence[CompatEntry]) -> Compat:
     inputs = _merged([entry.inputs for entry in entries])
     outputs = _merged([entry.outputs for entry in entries])
     attrs = _merged([entry.attrs for entry in entries])
+    functions = _merged([entry.get_expected_kernel_type for entry in entries])
+    manual = [name for entry in entries for name in entry.manual_signature]
     return Compat(
         declared_name=entries[0].name,
         types=_first((base_name(name), old) for name, old in ops if old),
@@ -38,16 +40,9 @@ def merge(entries: Sequence[CompatEntry]) -> Compat:
         extra_vars=tuple(name for e in extras for name in e.inputs + e.outputs),
         keep_empty=tuple(name for entry in entries for name in entry.drop_empty_grad),
         complex_promote=tuple(dict.fromkeys(promoted)),
-        key_functions=_first(
-            (base_name(op), function)
-            for entry in entries
-            for op, function in entry.get_expected_kernel_type.items()
-        ),
-        manual_signature=tuple(
-            base_name(op) for entry in entries for op in entry.manual_signature
-        ),
+        key_functions=_first((base_name(op), func) for op, func in functions.items()),
+        manual_signature=tuple(map(base_name, manual)),
         keys_at=_merged([entry.keys_at for entry in entries]),
-        entries=entries,
     )
 
 
@@ -55,13 +50,8 @@ def _forms(tables: Iterable[Mapping[Text, FormKeys]]) -> Mapping[str, Form]:
     forms: dict[str, Form] = {}
     for table in tables:
         for name, keys in table.items():
-            first = forms.get(name, Form())
-            forms[name] = Form(
-                first.data_type or keys.data_type,
-                first.support_tensor or keys.support_tensor,
-                first.tensor_name or keys.tensor_name,
-                first.tensors_name or keys.tensors_name,
-            )
+            first = forms.get(name, Form())._asdict()
+            forms[name] = Form(*(first[key] or getattr(keys, key) for key in first))
     return MappingProxyType(forms)
 
 

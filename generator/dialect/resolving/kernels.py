@@ -1,4 +1,4 @@
-"""Which kernel runs an op, what it takes, and what gives its key."""
+"""An op's kernel, its parameters, and the arguments that give its kernel key."""
 
 from __future__ import annotations
 
@@ -72,8 +72,8 @@ def _in_signature_order(
 def _last_input_first(entry: OpEntry, args: Arguments) -> tuple[Var, ...]:
     """With no `data_type`, Paddle takes the dtype of the last input that is given.
 
-    A function has its inputs in the order of `args`. A program has them by name, and
-    only programs hold the ops of the static set and the grad ops that makers make.
+    A function has its inputs in the order of `args`. A program sorts them by name, and
+    the static set's ops and the grad ops from grad op makers exist only in programs.
     """
     if entry.is_grad or entry.set == "static" or entry.key in DTYPE_BY_NAME:
         return by_falling_name(args.inputs)
@@ -81,13 +81,9 @@ def _last_input_first(entry: OpEntry, args: Arguments) -> tuple[Var, ...]:
 
 
 def _first_given(candidates: tuple[Operand, ...]) -> tuple[Operand, ...]:
-    """Those up to the first that is always given, past which none can count."""
+    """The candidates up to the first that is always given. Later ones are never used."""
     for count, candidate in enumerate(candidates, 1):
-        may_be_absent = (
-            candidate.dispensable
-            if isinstance(candidate, Var)
-            else isinstance(candidate, Attr)
-        )
-        if not may_be_absent:
+        is_optional = isinstance(candidate, Var) and candidate.dispensable
+        if not (is_optional or isinstance(candidate, Attr)):
             return candidates[:count]
     return candidates

@@ -107,6 +107,7 @@ class Resolver:
         legacy = compat.types.get(entry.key) or entry.name
         type = legacy.piece(entry.prefix + base_name(legacy))
         history = None if entry.prefix else self._edition.history.get(entry.key)
+        supported = entry.support_tensor
         return Op(
             name=entry.key,
             declared_name=entry.name,
@@ -114,7 +115,6 @@ class Resolver:
             set=entry.set,
             is_grad=entry.is_grad,
             doc=" ".join((entry.doc or "").split()),
-            entry=entry,
             compat=compat,
             parameters=args.parameters,
             inputs=args.inputs,
@@ -128,9 +128,7 @@ class Resolver:
             no_need_buffer=args.tensors(entry.no_need_buffer),
             var_types=tuple(_var_types(entry, type, args)),
             checkpoints=tuple(_checkpoints(history[0])) if history else (),
-            support_tensor=(
-                entry.support_tensor if entry.has("support_tensor") else None
-            ),
+            support_tensor=supported if entry.has("support_tensor") else None,
             other_keys=_other_keys(entry),
             backward=entry.backward,
             forward=entry.forward,

@@ -16,8 +16,8 @@ Address = tuple[str, str]  # a namespace, and a name in it
 
 
 class Scope:
-    """Each set is a namespace, in which `full_` is `full`. With `joins_sets` the dense
-    sets are one namespace, in which `full_` may be another op than `full`.
+    """Each set is a namespace, in which `full_` means `full`. With `joins_sets` the
+    dense sets share one namespace, in which `full_` and `full` may be different ops.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class Scope:
         return self._by_address.get((space, twin))
 
     def find_invoked(self, name: str, user: OpEntry) -> OpEntry | None:
-        """An invoke makes an op by its type, whichever dense set registers that."""
+        """An invoke creates an op by its type, so the op may be in any dense set."""
         found = self.find(name, user)
         if found or self.joins_sets or user.prefix:
             return found
@@ -90,7 +90,7 @@ class Scope:
         return replace(NO_COMPAT, renames=own.renames) if entry.prefix else own
 
     def backward_of(self, entry: OpEntry) -> OpEntry | None:
-        """The grad op that `entry` names, whoever else names it."""
+        """The grad op that `entry` names, even if another op also names it."""
         return self._grads.get(entry)
 
     def invoked_by(self, entry: OpEntry) -> OpEntry | None:
@@ -113,7 +113,7 @@ class Scope:
         ]
 
     def _claim_grads(self) -> dict[OpEntry, OpEntry]:
-        """Each grad op's forward op: of several, the one that its `forward` names."""
+        """Each grad op's forward op. If several claim it, its `forward` line decides."""
         parents: dict[OpEntry, OpEntry] = {}
         for entry in self._by_address.values():
             grad = self.backward_of(entry)
@@ -128,7 +128,7 @@ class Scope:
         return found
 
     def _without_stranded_grads(self, kept: list[OpEntry]) -> list[OpEntry]:
-        """A grad op goes with the ops that claim it, and needs no range of its own."""
+        """A grad op is dropped with the ops that claim it, so it needs no range."""
         if len(kept) == len(self.declared):
             return kept
 

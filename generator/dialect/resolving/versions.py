@@ -1,4 +1,4 @@
-"""A spec as one framework version has it."""
+"""The entries of a spec that belong to one framework version."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
 from generator.dialect.reading.spec import Spec
-from generator.dialect.resolving.compat import merge
+
+from .compat import merge
 
 E = TypeVar("E", bound=Entry)
 

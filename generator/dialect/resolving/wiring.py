@@ -27,7 +27,7 @@ from .forward_names import ForwardNames
 
 def wired(forward_op: Op, grad: Op, rule: Call | None, invoked: Op | None) -> Op:
     """`grad` with its wiring. It has none without a kernel or an op to invoke."""
-    assert grad.forward  # only sound entries are resolved
+    assert grad.forward  # an entry without it is not resolved
     forward = ForwardNames(forward_op, grad.forward)
     wiring = None
     if grad.kernel:
@@ -45,7 +45,7 @@ def _composite(forward: ForwardNames, grad: Op, call: Call) -> Composite:
         **{w.slot.declared.name: w for w in _written(forward, grad, grad.outputs)},
         **{w.slot.declared.name: w for w in _read(forward, grad)},
     }
-    # A name that is unknown goes to C++ as it is, after a warning.
+    # An unknown name is passed to C++ unchanged. A rule warns about it.
     arguments = (known.get(t.name or "", Literal(t.text, None)) for t in call.terms)
     return Composite(call.name, tuple(arguments), call.terms)
 

@@ -97,8 +97,7 @@ TABLES = {
 # Their values are prose, names that the author chooses, or names in C++.
 ANY_VALUE = {
     "ops.yaml": {"doc", "infer_meta.func", "kernel.func", "composite"}
-    | {"traits", "interfaces", "support_dygraph_mode", "python_api"}
-    | {"infer_meta.spmd_rule", "infer_meta.local_shape", "infer_meta.global_shape"},
+    | {"traits", "interfaces", "python_api", "infer_meta.spmd_rule"},
     "op_compat.yaml": {"scalar.tensor_name", "int_array.tensor_name"}
     | {"int_array.tensors_name"},
     "op_version.yaml": {"version.checkpoint", "version.action.comment"}

@@ -39,7 +39,7 @@ VERSION = "- op : blend\n  version :\n  - checkpoint : Why.\n    action :\n"
         ("op_compat", "tensor_name", "tensor_nam", "unknown-key", "tensor_nam", "mean"),
         ("op_compat", ": int\n", ": int64\n", "unknown-type", "int64", "`int64_t`"),
         ("op_compat", "{x : X, mask : Mask}", "[X]", "wrong-shape", "[", "a mapping"),
-        ("op_compat", "out : Out", "out : O t", "invalid-name", "O t", "no name"),
+        ("op_compat", "out : Out", "out : O t", "invalid-name", "O t", "valid name"),
         ("op_compat", "bool use_fast = false", "bool a", "malformed-value", "a", "`=`"),
         (
             "op_compat",
@@ -81,6 +81,13 @@ def test_what_paddle_ignores_is_a_warning():
 def test_the_keys_of_other_generators_are_accepted():
     keys = "  traits : a::B\n  interfaces : [c]\n  support_dygraph_mode : true\n"
     assert findings(edited("ops", "", keys)) == []
+
+
+def test_their_values_are_checked_where_the_spec_alone_decides():
+    files = edited("ops", "", "  support_dygraph_mode : ture\n")
+    assert_one_finding(files, "wrong-shape", "ture", "true or false")
+    files = edited("ops", "    param", "    local_shape : outt\n    param")
+    assert_one_finding(files, "unknown-argument", "outt", "mean `out`", "warning")
 
 
 def test_every_mistake_comes_in_one_sorted_run():

@@ -48,7 +48,7 @@ def with_default(default):
 
 @pytest.mark.parametrize("default", ["hello world", "hello-world", "1 2", "f(hello)"])
 def test_a_default_that_is_no_cpp_value_is_refused(default):
-    assert_one_finding(with_default(default), "bad-default", default, "no C++ value")
+    assert_one_finding(with_default(default), "bad-default", default, "not a C++ value")
 
 
 @pytest.mark.parametrize(
