@@ -30,26 +30,32 @@ def is_skipped(folder: str) -> bool:
 
 
 def read_sources(folders: Iterable[Path]) -> Sources:
-    """Each folder must have a C++ file, or be one."""
-    sources = Sources({}, [])
+    broken_links: list[str] = []
+    try:
+        paths = source_paths(folders, broken_links)
+        return Sources({str(path): path.read_bytes() for path in paths}, broken_links)
+    except OSError as error:
+        problem = f"cannot read the sources at {error.filename}: {error.strerror}"
+        raise UsageError(problem) from None
+
+
+def source_paths(folders: Iterable[Path], broken_links: list[str]) -> list[Path]:
+    """Each folder must have a C++ file, or be one. It may raise OSError."""
+    paths = []
     for folder in folders:
-        try:
-            paths = [folder] if folder.is_file() else _paths(folder, sources)
-            if not paths:
-                raise UsageError(f"{folder} has no C++ file")
-            sources.files.update({str(path): path.read_bytes() for path in paths})
-        except OSError as error:
-            problem = f"cannot read the sources at {error.filename}: {error.strerror}"
-            raise UsageError(problem) from None
-    return sources
+        found = [folder] if folder.is_file() else _paths(folder, broken_links)
+        if not found:
+            raise UsageError(f"{folder} has no C++ file")
+        paths += found
+    return paths
 
 
-def _paths(folder: Path, sources: Sources) -> list[Path]:
+def _paths(folder: Path, broken_links: list[str]) -> list[Path]:
     paths = []
     for entry in files_below(folder, is_skipped):
         may_be_folder = "." not in entry.name and not is_skipped(entry.name)
         if is_source(entry.name) and os.path.isfile(entry):
             paths.append(Path(entry))
         elif (may_be_folder or is_source(entry.name)) and not os.path.exists(entry):
-            sources.broken_links.append(entry.path)
+            broken_links.append(entry.path)
     return paths
