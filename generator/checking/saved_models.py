@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 
 from generator import targets
 from generator.config import Config
 from generator.evidence.saved_models import SavedModel, patched_ops
 from generator.findings.formats import count
-from generator.lowerings import extension
+from generator.lowerings import extension, pir
 from generator.lowerings.custom_op import type_name
-from generator.model.names import EXTENSION, PROGRAM, model_view
+from generator.model.names import EXTENSION, model_view
 from generator.model.ops import Model, Op
-from generator.rules import fallback, saved_model
+from generator.rules import saved_model
+from generator.rules.fallback import fallbacks, kernel_of
 from generator.rules.outcome import Checked
-from generator.rules.saved_model import Declared, declared_in
+from generator.rules.saved_model import Declared, Form, declared_in
 
 from .coverage import Coverage, compared, listed
 from .evidence import Evidence
@@ -52,82 +54,73 @@ class SavedModels:
         """Those that run the models' ops."""
         names = {use.name for saved in self._saved for use in saved.ops}
         forms = (self._runnable[name] for name in names & self._runnable.keys())
-        return {*filter(None, map(fallback.kernel_of, forms))}
+        return {*filter(None, map(kernel_of, forms))}
 
     def check(self, coverage: Coverage) -> None:
         models, wheel, plugin = self._saved, self._evidence.wheel, self._evidence.plugin
         subject = count(len(models), "model") if models[1:] else models[0].path
 
-        def add(what: str, results: Iterable[Checked]) -> None:
-            by_op = _merged(results)
+        def add(what: str, by_model: Iterable[Iterable[Checked]]) -> None:
+            by_op = _merged(chain(*by_model))
             share = f"{compared(by_op)} of {count(len(by_op), 'op')}"
             # Every name is shown, because any of them may be an op that no longer exists.
             headline = f"{subject}: {share} compared with {what}"
             coverage.add(what, headline, by_op, most_named=None)
 
         in_spec = {saved.path: [*self._against_spec(saved)] for saved in models}
-        add("the spec", (op for ops in in_spec.values() for op in ops))
+        add("the spec", in_spec.values())
         unchecked = [path for path, ops in in_spec.items() if not compared(ops)]
         if len(unchecked) == len(models) and not (wheel and any(in_spec.values())):
-            coverage.fail(
-                unchecked[0], f"no op of {subject} was compared with the spec"
-            )
+            coverage.fail(unchecked[0], f"no op of {subject} was compared")
         elif unchecked:
             coverage.summary.append(f"  no op was compared in {listed(unchecked)}")
         if wheel:
-            ops = (
-                op for saved in models for op in saved_model.against_wheel(saved, wheel)
-            )
-            add(f"the op names of Paddle {wheel.version}", ops)
+            in_wheel = (saved_model.against_wheel(saved, wheel) for saved in models)
+            add(f"the op names of Paddle {wheel.version}", in_wheel)
         if plugin:
-            ops = (
-                op
-                for m in models
-                for op in fallback.fallbacks(m, self._runnable, plugin)
-            )
-            add("the plug-in", ops)
+            add("the plug-in", (fallbacks(m, self._runnable, plugin) for m in models))
 
     def _against_spec(self, saved: SavedModel) -> Iterator[Checked]:
-        config, declared = self._config, self._declared
-        unread = {name for model in self._models.values() for name in model.unread}
-        yield from saved_model.against_spec(
-            saved, declared, unread, patched_ops(saved, config.spec)
-        )
+        config, declared, models = self._config, self._declared, self._models.values()
+        unread = {name for model in models for name in model.unread}
+        patched = patched_ops(saved, config.spec)
+        yield from saved_model.against_spec(saved, declared, unread, patched)
         ours = extension.PREFIX + type_name(config.extension_name, "")
-        is_whole = not unread and self._models[PROGRAM].is_whole
-        for name in sorted(saved.uses().keys() - declared.keys()):
+        is_whole = not unread and all(model.is_whole for model in models)
+        # Only Paddle's own spec has the op that gives a model its inputs.
+        is_paddles = f"{pir.PREFIX}data" in declared and not self._evidence.wheel
+        for name in saved.uses().keys() - declared.keys():
             if self._is_extension and not name.startswith(ours):
                 yield Checked(name, [], _PADDLE_S)
             elif self._is_extension and is_whole:
                 yield saved_model.missing(saved, name, "this extension")
+            elif is_paddles and saved_model.needs_entry(name) and name not in patched:
+                found = saved_model.missing(
+                    saved, name, "the spec", harmless=True
+                ).findings
+                yield Checked(name, found, _NO_ENTRY)
             else:
                 yield Checked(name, [], _NO_ENTRY)
 
     @cached_property
     def _declared(self) -> Declared:
         """An extension's entry says nothing about Paddle's op of the same name."""
-        views = {
-            saved.view for saved in self._evidence.models if not self._is_extension
-        }
-        names = {use.name for saved in self._evidence.models for use in saved.ops}
-        if any(name.startswith(extension.PREFIX) for name in names):
+        models = self._evidence.models
+        views = set() if self._is_extension else {saved.view for saved in models}
+        if any(op.name.startswith(extension.PREFIX) for m in models for op in m.ops):
             views.add(EXTENSION)
-        return {
-            name: form
-            for view in views
-            for name, form in declared_in(
-                self._models[model_view(view)], view, self._config.extension_name
-            ).items()
-        }
+        declared: dict[str, Form] = {}
+        for view in views:
+            model = self._models[model_view(view)]
+            declared |= declared_in(model, view, self._config.extension_name)
+        return declared
 
     @cached_property
     def _runnable(self) -> Declared:
-        """A hand-written program op runs the kernel of its eager or PIR form."""
+        """Paddle 3 runs a program op with the kernel of its PIR form."""
         models = () if self._is_extension else self._models.values()
-        ops = (
-            op for model in models for op in model.ops if op.kernel and not op.prefix
-        )
-        return {**{op.type: op for op in ops}, **self._declared}
+        by_type = {str(op.type): op for m in models for op in m.ops if op.kernel}
+        return {**self._declared, **by_type}
 
 
 def _merged(results: Iterable[Checked]) -> list[Checked]:

@@ -12,7 +12,7 @@ from generator.lowerings import pir
 from generator.model.ops import Op, Var
 
 from .outcome import Checked
-from .saved_model import Declared, about
+from .saved_model import Declared, Form, about
 
 CPU_FALLBACK = rule(
     "cpu-fallback",
@@ -62,7 +62,7 @@ def fallbacks(
             yield Checked(name, [found] if lacking else [])
 
 
-def kernel_of(form: pir.PirOp | Op) -> str | None:
+def kernel_of(form: Form) -> str | None:
     if isinstance(form, Op):
         return form.kernel.variants[0].func if form.kernel else None
     return form.kernel
@@ -73,7 +73,7 @@ def _has(registered: Sequence[Registration], dtype: str) -> bool:
     return any(not (dtype and r.dtypes) or dtype in r.dtypes for r in registered)
 
 
-def _dtype(form: pir.PirOp | Op, use: SavedOp) -> str:
+def _dtype(form: Form, use: SavedOp) -> str:
     """That of the kernel key. An attribute that gives it also gives it to the output."""
     slots: Mapping[object, str | int]
     if isinstance(form, Op):

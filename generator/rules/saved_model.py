@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -34,13 +35,21 @@ MODEL_ARGUMENT_IGNORED = rule(
 )
 MODEL_OP_MISSING = rule(
     "model-op-missing",
-    summary="The installed Paddle, or the extension, lacks an op of a saved model.",
-    reason="The model cannot run, unless a custom op of that name is loaded first.",
+    summary="An op of a saved model is not in Paddle, or not in the extension.",
+    reason="The model cannot run, unless a custom op of that name is loaded first. Without"
+    " `--paddle`, a PIR op that Paddle's spec lacks is a warning, because it may be"
+    " hand-written.",
     fix="Save the model again, or use a version that has the op.",
 )
 
 _PATCHED = "one of Paddle's patch files converts it"
 _BAD_ENTRY = "its entry has a mistake"
+# The PIR ops that Paddle 3.3.1 writes by hand.
+_HAND_WRITTEN = re.compile(
+    r"fetch|if|while|assert|has_elements|select_(in|out)put|pylayer|cuda_graph|add_n_"
+    r"|\w*array\w*|fused_gemm_epilogue(_grad)?|memcpy_d2h_multi_io|shape_broadcast"
+    r"|share_var|tensorrt_engine"
+)
 # Paddle adds these to any op.
 _COMMON_ATTRIBUTES = {
     *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "name"),
@@ -63,7 +72,8 @@ class _Problem(NamedTuple):
     at: Text
 
 
-Declared = Mapping[str, pir.PirOp | Op]  # by the name that a saved model has for each
+Form = pir.PirOp | Op
+Declared = Mapping[str, Form]  # by the name that a saved model has for each
 
 
 def declared_in(model: Model, view: str, extension_name: str = "") -> Declared:
@@ -105,10 +115,19 @@ def against_spec(
             yield Checked(name, [*_findings(saved, name, problems)])
 
 
-def missing(saved: SavedModel, name: str, owner: str) -> Checked:
+def missing(
+    saved: SavedModel, name: str, owner: str, harmless: bool = False
+) -> Checked:
     uses = sum(use.name == name for use in saved.ops)
     message = f"{about(name, uses)} is not in {owner}"
-    return Checked(name, [finding(MODEL_OP_MISSING, Location(saved.path), message)])
+    at = Location(saved.path)
+    return Checked(name, [finding(MODEL_OP_MISSING, at, message, harmless=harmless)])
+
+
+def needs_entry(name: str) -> bool:
+    return name.startswith(pir.PREFIX) and not _HAND_WRITTEN.fullmatch(
+        name, len(pir.PREFIX)
+    )
 
 
 def against_wheel(saved: SavedModel, wheel: Wheel) -> Iterator[Checked]:
@@ -158,10 +177,17 @@ def _in_pir(declared: pir.PirOp, use: SavedOp) -> Iterator[_Problem]:
         if stored is None:
             yield _Problem(MODEL_MISMATCH, f"lacks the attribute `{attr.name}`", at)
         elif not _is_pir_type(stored, attr.type):
-            clause = f"has `{attr.name}` as {stored}, but the entry needs {attr.type}"
+            found, needed = _as_in_yaml(stored), _as_in_yaml(attr.type)
+            clause = f"has `{attr.name}` as {found}, but the entry needs {needed}"
             yield _Problem(MODEL_MISMATCH, clause, at)
     known = {a.name for a in declared.attrs} | {a.name for a in op.compat.extra_attrs}
     yield from _ignored(op, "attribute", use.attrs.keys() - known - _COMMON_ATTRIBUTES)
+
+
+def _as_in_yaml(type: str) -> str:
+    element = type.removeprefix("pir::ArrayAttribute<").removesuffix(">")
+    names = {stored: name for name, stored in pir.ATTRIBUTE_TYPES.items()}
+    return f"`{names.get(element, element)}{'[]' * (element != type)}`"
 
 
 def _is_pir_type(stored: str, declared: str) -> bool:

@@ -17,6 +17,7 @@ def commit(folder, message="Start"):
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for words in (["init"], ["add", "-A"], ["commit", "-m", message]):
         run(*git, *words, cwd=folder)
+    return folder
 
 
 def new_ops(sources="src", since="HEAD", spec="."):
@@ -118,3 +119,27 @@ def test_a_spec_behind_a_link_that_changed(project):
     (project / "spec").unlink()
     (project / "spec").symlink_to("two")
     assert main(["diff", "HEAD", "spec"]) == main(["diff", "HEAD:spec", "two"]) == 1
+
+
+@pytest.mark.parametrize("paddle", ["../clone", "clone", "submodule", "../copy"])
+def test_a_plug_in_s_revision_wherever_paddle_is(
+    project, tmp_path, monkeypatch, paddle
+):
+    vendor = commit(write(tmp_path / "vendor", {"npu/a.h": KNOWN}))
+    monkeypatch.chdir(vendor)
+    spec = project.rename(paddle)
+    if paddle != "../copy":
+        commit(spec, "Paddle")
+    if paddle == "submodule":
+        commit(vendor, "Pin Paddle")
+    write(vendor, {"npu/a.h": WORSE})
+    report = load(spec).check(plugin="npu", since="HEAD")
+    assert [finding.op for finding in report.findings] == ["blend_grad"]
+
+
+def test_what_a_later_paddle_breaks_in_a_plug_in(project, tmp_path, monkeypatch):
+    monkeypatch.chdir(commit(write(tmp_path / "vendor", {"npu/a.h": KNOWN})))
+    run("git", "tag", "v1", cwd=commit(project))
+    write(project, edited("backward", "Tensor(x_grad)", "Tensor[](x_grad){1}"))
+    report = load(project).check(plugin="npu", since="v1")
+    assert [finding.op for finding in report.findings] == ["blend_grad"]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from generator.commands import main
+from generator.evidence.wheel import Wheel
 from generator.project import load
 from tests.support.cpp import registered
 from tests.support.projects import run
@@ -112,6 +113,51 @@ def test_a_plug_in_may_register_paddle_s_own_function(check, tmp_path):
     plugin = "PD_CUSTOM_KERNEL_REGISTER(f, npu, ALL_LAYOUT, FKernel, float) {}"
     (only,) = check(plugin, registered("f", RIGHT)).findings
     assert (only.location.path, marked(only.location)) == ("npu/a.cc", "f")
+
+
+def test_paddle_s_function_may_be_in_a_source_file_that_the_plug_in_includes(check):
+    plugin = "PD_CUSTOM_KERNEL_REGISTER(f, npu, ALL_LAYOUT, FCPUKernel, float) {}"
+    report = check(plugin, registered("f", RIGHT))
+    assert report.findings == [] and "1 compared" in report.summary[0]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "PD_REGISTER_PLUGIN_KERNEL(f, npu, ALL_LAYOUT, F, float)",
+        "PD_REGISTER_BUILTIN_KERNEL(f, CPU, ALL_LAYOUT, F, float)",
+        "PD_REGISTER_KERNEL_FOR_ALL_DTYPE(f, Custom, ALL_LAYOUT, F<CustomContext>)",
+        "PD_CUSTOM_KERNEL_REGISTER(f, npu, ALL_LAYOUT, F, float)",
+        "PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE(f, npu, ALL_LAYOUT, F)",
+        "PD_BUILD_PHI_KERNEL(f, npu, ALL_LAYOUT, F, float)",
+        "PD_BUILD_NEW_PHI_KERNEL(f, npu, ALL_LAYOUT, F, InferShape, float)",
+    ],
+)
+def test_each_macro_that_a_plug_in_can_use(check, call):
+    report = check(f"void F(const Context& c, {STALE}) {{}}\n{call} {{}}")
+    assert codes(report) == [("kernel-signature", "error")]
+
+
+def test_a_plug_in_may_define_an_op_of_its_own(check):
+    own = "PD_BUILD_NEW_PHI_KERNEL(mine, npu, ALL_LAYOUT, Mine, InferShape, float) {}"
+    report = check(npu("f", RIGHT) + own, registered("f", RIGHT))
+    assert report.findings == [] and report.summary[1].endswith("own): mine")
+
+
+def test_an_installed_paddle_tells_which_names_exist(check, monkeypatch):
+    wheel = Wheel("3.3.1", {}, {}, frozenset(["f_raw"]))
+    monkeypatch.setattr("generator.checking.evidence.installed_for", lambda *_: wheel)
+    check(npu("f", RIGHT) + npu("f_raw", RIGHT) + npu("gone", RIGHT))
+    (only,) = load().check(plugin="npu", paddle="python").findings
+    assert only.message == "Paddle has no kernel `gone`"
+
+
+@pytest.mark.parametrize("format", ["text", "json", "github", "sarif"])
+def test_a_warning_fails_under_strict_in_every_format(check, capsys, format):
+    check(npu("f", RIGHT) + "MY_KERNEL_REGISTER(g, npu, GKernel)")
+    words = ["check", "--plugin", "npu", "--format", format]
+    assert (main(words), main([*words, "--strict"])) == (0, 1)
+    assert "npu/a.cc" in capsys.readouterr().out
 
 
 def test_a_name_that_paddle_has_nowhere(check):

@@ -8,7 +8,7 @@ from generator.commands import main
 from generator.project import load
 from tests.support.cpp import registered
 from tests.support.saved_models import FLOAT, INT, VAR, pir, pir_op, program, program_op
-from tests.support.specs import SHARED, marked, needs_shared, op, write
+from tests.support.specs import ROOT, SHARED, grad, marked, needs_shared, op, write
 
 F = op(args="Tensor x, Tensor mask, int k, float a = 1", more="optional : mask")
 SPEC = {
@@ -45,7 +45,12 @@ def test_a_model_that_fits_has_no_findings_whatever_the_spec_has(tmp_path):
     ("use", "kind", "message", "word"),
     [
         (pir_op("1.f", (1, 0), k="0.a_i32"), ERROR, "lacks the attribute `a`", "a"),
-        (pir_op("1.f", (1, 0), k="0.a_i64", a="0.a_f32"), ERROR, "Int64Attribute", "k"),
+        (
+            pir_op("1.f", (1, 0), k="0.a_i64", a="0.a_f32"),
+            ERROR,
+            "`k` as `int64_t`, but the entry needs `int`",
+            "k",
+        ),
         (
             pir_op("1.f", (1,), **ATTRS),
             ERROR,
@@ -90,6 +95,75 @@ def test_a_pir_model_against_a_spec_without_paddle_3_s_layout(tmp_path):
     write(tmp_path, {"ops.yaml": F, "m.json": pir(pir_op("1.f"))})
     (only,) = load(tmp_path).check(models=tmp_path / "m.json").findings
     assert only.code == "model-mismatch"
+
+
+def test_a_grad_op_has_only_the_gradients_that_are_needed(tmp_path):
+    backward = grad(
+        "f (Tensor x, Tensor y, int k) -> Tensor(out)",
+        "Tensor out_grad",
+        "Tensor(x_grad), Tensor(y_grad)",
+    )
+    use = program_op("f_grad", {"out@GRAD": 1}, {"y@GRAD": 1}, k=INT)
+    forward = op(args="Tensor x, Tensor y, int k", more="backward : f_grad")
+    files = {
+        "ops.yaml": forward,
+        "backward.yaml": backward,
+        "m.pdmodel": program([use]),
+    }
+    report = load(write(tmp_path, files)).check(models=tmp_path)
+    assert report.findings == [] and "1 of 1 op compared" in report.summary[0]
+
+
+@pytest.mark.parametrize(("patch", "errors"), [("0", 0), ("1", 1), ("2", 0)])
+def test_an_op_that_a_later_patch_file_converts(tmp_path, patch, errors):
+    spec = write(tmp_path / "paddle/phi/ops/yaml", {"ops.yaml": F + op("g")})
+    patches = tmp_path / "paddle/fluid/pir/serialize_deserialize/patch"
+    write(patches, {f"{patch}.yaml": "op_patches:\n  - op_name : pd_op.f\n"})
+    write(tmp_path, {"m.json": pir(pir_op("1.f"), pir_op("1.g"))})
+    report = load(spec).check(models=tmp_path / "m.json")
+    assert len(report.findings) == errors
+    assert report.summary[-1].endswith("converts it): pd_op.f") == (not errors)
+
+
+def test_a_pir_op_that_paddle_s_spec_lacks(tmp_path):
+    model = pir(*(pir_op(f"1.{name}") for name in ("data", "while", "median")))
+    write(tmp_path, {"ops.yaml": op("data"), "m.json": model})
+    (only,) = load(tmp_path).check(models=tmp_path).findings
+    assert (only.code, only.severity) == ("model-op-missing", "warning")
+    assert only.message == "`pd_op.median` (1 use) is not in the spec"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("", "", []),
+        ("bias_after_scale", "after", ["model-argument-ignored", "model-mismatch"]),
+        ("op : tile", "op : repeat", ["model-op-missing"]),
+    ],
+)
+def test_a_model_with_an_extension_s_ops(tmp_path, old, new, found):
+    """It also has Paddle's `concat`, which the extension's `concat` does not declare."""
+    project = ROOT / "tests/release/extension_1"
+    files = {
+        n: (project / n).read_text("utf-8") for n in ("ops.yaml", "pyproject.toml")
+    }
+    write(tmp_path, {name: text.replace(old, new) for name, text in files.items()})
+    report = load(tmp_path).check(models=project / "saved")
+    assert [finding.code for finding in report.findings] == found
+    assert "4 of 13 ops" in report.summary[0]
+
+
+def test_only_and_since_narrow_the_findings(tmp_path):
+    def ops(**options):
+        report = load(tmp_path / "new").check(models=tmp_path / "models", **options)
+        return [finding.op for finding in report.findings]
+
+    write(tmp_path / "models", {f"{n}.json": pir(pir_op(f"1.{n}")) for n in "fg"})
+    write(tmp_path / "old", {"ops.yaml": F + op("g")})
+    write(tmp_path / "new", {"ops.yaml": F + op("g", "Tensor x, int k")})
+    assert ops() == ["pd_op.f", "pd_op.g"]
+    assert ops(only="f") == ["pd_op.f"]
+    assert ops(since=str(tmp_path / "old")) == ["pd_op.g"]
 
 
 def test_each_op_and_dtype_that_falls_back_to_the_cpu(tmp_path):
