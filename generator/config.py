@@ -80,12 +80,12 @@ class Config:
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
-    """The settings for the folder SPEC, or for the project that we stand in."""
+    """The settings for the folder SPEC, or for the project of the current folder."""
     folder = Path(spec or ".")
     path, table = next(_tables(folder, "opgen"), (folder / PYPROJECT, None))
     values = _checked(table or {}, path)
     own_spec = _shortest(path.parent / values.pop("spec", "."))
-    if table is not None and _stands_for_project(spec, path.parent):
+    if table is not None and _means_project(spec, path.parent):
         folder = own_spec
     output = values.pop("output", None)
     if folder.resolve() != own_spec.resolve():
@@ -104,8 +104,8 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
     return Config(folder, output, **values)
 
 
-def _stands_for_project(spec: str | os.PathLike[str] | None, root: Path) -> bool:
-    """Whether SPEC means the spec of the project in `root`, wherever that lies."""
+def _means_project(spec: str | os.PathLike[str] | None, root: Path) -> bool:
+    """Whether SPEC means the spec of the project in `root`, wherever that is."""
     folder = Path(spec or ".")
     is_root = folder.resolve() == root.resolve()
     if any(os.path.exists(folder / f"ops.{end}") for end in ("yaml", "yml")):
@@ -128,12 +128,12 @@ def black_settings(*folders: Path) -> Mapping[str, Any]:
 def _tables(folder: Path, tool: str) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The tool's table in each pyproject.toml from here up to the repository's root."""
     start = folder.resolve()
-    for each in (start, *start.parents):
-        path = _shortest(each / PYPROJECT)
+    for parent in (start, *start.parents):
+        path = _shortest(parent / PYPROJECT)
         data = path.read_bytes() if os.path.isfile(path) else None
         if data and (table := _table(data, path, tool)) is not None:
             yield path, table
-        if os.path.exists(each / ".git"):
+        if os.path.exists(parent / ".git"):
             return
 
 
@@ -187,7 +187,7 @@ def _checked(table: Mapping[str, Any], path: Path | str) -> dict[str, Any]:
 
 
 def _shortest(path: Path) -> Path:
-    """The path as messages should show it: relative, if it lies under the cwd."""
+    """The path as messages should show it: relative, if it is under the current folder."""
     path = Path(os.path.abspath(path))
     here = Path.cwd()
     return path.relative_to(here) if path.is_relative_to(here) else path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Change(NamedTuple):
     def diff(self) -> str:
         import difflib
 
-        old, new = (_lines(each or b"") for each in (self.old, self.new))
+        old, new = _lines(self.old or b""), _lines(self.new or b"")
         name = self.path.as_posix()
         before = "/dev/null" if self.old is None else f"a/{name.lstrip('/')}"
         after = "/dev/null" if self.new is None else f"b/{name.lstrip('/')}"
@@ -77,7 +77,7 @@ def compare(output: Output, folder: Path) -> list[Change]:
 
 
 def _read(folder: Path, output: Output) -> Iterator[tuple[str, bytes]]:
-    """The files that may be ours, in `folder` and where `output` has files below it."""
+    """The files that opgen may have written, in `folder` and in `output`'s subfolders."""
     for inner in {"", *map(posixpath.dirname, output.files)}:
         if not (folder / inner).exists():
             continue
@@ -88,14 +88,14 @@ def _read(folder: Path, output: Output) -> Iterator[tuple[str, bytes]]:
                 yield name, path.read_bytes()
 
 
-def apply(changes: Iterable[Change], folder: Path) -> None:
-    """Each file is replaced in one step, so a killed run leaves every one whole."""
-    folder.mkdir(parents=True, exist_ok=True)
+def apply(changes: Sequence[Change], folder: Path) -> None:
+    """Each file is replaced in one step, so a killed run leaves no partial file."""
+    for parent in {folder, *(change.path.parent for change in changes)}:
+        parent.mkdir(parents=True, exist_ok=True)
     for path, old, new in changes:
         if new is None:
             path.unlink(missing_ok=True)
         else:
-            path.parent.mkdir(parents=True, exist_ok=True)
             _replace(path, new)
         if old is not None:
             # Bytecode looks fresh after an edit in the same second that keeps the size.
@@ -106,10 +106,8 @@ def apply(changes: Iterable[Change], folder: Path) -> None:
 def _replace(path: Path, data: bytes) -> None:
     temporary = f"{path}.{os.getpid()}{_TEMPORARY}"
     try:
-        # Unbuffered, which saves three system calls on each of hundreds of files.
-        with open(temporary, "wb", buffering=0) as file:
-            while data:
-                data = data[file.write(data) :]
+        with open(temporary, "wb") as file:
+            file.write(data)
         os.replace(temporary, path)
     except OSError as error:
         with suppress(OSError):

@@ -27,7 +27,7 @@ class Target(NamedTuple):
     view: str = PROGRAM  # in which `diff` and `explain` show the ops that it registers
 
     def unexpressible(self, model: Model) -> list[Finding]:
-        """What a spec may say, but this target cannot."""
+        """A finding for each op that this target cannot express."""
         limits = import_module(f"{__name__}.{self.name}.limits")
         return list(limits.unexpressible(model))
 
@@ -61,9 +61,9 @@ def render(model: Model, config: Config) -> Output:
 
 def python_functions(op: Op) -> list[Function]:
     """The functions that the Python target gives a forward op."""
-    from .python import functions, imports
+    from .python import functions, imports, names
 
-    return functions.of(op, imports.Imports())
+    return [functions.printed(op, f, imports.Imports()) for f in names.functions(op)]
 
 
 def cpp_default(attr: Attr) -> str | None:

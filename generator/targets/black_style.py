@@ -34,7 +34,7 @@ class Wrapped(NamedTuple):
 def restyle(
     files: Mapping[str, Wrapped], settings: Mapping[str, Any]
 ) -> dict[str, str]:
-    """Run black for a style of the user's, and on a file whose lines cannot fit."""
+    """Run black if the user has a custom style, or on files with overlong lines."""
     is_custom = any(settings.get(k, v) != v for k, v in _DEFAULT_STYLE.items())
     styled = {name: file.text for name, file in files.items()}
     waiting = {name: f.text for name, f in files.items() if is_custom or not f.fits}
@@ -42,7 +42,7 @@ def restyle(
 
 
 def wrap(source: str) -> Wrapped:
-    """Break the long lines of a source that has one statement to a line."""
+    """Break the long lines of a source that has one statement on each line."""
     pieces = _LONG_LINE.split(source)
     quotes, fits = 0, True
     for index in range(1, len(pieces), 2):
@@ -87,7 +87,7 @@ def _may_share_a_line(line: str, group: Group, is_def: bool) -> bool:
 
 
 def _blackened(files: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, str]:
-    import black  # a third of a second that most runs do without
+    import black  # slow to import, and most runs do not need it
 
     mode = _mode(settings)
     shows_progress = sys.stderr.isatty()

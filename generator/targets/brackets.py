@@ -17,10 +17,7 @@ class Group(NamedTuple):
 
 
 def groups(line: str) -> list[Group]:
-    """The outermost brackets that hold anything, except those opened on an earlier line.
-
-    It searches a mask of the line, since a large spec has thousands of long ones.
-    """
+    """The outermost non-empty brackets, except those opened on an earlier line."""
     mask = _mask(line)
     found = []
     start = mask.find(b"(")
@@ -33,10 +30,8 @@ def groups(line: str) -> list[Group]:
 
 def _mask(line: str) -> bytes:
     """The line with only round brackets, and no punctuation in its strings."""
-    if (
-        "\\" in line
-        or not "".join(line.split('"')[1::2]).replace("@", "").isidentifier()
-    ):
+    in_strings = "".join(line.split('"')[1::2]).replace("@", "")
+    if "\\" in line or not in_strings.isidentifier():
         line = _STRING.sub(lambda string: "x" * len(string[0]), line)
     return line.encode("ascii", "replace").translate(_ROUND)
 

@@ -59,6 +59,6 @@ def constant(given: Value, element: str) -> str:
             return repr(given) + "f" * (type == "float")
         limit = "quiet_NaN" if math.isnan(given) else "infinity"
         return f"{'-' * (given < 0)}std::numeric_limits<{type}>::{limit}()"
-    # The digits of the least value alone would overflow before they are negated.
+    # The minimum has no literal: its digits overflow before they are negated.
     least = {-(2**31): "int", -(2**63): "int64_t"}.get(given or 0)
     return f"std::numeric_limits<{least}>::min()" if least else str(given)

@@ -1,4 +1,4 @@
-"""Names for an op's classes, which no other op's name can also give."""
+"""Class names for ops. Two different op names never give the same class name."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from generator.lowerings.python_signature import Parameter, PythonFunction
 from generator.model.types import Value
 from generator.source import Text
 
-DOC_WIDTH = 84  # that of a function's docstring, past its indent
+DOC_WIDTH = 84  # of a function's docstring, without its indent
 # A quote that would run into the docstring's own, or end it.
 _RISKY_QUOTE = re.compile(r'^"|(?<=")"')
 
@@ -107,7 +107,7 @@ def wrapped(text: str, width: int = DOC_WIDTH, indent: str = "") -> list[str]:
 
 
 def summary_lines(text: str) -> list[str]:
-    """A spec's words as the first lines of a docstring, whose value gives them back."""
+    """The first lines of a docstring, escaped so that its value is `text`."""
     text = _RISKY_QUOTE.sub(r'\\"', text.replace("\\", "\\\\"))
     if not text.isprintable():
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

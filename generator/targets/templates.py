@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,11 +13,21 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 class _Environment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        """A plain dict: each render copies it, which is slow for the usual chain."""
+        """A plain dict: each render copies it, which is slow for a ChainMap."""
         return {**self.globals, **(d or {})}
 
-    # Templates read the model's attributes, and need no falling back on items.
+    # Templates read only attributes, so Jinja2 need not try items as well.
     getattr = staticmethod(getattr)  # type: ignore[assignment]
+
+
+def helpers_in(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
+    """The public functions that these modules define."""
+    return {
+        name: function
+        for module in modules
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if function.__module__ == module.__name__ and not name.startswith("_")
+    }
 
 
 def environment(

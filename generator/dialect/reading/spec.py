@@ -26,7 +26,7 @@ UNREADABLE_FILE = rule(
 )
 EMPTY_SPEC = rule(
     "empty-spec",
-    summary="A spec declares no op.",
+    summary="A spec has no forward op.",
     reason="This can follow a failed export, and `generate` would remove the code of"
     " every op.",
     fix="Restore the file.",
@@ -143,9 +143,10 @@ def read_spec(
         spec.excluded.update(*(part.excluded for part in read(role, spec.lost_ops)))
     for role in (role for name in SETS if name in sets for role in SETS[name]):
         spec.ops += [e for part in read(role, spec.lost_ops) for e in part.entries]
-    if not (spec.ops or any(found.severity != "note" for found in spec.findings)):
+    is_explained = any(found.severity != "note" for found in spec.findings)
+    if not is_explained and all(entry.is_grad for entry in spec.ops):
         at = Location(folder.label(names.get("ops", "")))
-        spec.findings.append(finding(EMPTY_SPEC, at, "the spec declares no op"))
+        spec.findings.append(finding(EMPTY_SPEC, at, "the spec has no forward op"))
     for role, entries in ((COMPAT, spec.compat), (VERSIONS, spec.history)):
         parts = read(role, spec.lost_others)
         entries += [entry for part in parts for entry in part.entries]

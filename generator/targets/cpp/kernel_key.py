@@ -20,7 +20,7 @@ def data_types(op: Op, kernel: Kernel) -> list[tuple[str, str]]:
 
 
 def _is_inherited(op: Op, kernel: Kernel) -> bool:
-    """The base class takes the last of all inputs by name, those for attributes too."""
+    """The base class uses the last input by name, even one that carries an attribute."""
     has_carriers = any(attr.carriers for attr in op.attrs)
     if has_carriers or kernel.backend or kernel.force_backend:
         return False
@@ -39,7 +39,7 @@ def _data_type(source: Operand) -> tuple[str, str]:
 
 
 def backend_of(source: Operand) -> str:
-    """An expression for the back end, which is UNDEFINED where `each` has none."""
+    """An expression for the back end, which is UNDEFINED if `source` has none."""
     if isinstance(source, Var):
         return f"BackendOfInput(ctx, {quoted(source.name)})"
     if isinstance(source, Attr):
@@ -50,8 +50,3 @@ def backend_of(source: Operand) -> str:
 def untransformed(op: Op, kernel: Kernel) -> list[Var]:
     """Inputs that carry attributes are read on the host, wherever the kernel runs."""
     return [*kernel.skip_transform, *(var for a in op.attrs for var in a.carriers)]
-
-
-HELPERS = {
-    helper.__name__: helper for helper in (backend_of, data_types, untransformed)
-}

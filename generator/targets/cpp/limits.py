@@ -1,4 +1,4 @@
-"""What the dialect can say and Paddle's C++ cannot."""
+"""The features of the dialect that Paddle's C++ lacks."""
 
 from __future__ import annotations
 

@@ -8,10 +8,11 @@ from jinja2 import Template
 
 from generator.config import Config
 from generator.model.ops import Attr, Chain, DTypeOf, Model, attr_as_declared
+from generator.targets import cpp_source
 from generator.targets.cpp_line_breaks import wrap
 from generator.targets.files import Output, header
 from generator.targets.naming import checksum
-from generator.targets.templates import environment
+from generator.targets.templates import environment, helpers_in
 
 from . import kernel_key, syntax
 from .includes import includes
@@ -24,8 +25,7 @@ _SPELLINGS = {
     True: SimpleNamespace(errors="common::errors", dense_var="DENSE_TENSOR"),
 }
 
-
-_ENVIRONMENT = environment(__file__, syntax.HELPERS | kernel_key.HELPERS)
+_ENVIRONMENT = environment(__file__, helpers_in(syntax, kernel_key, cpp_source))
 _ENVIRONMENT.tests.update(
     attribute=lambda value: isinstance(value, Attr),
     dtype_of=lambda value: isinstance(value, DTypeOf),
@@ -64,7 +64,7 @@ def _files(model: Model) -> tuple[dict[str, list[Chain]], dict[str, list[Chain]]
                 operators.setdefault(f"generated_op{number + 1}.cc", [])
                 for number in range(SHARDS)
             ]
-            # By its own name alone, so that a new op moves no other.
+            # The shard depends only on the name, so a new op moves no other op.
             shards[checksum(chain.head.type) % SHARDS].append(chain)
             signatures.setdefault("generated_sig.cc", []).append(chain)
         else:

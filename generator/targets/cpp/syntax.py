@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from generator.model.ops import Action, Attr, Literal, Op, Source, Var, Variant, Wire
-from generator.targets.cpp_source import attr_type, quoted, typed_value, value
+from generator.targets.cpp_source import quoted, value
 from generator.targets.naming import class_name
 
 KIND_TESTS = {
@@ -66,7 +66,7 @@ def wired(wire: Wire) -> str:
 def guard(wire: Wire) -> str:
     """The test of whether the forward op has the slot. Empty if it always does."""
     side = "Input" if wire.source in (Source.INPUT, Source.INPUT_GRAD) else "Output"
-    # A grad op lacks the gradient of an absent input, whatever its `optional` says.
+    # A grad op lacks the gradient of an absent input, even without `optional`.
     is_gradient = side == "Output" and wire.of.name.endswith("@GRAD")
     if not (wire.of.dispensable or is_gradient):
         return ""
@@ -107,10 +107,10 @@ def has_inplace_inferer(op: Op) -> bool:
     return len(op.inplace) == 1
 
 
-def is_given(var: Var) -> str:
-    """`HasInput` refuses a list of several."""
-    name = quoted(var.name)
-    return f"ctx.InputSize({name}) > 0" if var.duplicable else f"ctx.HasInput({name})"
+def is_given(var: Var, negated: bool = False) -> str:
+    if var.duplicable:  # `HasInput` throws for a list of several tensors
+        return f"ctx.InputSize({quoted(var.name)}) {'==' if negated else '>'} 0"
+    return f"{'!' * negated}ctx.HasInput({quoted(var.name)})"
 
 
 def kind_tests(variant: Variant) -> list[str]:
@@ -118,11 +118,7 @@ def kind_tests(variant: Variant) -> list[str]:
     for var, kind in variant.kinds:
         plural = "s" * (var.duplicable and not kind.startswith("sparse"))
         test = f"ctx.{KIND_TESTS[kind]}{plural}({quoted(var.name)})"
-        absent = (
-            is_given(var).replace(" > ", " == ")
-            if var.duplicable
-            else "!" + is_given(var)
-        )
+        absent = is_given(var, negated=True)
         tests.append(f"({absent} || {test})" if var.dispensable else test)
     return tests
 
@@ -133,27 +129,3 @@ def update(action: Action) -> str:
     if action.kind in ("add_attr", "modify_attr"):
         arguments.append(action.default or "paddle::none")
     return f"{_UPDATES[action.kind]}({', '.join(arguments)})"
-
-
-HELPERS = {
-    helper.__name__: helper
-    for helper in (
-        attr_type,
-        composite_argument,
-        composite_getter,
-        composite_parts,
-        described,
-        guard,
-        has_inplace_inferer,
-        is_given,
-        kind_tests,
-        names,
-        prefix,
-        quoted,
-        options,
-        typed_value,
-        update,
-        value,
-        wired,
-    )
-}

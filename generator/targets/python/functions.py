@@ -47,7 +47,7 @@ class Function(NamedTuple):
     returns: str
     doc: str
     call: str
-    local: str  # holds the outputs
+    local: str  # the variable for the outputs
     result: str  # empty if nothing is returned
 
     @property
@@ -55,11 +55,7 @@ class Function(NamedTuple):
         return f"{self.name}({', '.join(self.parameters)}) -> {self.returns}"
 
 
-def of(op: Op, uses: Imports) -> list[Function]:
-    return [_function(op, function, uses) for function in names.functions(op)]
-
-
-def _function(op: Op, function: PythonFunction, uses: Imports) -> Function:
+def printed(op: Op, function: PythonFunction, uses: Imports) -> Function:
     signature = function.signature
     local = free_name("outputs", [parameter.name for parameter in signature.parameters])
     slots = op.delegation.target.outputs if op.delegation else op.outputs

@@ -2,28 +2,12 @@
 
 from __future__ import annotations
 
-# What a module may take from phi_sim.framework, in the order that isort gives.
+# What a module may import from phi_sim.framework.
 FROM_FRAMEWORK = (
-    "REQUIRED",
-    "ArgumentContext",
-    "AttrKind",
-    "AttrType",
-    "Constant",
-    "DTypeLike",
-    "GradOpMaker",
-    "InferMeta",
-    "IntArrayLike",
-    "KernelChoice",
-    "KernelSignature",
-    "LayoutLike",
-    "OpDesc",
-    "OpMaker",
-    "PlaceLike",
-    "ScalarLike",
-    "Tensor",
-    "TensorLike",
-    "TensorListLike",
-    "dtype_of",
+    *("OpMaker", "GradOpMaker", "OpDesc", "AttrKind", "AttrType"),
+    *("ArgumentContext", "KernelSignature", "KernelChoice", "InferMeta", "Constant"),
+    *("Tensor", "TensorLike", "TensorListLike", "ScalarLike", "IntArrayLike"),
+    *("DTypeLike", "LayoutLike", "PlaceLike", "REQUIRED", "dtype_of"),
 )
 IMPORTABLE = (*FROM_FRAMEWORK, "Sequence")
 
@@ -38,7 +22,10 @@ class Imports:
         return name
 
     def lines(self) -> str:
-        framework = sorted(self._used - {"Sequence"}, key=FROM_FRAMEWORK.index)
+        # As isort does, put constants first.
+        framework = sorted(
+            self._used - {"Sequence"}, key=lambda n: (not n.isupper(), n)
+        )
         groups = ["from collections.abc import Sequence"] * ("Sequence" in self._used)
         if framework:
             groups.append(f"from phi_sim.framework import {', '.join(framework)}")

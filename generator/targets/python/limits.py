@@ -1,4 +1,4 @@
-"""What a spec may say, but phi_sim cannot run."""
+"""The features of the dialect that this target lacks."""
 
 from generator.findings import Finding
 from generator.model.ops import Model

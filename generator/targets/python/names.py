@@ -12,7 +12,7 @@ from generator.targets.naming import checksum, class_name
 
 from .imports import IMPORTABLE
 
-# Names that the generated code reads, and so nothing may shadow.
+# Names that the generated code reads, which nothing may shadow.
 _READ = {*IMPORTABLE, "registry"}
 _READ_IN_BODY = {*_READ, "float"}
 
@@ -40,12 +40,5 @@ def class_prefix(op: Op) -> str:
     return class_name(op.api_name)
 
 
-def signature(op: Op) -> str:
+def signature_name(op: Op) -> str:
     return free_name(f"{op.api_name}_signature", ())
-
-
-HELPERS = {
-    "class_prefix": class_prefix,
-    "registration": registration,
-    "signature_name": signature,
-}

@@ -1,6 +1,6 @@
 """The arguments of the calls that a generated module makes.
 
-A name is only put in quotes: the reader refuses any that would need an escape.
+Names are quoted without escapes, because the dialect rejects any that would need one.
 """
 
 from __future__ import annotations
@@ -8,16 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from generator.lowerings.python_signature import python_value
-from generator.model.ops import (
-    Attr,
-    DTypeOf,
-    Kernel,
-    Literal,
-    Op,
-    Operand,
-    Var,
-    Wire,
-)
+from generator.model.ops import Attr, DTypeOf, Kernel, Literal, Op, Operand, Var, Wire
 from generator.targets.python_source import Code, call, literal
 
 from .imports import Imports
@@ -28,19 +19,17 @@ def _names(items: Iterable[Var | Attr]) -> str:
 
 
 def _operands(items: Iterable[Operand], uses: Imports) -> str:
-    parts = [
-        _constant(item, uses) if isinstance(item, Literal) else f'"{item.name}"'
-        for item in items
-    ]
-    return f"[{', '.join(parts)}]"
+    return f"[{', '.join([_operand(item, uses) for item in items])}]"
 
 
-def _constant(given: Literal, uses: Imports) -> Code:
-    return call(uses("Constant"), python_value(given.value, given.kind))
+def _operand(item: Operand, uses: Imports) -> str:
+    if isinstance(item, Literal):
+        return call(uses("Constant"), python_value(item.value, item.kind))
+    return f'"{item.name}"'
 
 
 def var_arguments(var: Var) -> str:
-    """Those of `add_input` and `add_output`."""
+    """The arguments of `add_input` and `add_output`."""
     flags = "".join([f", {flag}=True" for flag in var.flags])
     if var.carries:
         return f'"{var.name}"{flags}, carries="{var.carries}"'
@@ -50,7 +39,7 @@ def var_arguments(var: Var) -> str:
 
 
 def attr_arguments(attr: Attr, uses: Imports) -> str:
-    """Those of `add_attr`."""
+    """The arguments of `add_attr`."""
     text = f'"{attr.name}", {uses("AttrType")}.{attr.stored}'
     if attr.declared.name != attr.name:
         text += f', arg="{attr.declared.name}"'
@@ -76,20 +65,18 @@ def attr_value(value: Attr | Literal | DTypeOf) -> Code:
     return call("self.dtype_of", call(f"self.{value.source.value}", value.of.name))
 
 
-def signature_lists(op: Op) -> str:
+def signature_lists(op: Op, kernel: Kernel) -> str:
     """The inputs, attributes and outputs of a `KernelSignature`."""
-    inputs, attrs = (op.kernel.inputs, op.kernel.attrs) if op.kernel else ((), ())
-    chosen = [
-        (
-            call(
-                "ctx.first_given", *(v.name for v in attr.carriers), otherwise=attr.name
-            )
-            if attr.carriers
-            else attr.name
-        )
-        for attr in attrs
-    ]
-    return f"{_names(inputs)}, {literal(chosen)}, {_names(op.outputs)}"
+    attrs = literal([_attr_or_carrier(attr) for attr in kernel.attrs])
+    return f"{_names(kernel.inputs)}, {attrs}, {_names(op.outputs)}"
+
+
+def _attr_or_carrier(attr: Attr) -> str:
+    if not attr.carriers:
+        return attr.name
+    return call(
+        "ctx.first_given", *(v.name for v in attr.carriers), otherwise=attr.name
+    )
 
 
 def kinds(pairs: Iterable[tuple[Var, str]]) -> dict[str, str]:
@@ -122,7 +109,7 @@ def _kernel_choice(kernel: Kernel, uses: Imports) -> str:
 def registration_arguments(
     op: Op, makers: tuple[str, str], signature: str, uses: Imports
 ) -> str:
-    """Those of `registry.register`."""
+    """The arguments of `registry.register`."""
     parts = [f'"{op.type}"']
     if op.name != op.type:
         parts.append(f'name="{op.name}"')
@@ -147,20 +134,3 @@ def registration_arguments(
     if op.checkpoints:
         parts.append(f"version={len(op.checkpoints)}")
     return ",\n    ".join(parts)
-
-
-HELPERS = {
-    helper.__name__: helper
-    for helper in (
-        accepted_kinds,
-        attr_arguments,
-        attr_value,
-        call,
-        kinds,
-        literal,
-        registration_arguments,
-        signature_lists,
-        var_arguments,
-        wired,
-    )
-}

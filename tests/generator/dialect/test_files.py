@@ -3,7 +3,7 @@ import pytest
 from generator.dialect.reading.spec import read_spec
 from generator.errors import UsageError
 from generator.folders import DiskFolder
-from tests.support.specs import findings, model, op, spec, write
+from tests.support.specs import BLEND, findings, model, op, spec, write
 
 
 def test_each_set_has_its_files_and_sparse_ops_their_prefix():
@@ -46,6 +46,11 @@ def test_a_misspelt_file_is_a_warning(name):
 def test_a_spec_without_ops_is_a_warning():
     (found,) = findings({"ops.yaml": ""})
     assert (found.code, found.severity) == ("empty-spec", "warning")
+
+
+def test_an_empty_ops_file_is_reported_beside_its_grad_ops():
+    found = findings(BLEND | {"ops.yaml": ""})
+    assert "empty-spec" in {finding.code for finding in found}
 
 
 def test_a_folder_without_ops_is_wrong_usage():
