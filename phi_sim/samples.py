@@ -48,6 +48,7 @@ class Provided:
     derive: bool = True
     random: bool = False
     max_size: int | None = None
+    guessed: bool = False  # nobody has said that the samples are valid
 
     def tolerance(self, dtype: DType) -> Tolerances:
         return self.tolerances.get(dtype) or self.tolerances.get(None) or Tolerances()

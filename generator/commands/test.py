@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from generator import targets
 from generator.config import Config
@@ -20,10 +21,12 @@ from generator.model.testable import named_ops, op_with_kernel
 from phi_sim.built_in import built_in_registry
 from phi_sim.testing import printing
 from phi_sim.testing.extension import ExtensionSuite
+from phi_sim.testing.known import KnownFailures
 from phi_sim.testing.runner import Runner, Survey
 from phi_sim.testing.simulated.suite import SimulatedSuite
 from phi_sim.testing.suite import Suite
 from phi_sim.testing.worker import DEFAULT_TIMEOUT
+from phi_sim.values.kernel_key import CPU
 
 from .packages import add_package, fresh_model, in_project
 from .shared import project_of
@@ -35,6 +38,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_package(parser)
     parser.add_argument(
         "--op", action="append", default=[], metavar="NAME", help="test only this op"
+    )
+    parser.add_argument(
+        "--paddle",
+        metavar="PYTHON",
+        help="test the ops of the Paddle in this interpreter; for an extension project,"
+        " build and run it there",
+    )
+    parser.add_argument(
+        "--device", metavar="NAME", help="compare this device's results with the CPU's"
+    )
+    parser.add_argument(
+        "--known-failures",
+        type=Path,
+        metavar="FILE",
+        help="fail only on what this file does not list, one `OP: CHECK` to a line",
     )
     parser.add_argument(
         "--seed",
@@ -74,9 +92,14 @@ def _number(
 
 def run(args: argparse.Namespace) -> int:
     config = project_of(args).config
+    try:
+        known = KnownFailures(args.known_failures)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"--known-failures: {error}") from None
     load, model = _suite(args, config)
+    device = None if args.device == CPU else args.device
     asked, invokers = _chosen(model, args.op) if model else (args.op, {})
-    with closing(Runner(load, args.seed, args.timeout, args.jobs)) as runner:
+    with closing(Runner(load, device, args.seed, args.timeout, args.jobs)) as runner:
         survey = _survey(runner, asked)
         if not (model or any(survey)):
             raise UsageError(
@@ -86,8 +109,15 @@ def run(args: argparse.Namespace) -> int:
             )
         reports = printing.with_progress(runner.reports(survey.names), survey.names)
         write = printing.print_json if args.format == "json" else printing.print_text
-        passed = [report.passed for report in write(reports, survey, invokers)]
-    return 0 if passed and all(passed) and not survey.errors else 1
+        tested = write(reports, survey, invokers, known)
+    # Nobody is expected to write samples for Paddle's own ops.
+    needs_all = bool(model or not args.paddle)
+    has_new = any(
+        not known.has(report, failure)
+        for report in tested
+        for failure in (report.failures or [None] * (needs_all and not report.passed))
+    )
+    return int(has_new or bool(survey.errors) or not any(r.samples for r in tested))
 
 
 def _suite(
@@ -98,7 +128,8 @@ def _suite(
         return partial(SimulatedSuite.load, None, ()), None
     if targets.load(config.target).runtime == "paddle":
         modules = [*config.modules, *config.samples]
-        load = partial(ExtensionSuite, config.output, modules, args.timeout)
+        python = args.paddle or sys.executable
+        load = partial(ExtensionSuite, config.output, modules, args.timeout, python)
         return load, fresh_model(args, config)
     model = fresh_model(args, replace(config, target=targets.DEFAULT.name))
     return partial(SimulatedSuite.load, config.output, config.samples), model
@@ -112,7 +143,7 @@ def _chosen(
         named_ops(model, asked, [op.name for op in built_in_registry().values()])
     )
     invokers = {
-        op.api_name: (target := op_with_kernel(op)) and target.api_name
+        op.api_name: target.api_name if (target := op_with_kernel(op)) else None
         for op in named or [chain.head for chain in model.chains]
         if isinstance(op, Op) and not op.kernel and not op.is_grad
     }

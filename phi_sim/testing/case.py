@@ -34,6 +34,7 @@ class Case:
     in_doubt: bool = False  # the derivation may have made the input invalid
     is_enlarged: bool = False
     is_converted: bool = False  # to another dtype than the sample's
+    is_shrunk: bool = False
 
     @cached_property
     def tensors(self) -> dict[str, Buffer]:
@@ -67,7 +68,7 @@ class Case:
 
     @property
     def origin(self) -> str:
-        return f"{self.source} {self.derivation}".strip()
+        return f"{self.source} {self.derivation}".strip() + ", shrunk" * self.is_shrunk
 
     def with_data(self, tensors: Mapping[str, Buffer], **fields: Any) -> Case:
         """The case with other data for some labels, and with other `fields`."""

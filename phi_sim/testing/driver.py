@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from contextvars import Context
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ from phi_sim.values.kernel_key import CPU
 from .case import Case, by_width, read_sample, variant
 from .checks import BASIC, FURTHER, Entry, coverage
 from .derived import derived_cases, dtypes_to_try
-from .errors import FAULTS, Refused, error_text
+from .errors import FAULTS, Crashed, Evidence, Mismatch, Refused, error_text
 from .examination import Examination
 from .report import Failure, Report
 from .subject import Subject
@@ -25,6 +26,8 @@ from .values import is_half
 
 # For a device and a dtype, a case that the op rejected there.
 _Refusals: TypeAlias = dict[tuple[str, DType], tuple[Case, Refused]]
+
+_UNTESTED = object()  # the topic of a note that says why nothing was compared
 
 
 def check_subject(
@@ -39,17 +42,28 @@ def check_subject(
     # In a new context, the caller's no_grad or program_guard has no effect.
     count = Context().run(_examine, exam)
     kernels = subject.kernels_run()
+    if subject.only_compares and exam.confirmed:
+        kernels = {subject.devices[-1]: (subject.op.name,), **kernels}
+    reason = _why_untested(exam) if count and not exam.failures else ""
     return Report(
         subject.op.name,
-        count,
+        0 if reason else count,
         coverage.order_reached(exam),
         tuple(exam.failures),
         backends=tuple(sorted(kernels.keys() - {CPU})),
         kernels=kernels,
-        has_reference=exam.reference is not None,
+        has_reference=exam.reference is not None or subject.only_compares,
         notes=(*exam.notes.values(), *subject.notes()),
         warnings=tuple(f for f in exam.findings if f.severity == "warning"),
+        reason=reason,
     )
+
+
+def _why_untested(exam: Examination) -> str:
+    if exam.subject.only_compares and not exam.confirmed.total():
+        why = f"no result on {exam.subject.devices[-1]} could be compared"
+        return ": ".join([why, *list(exam.notes.values())[:1]])
+    return exam.notes.get(_UNTESTED, "")
 
 
 @np.errstate(all="ignore")
@@ -66,16 +80,19 @@ def _examine(exam: Examination) -> int:
     for number, sample in enumerate(samples, 1):
         if exam.failures:
             break
+        source = "guessed " * exam.provided.guessed + f"sample {number}"
         try:
-            cases.append(read_sample(exam.subject, sample, f"sample {number}", seed))
-        except FAULTS as error:
-            exam.fail("samples", error_text(error), f"sample {number}: {sample}")
+            cases.append(read_sample(exam.subject, sample, source, seed))
+        except (*FAULTS, Crashed) as error:
+            exam.fail("samples", error_text(error), f"{source}: {sample}")
     if cases and not exam.failures:
         _check_samples(exam, cases)
     return len(samples)
 
 
 def _check_samples(exam: Examination, cases: Sequence[Case]) -> None:
+    """One failure of an author's op ends its checks early. Guessed samples go on."""
+    is_guessed = exam.provided.guessed
     refusals: _Refusals = {}
     runnable = [typed for case in cases for typed in _runnable(exam, case, refusals)]
     for typed in runnable:
@@ -86,20 +103,32 @@ def _check_samples(exam: Examination, cases: Sequence[Case]) -> None:
             exam.notes[why] = why
         elif not exam.failures:
             exam.fail("runs", f"{why}: {error_text(refusal)}", str(case))
-    if exam.failures:
+    if exam.failures and not is_guessed:
         return
     for typed in runnable:
         _run_further_checks(exam, typed)
-    if exam.provided.derive and not exam.failures:
+    cases = [case for case in cases if case in runnable and not exam.skips(case)]
+    if exam.provided.derive and (is_guessed or not exam.failures):
         for case in derived_cases(exam, cases):
             for typed in _runnable(exam, case, {}):
                 _run_further_checks(exam, typed)
-    for check, find_gaps in (
-        ("samples", coverage.gaps_in_results),
-        ("gradients", coverage.gaps_in_gradients),
+    if not exam.failures:
+        _require_coverage(exam, cases)
+
+
+def _require_coverage(exam: Examination, cases: Sequence[Case]) -> None:
+    """A gap fails an author's samples. For guessed ones it is a note."""
+    if not cases:
+        exam.notes[_UNTESTED] = "it crashes or gives garbage on the guessed samples"
+        return
+    for check, topic, gaps in (
+        ("samples", _UNTESTED, coverage.gaps_in_results(exam, cases)),
+        ("gradients", "gradients", coverage.gaps_in_gradients(exam, cases)),
     ):
-        if not exam.failures and (gap := next(find_gaps(exam, cases), None)):
-            exam.fail(check, gap, str(cases[0]))
+        if gap := next(gaps, None):
+            if not (exam.provided.guessed or exam.subject.only_compares):
+                return exam.fail(check, gap, str(cases[0]))
+            exam.notes[topic] = gap
 
 
 def _runnable(exam: Examination, case: Case, refusals: _Refusals) -> Iterator[Case]:
@@ -108,14 +137,15 @@ def _runnable(exam: Examination, case: Case, refusals: _Refusals) -> Iterator[Ca
     for device in subject.devices:
         placed = case if device == case.device else replace(case, device=device)
         own = [case.dtype] if placed is case else []
-        for dtype in dict.fromkeys([*own, *by_width(dtypes_to_try(subject, placed))]):
+        others = [] if own and subject.only_compares else dtypes_to_try(subject, placed)
+        for dtype in dict.fromkeys([*own, *by_width(others)]):
             try:
                 typed = variant(subject, placed, dtype)
             except Refused as refusal:
                 refusals[device, dtype] = placed, refusal
                 continue
-            except FAULTS as error:  # of infer-meta
-                exam.attempt("runs", partial(_raise, error), placed)
+            except (*FAULTS, Crashed):  # of infer-meta
+                exam.attempt("runs", partial(_convert, dtype), placed)
                 continue
             # Devices may add up many 16-bit numbers in different precisions.
             if typed.is_enlarged and is_half(dtype):
@@ -125,12 +155,12 @@ def _runnable(exam: Examination, case: Case, refusals: _Refusals) -> Iterator[Ca
                 _attempt(exam, entry, typed) for entry in BASIC
             ):
                 yield typed
-            else:
-                exam.is_stopped |= len(exam.failures) > count
+            elif len(exam.failures) > count and not exam.provided.guessed:
+                exam.is_stopped = True
 
 
-def _raise(error: BaseException, exam: Examination, case: Case) -> None:
-    raise error
+def _convert(dtype: DType, exam: Examination, case: Case) -> None:
+    variant(exam.subject, case, dtype)
 
 
 def _is_accepted(refusals: _Refusals, exam: Examination, case: Case) -> bool:
@@ -140,6 +170,9 @@ def _is_accepted(refusals: _Refusals, exam: Examination, case: Case) -> bool:
     except Refused as refusal:
         if not (case.is_converted or case.derivation):
             raise
+        if _cpu_accepts(exam, case):
+            evidence = Evidence(case.request())
+            raise Mismatch(f"{refusal}, but the CPU accepts this", evidence) from None
         refusals[case.device, case.dtype] = case, refusal
         return False
     except FAULTS:
@@ -149,9 +182,21 @@ def _is_accepted(refusals: _Refusals, exam: Examination, case: Case) -> bool:
     return True
 
 
+def _cpu_accepts(exam: Examination, case: Case) -> bool:
+    """Whether the device that is being compared is the only one to reject the case."""
+    if not exam.subject.only_compares or case.device == CPU:
+        return False
+    with suppress(*FAULTS):
+        return bool(replace(case, device=CPU).run(exam.subject))
+    return False
+
+
 def _run_further_checks(exam: Examination, case: Case) -> None:
+    if exam.subject.only_compares and case.device == exam.subject.devices[0]:
+        return
     for entry in FURTHER:
-        _attempt(exam, entry, case)
+        if all(failure.check != entry.name for failure in exam.failures):
+            _attempt(exam, entry, case)
 
 
 def _attempt(exam: Examination, entry: Entry, case: Case) -> bool:

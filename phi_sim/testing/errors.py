@@ -6,18 +6,10 @@ import sys
 import sysconfig
 import traceback
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from .standalone.evaluation import Refused
-
-__all__ = [
-    "FAULTS",
-    "Crashed",
-    "Mismatch",
-    "Refused",
-    "RemoteError",
-    "Untestable",
-    "error_text",
-]
+from .standalone.evaluation import Refused as Refused
+from .standalone.evaluation import Request
 
 # What hand-written code may raise. An exit is a fault too, and must not end the run.
 FAULTS = (Exception, SystemExit)
@@ -31,6 +23,10 @@ class Crashed(BaseException):
 
     It is not an Exception, so that code which tolerates an op's errors cannot hide it.
     """
+
+
+class TimedOut(Crashed):
+    pass
 
 
 class RemoteError(Exception):
@@ -49,12 +45,32 @@ class Untestable(Exception):
         self.skipped = skipped
 
 
+class Evidence(NamedTuple):
+    """The result of a request that is wrong: an output, a gradient, or else an input.
+
+    `expected` is another request, an array, a meta, or the place of an element to
+    check by finite differences. None means only that the result is not NaN.
+    """
+
+    request: Request
+    order: int = 0
+    name: str = ""  # empty if the request itself fails
+    expected: Any = None
+
+
 class Mismatch(Exception):
     """A check failed. `op` and `check` default to those that were being run."""
 
-    def __init__(self, difference: str, *, op: str = "", check: str = "") -> None:
+    def __init__(
+        self,
+        difference: str,
+        evidence: Evidence | None = None,
+        *,
+        op: str = "",
+        check: str = "",
+    ) -> None:
         super().__init__(difference)
-        self.op, self.check = op, check
+        self.evidence, self.op, self.check = evidence, op, check
 
 
 def error_text(error: BaseException) -> str:

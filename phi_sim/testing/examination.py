@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -11,11 +12,13 @@ from typing import TypeAlias
 import numpy as np
 
 from phi_sim.samples import Provided, Tolerance
+from phi_sim.values.kernel_key import CPU
 
 from .case import Case
-from .errors import FAULTS, Crashed, Mismatch, error_text
+from .errors import FAULTS, Crashed, Mismatch, TimedOut, error_text
 from .orders import Orders
-from .report import Failure
+from .report import INVALID_INPUT, Failure
+from .shrinking import shrunk
 from .standalone.serving import is_worker, notify, restart_time_limit
 from .subject import Subject
 
@@ -24,6 +27,8 @@ LARGEST_SIZE = 70_000
 
 # In the finding that is sent before a case runs, this marks the cause of a crash.
 CAUSE = "<cause>"
+
+_MAX_INVALID = 3  # guessed inputs of one op; each may cost a new process
 
 Check: TypeAlias = Callable[["Examination", Case], object]
 
@@ -42,11 +47,12 @@ class Examination:
         self.reference = provided.reference or subject.numpy_kernel
         self.findings = list(earlier)
         self.notes: dict[object, str] = {}  # the first on each topic
-        # By order and input, the number of gradient elements that are confirmed.
+        # By order and name, the number of elements that are confirmed.
         self.confirmed: Counter[tuple[int, str]] = Counter()
-        # One warning about possibly invalid inputs is enough, and a crash is slow.
-        self._skips_invalid = bool(self.findings)
         self.is_stopped = False  # by a failure that makes further checks pointless
+        # One warning about possibly invalid inputs is enough, and a crash is slow.
+        self._skips_doubtful = bool(self.findings)
+        self._invalid: set[object] = set()  # sources and dtypes of guessed inputs
         self.largest_size = 0  # of the inputs that were checked
         self._announced: Case | None = None
         self.orders = lru_cache(maxsize=128)(self._orders)
@@ -73,65 +79,115 @@ class Examination:
         self.findings.append(Failure(self.subject.op.name, check, input, difference))
 
     def warn(self, check: str, difference: str, case: Case) -> None:
-        """Keep the first such warning of each check."""
         if all(finding.check != check for finding in self.findings):
-            finding = self._finding(check, case, difference)
+            finding = self._finding(check, case, Mismatch(difference))
             self.findings.append(replace(finding, severity="warning"))
+
+    def skips(self, case: Case) -> bool:
+        return (
+            self.is_stopped
+            or (self._skips_doubtful and case.may_be_invalid)
+            or not self._invalid.isdisjoint([case.source, case.dtype.name])
+            or len(self._invalid) >= _MAX_INVALID
+        )
 
     def attempt(self, name: str, check: Check, case: Case) -> bool:
         """Run a check, and keep its first failure.
 
         The result is False if the check was skipped, failed, or itself returned False.
         """
-        has_failed = any(failure.check == name for failure in self.failures)
-        if (
-            has_failed
-            or self.is_stopped
-            or (self._skips_invalid and case.may_be_invalid)
-        ):
+        if self.skips(case):
             return False
+        outcome = self._run(check, case)
+        if isinstance(outcome, bool):
+            return outcome
+        finding = self._finding(name, case, outcome)
+        if case.may_be_invalid:
+            self._skips_doubtful |= finding.severity == "warning"
+        elif finding.check == INVALID_INPUT:
+            self._invalid.add(case.dtype.name if case.is_converted else case.source)
+        kind = finding.check, finding.severity
+        if all((found.check, found.severity) != kind for found in self.findings):
+            self.findings.append(self._verified(name, check, case, outcome))
+        if kind == ("runs", "error"):
+            self.is_stopped = not self.provided.guessed
+        return False
+
+    def _run(self, check: Check, case: Case) -> bool | BaseException:
         restart_time_limit()
         if is_worker() and case is not self._announced:
             self._announced = case
-            notify(self._crash(case, CAUSE))
+            notify(self._finding("runs", case, Crashed(CAUSE)))
         try:
             return check(self, case) is not False
-        except Crashed as crash:
-            finding = self._crash(case, str(crash))
-        except FAULTS as error:
-            finding = self._finding(name, case, error_text(error))
-            if isinstance(error, Mismatch):
-                op, name = error.op or finding.op, error.check or name
-                finding = replace(finding, op=op, check=name)
-        self.is_stopped |= finding.severity == "error" and finding.check == "runs"
-        self._skips_invalid |= finding.severity == "warning"
-        self.findings.append(finding)
-        return False
+        except (*FAULTS, Crashed) as fault:
+            return fault
 
-    def _crash(self, case: Case, cause: str) -> Failure:
-        finding = self._finding("runs", case, cause)
-        return replace(finding, severity="warning") if case.may_be_invalid else finding
+    def _verified(
+        self, name: str, check: Check, case: Case, fault: BaseException
+    ) -> Failure:
+        """The finding, with its input shrunk. A failure is repeated in a new process."""
+        latest = self._reproducible(name, case, fault)
 
-    def _finding(self, check: str, case: Case, difference: str) -> Failure:
-        name, is_elsewhere = self.subject.op.name, case.device != "cpu"
-        lines = [f"on {case.device}: " * is_elsewhere + difference]
-        if case.in_doubt:
-            lines.append(
-                "(If the op takes such arguments, this is a fault. If not, reject them"
-                " with an error.)"
+        def fails(other: Case) -> bool:
+            nonlocal latest
+            again = self._run(check, other)
+            if isinstance(again, bool) or _wording(again) != _wording(fault):
+                return False
+            latest = self._reproducible(name, other, again)
+            return True
+
+        is_error, is_crash = latest.severity == "error", isinstance(fault, Crashed)
+        if isinstance(fault, TimedOut) or latest.check == INVALID_INPUT:
+            return latest
+        smallest = case
+        if case.derivation or self.provided.guessed:  # an author knows their own
+            smallest = shrunk(case, fails, tries=3 if is_crash else 60)
+        for candidate in dict.fromkeys([smallest, case]):
+            if not (is_error and self.subject.restart()) or fails(replace(candidate)):
+                return latest
+        return replace(
+            latest,
+            difference=f"{latest.difference}\n(It did not recur in a new process.)",
+            severity="warning" if self.provided.guessed else "error",
+        )
+
+    def _reproducible(self, check: str, case: Case, fault: BaseException) -> Failure:
+        evidence = fault.evidence if isinstance(fault, Mismatch) else None
+        script = self.subject.reproducer(evidence)
+        return replace(self._finding(check, case, fault), reproducer=script)
+
+    def _finding(self, check: str, case: Case, fault: BaseException) -> Failure:
+        op, is_guessed = self.subject.op.name, self.provided.guessed
+        is_invalid = is_guessed and check == "repeatable" and case.device == CPU
+        if isinstance(fault, Mismatch):
+            op, check = fault.op or op, fault.check or check
+        elif isinstance(fault, Crashed):
+            check, is_invalid = "runs", is_guessed or case.may_be_invalid
+        text = f"on {case.device}: " * (case.device != CPU) + error_text(fault)
+        is_warning = is_invalid or case.in_doubt
+        if is_warning:
+            text += (
+                "\n(If the op takes such arguments, this is a fault. If not, reject"
+                " them with an error.)"
             )
-        elif case.derivation:
+        elif case.derivation and not is_guessed:
             option = "max_size=N" if case.is_enlarged else "derive=False"
-            lines.append(
-                "(If the op does not take such inputs, reject them with an error, or"
-                f' write @register_samples("{name}", {option}).)'
+            text += (
+                "\n(If the op does not take such inputs, reject them with an error, or"
+                f' write @register_samples("{self.subject.op.name}", {option}).)'
             )
         return Failure(
-            name,
-            check,
+            op,
+            INVALID_INPUT if is_invalid else check,
             str(case),
-            "\n".join(lines),
+            text,
             case.origin,
             self.seed,
-            "warning" if case.in_doubt else "error",
+            "warning" if is_warning else "error",
         )
+
+
+def _wording(fault: BaseException) -> list[str]:
+    """The words of a fault's message. They tell its kind, unlike its numbers."""
+    return re.findall(r"order \d|[a-z_]{2,}", error_text(fault).partition(" at [")[0])

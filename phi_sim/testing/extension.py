@@ -100,12 +100,17 @@ class ExtensionSuite(Suite):
             self._facts = self._process.call("extension:describe", folder.name)
         except RemoteError as error:
             raise ImportError(_why_unusable(error)) from None
+        except OSError as error:
+            raise ImportError(f"cannot run `{python}`: {error.strerror}") from None
         except Crashed as crash:
             raise ImportError(f"while the ops were loaded, {crash}") from None
         self._is_used = False
 
     def names(self) -> list[str]:
         return list(self._facts)
+
+    def require_device(self, device: str) -> None:
+        self._process.require_device(device)
 
     def warnings(self) -> list[str]:
         return list(unused_registrations(self._library, self._facts))

@@ -14,8 +14,9 @@ from phi_sim.values.dtypes import ALL_DTYPES, DIFFERENTIABLE, DType, as_dtype, b
 from phi_sim.values.kernel_key import CPU
 from phi_sim.values.meta import TensorMeta
 
-from .errors import Crashed, Refused, RemoteError
+from .errors import Crashed, Evidence, Refused, RemoteError
 from .report import Failure
+from .reproducer import Script
 from .standalone.evaluation import Request, grouped, labelled
 from .subject import Declaration, Parameter, Subject, Values
 from .worker import Worker, other_interpreter
@@ -66,6 +67,15 @@ class PaddleProcess:
         """The dtype names of each kernel on each back end."""
         return dict(self.call("paddle_runtime:kernels"))
 
+    def require_device(self, device: str) -> None:
+        try:
+            self.call("paddle_runtime:use_device", device)
+        except RemoteError as error:
+            why = " ".join(str(error).split())
+            raise LookupError(
+                f"Paddle cannot use the device {device!r}: {why}"
+            ) from None
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()
@@ -94,6 +104,16 @@ class PaddleSubject(Subject):
         self.process, self.op = process, op
         self._functions = function, in_place_function or f"{function}_"
         self._kernels, self._dtype_from = kernels, dtype_from
+        self._latest: Request | None = None
+
+    def restart(self) -> bool:
+        self.process.close()
+        return True
+
+    def reproducer(self, evidence: Evidence | None) -> str | None:
+        evidence = evidence or (self._latest and Evidence(self._latest))
+        script = Script(self.process.prelude, self.call, self.op.outputs)
+        return script.source(evidence) if evidence else None
 
     def dtypes(self, device: str = CPU) -> Sequence[DType]:
         return self._dtypes_of(self._kernels[0], device)
@@ -146,6 +166,7 @@ class PaddleSubject(Subject):
         return [{name: TensorMeta(*meta) for name, meta in g.items()} for g in groups]
 
     def _send(self, function: str, request: Request, encode: Any) -> Any:
+        self._latest = request
         names = {label: f"tensor{i}" for i, label in enumerate(request.tensors)}
         source = f"lambda {', '.join(names.values())}: {self.call(request, names)}"
         plain = request._replace(

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from phi_sim.values.dtypes import DIFFERENTIABLE
-from phi_sim.values.meta import Buffer, meta_of
+from phi_sim.values.meta import Buffer, TensorMeta, meta_of
 
 from .case import Case
 from .standalone.evaluation import Request, name_in
 from .subject import Subject, Values
-from .values import flat, from_flat, random_like
+from .values import flat, from_flat, plain_like, random_like
 
 
 class Orders:
@@ -36,14 +36,14 @@ class Orders:
                 name = label + "_grad" * order
                 while name in self.data:
                     name += "_"
-                self.data[name] = _weights_for(data, rng)
+                self.data[name] = _weights_for(data, None if case.is_shrunk else rng)
                 self.weights[-1].append(name)
             below = {name: self.data[name] for name in self.request().targets(order)}
 
     def request(
         self,
         top: int | None = None,
-        changed: Mapping[str, Buffer] | None = None,
+        changed: Mapping[str, Buffer | TensorMeta] | None = None,
         **options: Any,
     ) -> Request:
         """The request up to order `top`, with `changed` data and other `options`."""
@@ -82,7 +82,9 @@ def _floats(tensors: Mapping[str, Buffer], names: tuple[str, ...]) -> list[str]:
     ]
 
 
-def _weights_for(data: Buffer, rng: np.random.Generator) -> Buffer:
+def _weights_for(data: Buffer, rng: np.random.Generator | None) -> Buffer:
     """Zero for an infinity or a NaN, which is then no part of the sum."""
-    weights = flat(random_like(meta_of(data), rng))
+    weights = flat(
+        random_like(meta_of(data), rng) if rng else plain_like(meta_of(data))
+    )
     return from_flat(np.where(np.isfinite(flat(data)), weights, 0), data)

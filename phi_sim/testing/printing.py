@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from .known import KnownFailures
 from .report import Report
 from .runner import Survey
 
@@ -36,50 +39,76 @@ def _show(line: str) -> None:
 
 
 def print_text(
-    reports: Iterable[Report], survey: Survey, invokers: Invokers
+    reports: Iterable[Report], survey: Survey, invokers: Invokers, known: KnownFailures
 ) -> list[Report]:
     printed = []
     for report in reports:
-        print(report, flush=True)
+        new = tuple(f for f in report.failures if not known.has(report, f))
+        for failure in (f for f in report.failures if f not in new):
+            print(f"known  {failure.op}: {failure.check}")
+        if new or not report.failures:
+            print(replace(report, failures=new), flush=True)
         printed.append(report)
     for name, target in invokers.items():
         through = f"via    {name}: tested through {target}, which it invokes"
         print(through if target else f"skip   {name}: {_NO_KERNEL}")
-    for line in _remarks(survey):
+    for line in [*_remarks(survey, known, printed), *_summary(printed, known)]:
         print(line)
-    passed = sum(report.passed for report in printed)
-    print(f"{passed} of {len(printed)} op{'s' * (len(printed) != 1)} passed")
     return printed
 
 
+def _summary(reports: Sequence[Report], known: KnownFailures) -> Iterator[str]:
+    """With several ops, how many have not passed for each reason. Then the total."""
+    reasons: dict[str, Counter[str]] = {"failed": Counter(), "untested": Counter()}
+    for report in reports if len(reports) > 1 else ():
+        if new := [f.check for f in report.failures if not known.has(report, f)]:
+            reasons["failed"][new[0]] += 1
+        elif report.failures:
+            reasons["failed"]["known failures"] += 1
+        elif not report.passed:
+            reason = re.split(r"[:.] ", report.why_untested)[0]
+            reasons["untested"]["skipped: " * report.is_skipped + reason] += 1
+    for status, counts in reasons.items():
+        if counts:
+            yield f"{counts.total()} {status}:"
+            yield from (f"{count:6}  {why}" for why, count in counts.most_common())
+    passed = sum(report.passed for report in reports)
+    yield f"{passed} of {len(reports)} op{'s' * (len(reports) != 1)} passed"
+
+
 def print_json(
-    reports: Iterable[Report], survey: Survey, invokers: Invokers
+    reports: Iterable[Report], survey: Survey, invokers: Invokers, known: KnownFailures
 ) -> list[Report]:
     tested = {report.op: report for report in reports}
-    rows = list(map(_row, tested.values()))
+    rows = [_row(report, known) for report in tested.values()]
     for name, target in invokers.items():
         if target in tested:
-            rows.append(_row(replace(tested[target], op=name)) | {"via": target})
+            rows.append(_row(tested[target], known) | {"op": name, "via": target})
         else:
-            rows.append(_row(Report(name, 0, reason=_NO_KERNEL)))
+            rows.append(_row(Report(name, 0, reason=_NO_KERNEL), known))
     print(json.dumps(rows, indent=2))
-    for line in _remarks(survey):
+    for line in _remarks(survey, known, tested.values()):
         print(line, file=sys.stderr)
     return list(tested.values())
 
 
-def _remarks(survey: Survey) -> list[str]:
-    warnings = [f"warn   {warning}" for warning in survey.warnings]
+def _remarks(
+    survey: Survey, known: KnownFailures, reports: Iterable[Report]
+) -> list[str]:
+    warnings = [
+        f"warn   {text}" for text in (*survey.warnings, *known.outdated(reports))
+    ]
     return warnings + [f"FAILED {error}" for error in survey.errors]
 
 
-def _row(report: Report) -> dict[str, Any]:
+def _row(report: Report, known: KnownFailures) -> dict[str, Any]:
     findings: list[dict[str, Any]] = [
         {
             "check": found.check,
             "severity": found.severity,
             "message": found.difference,
-            "reproducer": None,
+            "reproducer": found.reproducer,
+            "known": known.has(report, found),
             "op": found.op,
             "input": found.input,
             "sample": found.sample,
@@ -98,4 +127,5 @@ def _row(report: Report) -> dict[str, Any]:
         "findings": findings,
         "samples": report.samples,
         "order": report.order,
+        "skipped": report.is_skipped,
     }

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal
 
+# The check of a warning about a crash, a hang or garbage on a possibly invalid input.
+INVALID_INPUT = "invalid-input"
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -17,10 +20,13 @@ class Failure:
     sample: str = ""  # which one gave `input`, and how
     seed: int | None = None  # None where no sample was run
     severity: Literal["error", "warning"] = "error"
+    reproducer: str | None = None  # a script, for an op that runs in Paddle
 
     def __str__(self) -> str:
-        word = "FAILED" if self.severity == "error" else "warn  "
-        return f"{word} {self.op}: {self.check}\n{self.details}"
+        if self.severity == "warning":
+            return f"warn   {self.op}: {self.check}\n{self.details}"
+        script = self.reproducer and f"\n  reproducer:\n\n{self.reproducer}"
+        return f"FAILED {self.op}: {self.check}\n{self.details}{script or ''}"
 
     @property
     def details(self) -> str:
@@ -53,6 +59,8 @@ class Report:
     notes: tuple[str, ...] = ()  # what could not be compared or decided
     warnings: tuple[Failure, ...] = ()
     reason: str = ""  # why the op is untested, unless it only lacks samples
+    is_skipped: bool = False  # it must never be called
+    suggestion: str = ""  # a samples function to paste
 
     @property
     def passed(self) -> bool:
@@ -75,7 +83,9 @@ class Report:
             lines.append(f"ok     {self.op}: {', '.join(self._summary())}")
             lines += [f"note   {self.op}: {note}" for note in self.notes]
         elif not self.samples:
-            lines.append(f"UNTESTED {self.op}: {self.why_untested}")
+            word = "skip  " if self.is_skipped else "UNTESTED"
+            lines.append(f"{word} {self.op}: {self.why_untested}")
+            lines += [f"\n{self.suggestion}"] if self.suggestion else []
         return "\n".join([*lines, *map(str, self.warnings)])
 
     def _summary(self) -> list[str]:

@@ -25,9 +25,15 @@ class Runner:
     """Each worker calls `load`, so that must be picklable. Close the runner after use."""
 
     def __init__(
-        self, load: Callable[[], Suite], seed: int, timeout: float, jobs: int
+        self,
+        load: Callable[[], Suite],
+        device: str | None,
+        seed: int,
+        timeout: float,
+        jobs: int,
     ) -> None:
-        self._load, self._seed, self._timeout = load, seed, timeout
+        self._load, self._device = load, device
+        self._seed, self._timeout = seed, timeout
         self._threads = ThreadPoolExecutor(jobs)
         self._workers: list[Worker] = []
         self._idle: list[Worker] = []
@@ -58,7 +64,7 @@ class Runner:
         if self._is_closed:  # by another thread, which may have missed this worker
             worker.kill()
         timeout = max(self._timeout, DEFAULT_TIMEOUT)  # imports may be slow
-        worker.call(f"{__name__}:_load", self._load, timeout=timeout)
+        worker.call(f"{__name__}:_load", self._load, self._device, timeout=timeout)
         return worker
 
     def _report(self, name: str, earlier: tuple[Failure, ...] = ()) -> Report:
@@ -98,13 +104,16 @@ class Runner:
 _suite: Suite
 
 
-def _load(load: Callable[[], Suite]) -> None:
+def _load(load: Callable[[], Suite], device: str | None) -> None:
     global _suite
     _suite = load()
+    _suite.device = device
     atexit.register(_suite.close)
 
 
 def _survey(asked: Sequence[str]) -> Survey:
+    if _suite.device:
+        _suite.require_device(_suite.device)
     return Survey(_suite.select(asked), _suite.warnings(), _suite.errors())
 
 

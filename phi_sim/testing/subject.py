@@ -19,6 +19,7 @@ from phi_sim.values.errors import hint
 from phi_sim.values.kernel_key import CPU
 from phi_sim.values.meta import Buffer, NestedArray, TensorMeta
 
+from .errors import Evidence
 from .report import Failure
 from .standalone.evaluation import Request, labelled
 
@@ -57,6 +58,7 @@ class Subject(ABC):
 
     op: Declaration
     devices: Sequence[str] = (CPU,)  # the others are compared with the first
+    only_compares = False  # the first device is trusted, and is not checked
     is_own = True  # the kernel is the project's, and not Paddle's
     # A second implementation of the op, with the interface of a reference.
     numpy_kernel: Callable[..., Any] | None = None
@@ -108,6 +110,14 @@ class Subject(ABC):
     def findings(self) -> Iterable[Failure]:
         """What is wrong before any sample runs, such as a missing kernel."""
         return ()
+
+    def restart(self) -> bool:
+        """Make the next call in a new process. False if there is no such process."""
+        return False
+
+    def reproducer(self, evidence: Evidence | None) -> str | None:
+        """A standalone script for the evidence, or else for the latest call."""
+        return None
 
     def kernels_run(self) -> Mapping[str, tuple[str, ...]]:
         """For each device, the kernels that have run on it."""

@@ -15,6 +15,7 @@ from phi_sim.built_in import built_in_registry
 from phi_sim.registry.library import Library
 from phi_sim.samples import Provided, Sample, registered_names
 from phi_sim.values.errors import hint
+from phi_sim.values.kernel_key import CPU
 
 from .driver import check_subject
 from .errors import FAULTS, Untestable
@@ -23,6 +24,8 @@ from .subject import Subject
 
 
 class Suite(ABC):
+    device: str | None = None  # the one to compare with the CPU, if only that is asked
+
     @abstractmethod
     def names(self) -> list[str]:
         """The forward ops to test if none is asked for."""
@@ -37,6 +40,9 @@ class Suite(ABC):
         for name in (name for name in asked if name not in known):
             raise LookupError(f"there is no op {name!r}{hint(name, known)}")
         return list(dict.fromkeys(asked)) or known
+
+    def require_device(self, device: str) -> None:  # noqa: B027
+        """Raises LookupError if there is no such device."""
 
     def warnings(self) -> list[str]:
         """Those that are about no single op."""
@@ -58,11 +64,19 @@ class Suite(ABC):
         """Check one op, on `samples` or on the registered ones."""
         try:
             subject, provided = self.prepare(name)
+            if self.device:
+                _compare_on(self.device, subject)
         except Untestable as reason:
-            return Report(name, 0, reason=str(reason))
+            return Report(name, 0, reason=str(reason), is_skipped=reason.skipped)
         if samples is not None:
             provided = replace(provided, samples=partial(list, samples))
         return check_subject(subject, provided, seed, earlier=earlier)
+
+
+def _compare_on(device: str, subject: Subject) -> None:
+    if not subject.dtypes(device):
+        raise Untestable(f"it has no kernel on {device}: the CPU's would run")
+    subject.devices, subject.only_compares = (CPU, device), True
 
 
 @contextmanager

@@ -22,6 +22,8 @@ from phi_sim.values.meta import (
 
 _finfo: Callable[[DType], Any] = ml_dtypes.finfo  # which has no annotations
 
+PERIOD = 7  # of the long arrays of a shrunk case
+
 
 @cache
 def limits(dtype: DType) -> tuple[float, float]:
@@ -83,6 +85,12 @@ def random_like(meta: TensorMeta, rng: np.random.Generator) -> Buffer:
         return np.asarray(signs * rng.uniform(0.5, 1.5, array.shape))
 
     return in_dtype(map_arrays(draw, filled(meta, 0)), meta.dtype)
+
+
+def plain_like(meta: TensorMeta) -> Buffer:
+    """As `random_like`, but short to write."""
+    numbers = np.asarray(in_dtype(np.array([1, -2, 0.5, 3, -1, 2, -0.5]), meta.dtype))
+    return map_arrays(lambda array: np.resize(numbers, array.shape), filled(meta, 0))
 
 
 def random_direction(size: int, rng: np.random.Generator) -> Array:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .errors import Crashed, RemoteError
+from .errors import Crashed, RemoteError, TimedOut
 from .standalone.serving import send, without_time_limit
 
 DEFAULT_TIMEOUT = 60.0  # seconds
@@ -58,7 +58,7 @@ class Worker:
             self.finish()
             self.close()
             if is_late and process.returncode == 1:
-                raise Crashed(
+                raise TimedOut(
                     f"timed out: a call did not return within {timeout:g} s"
                 ) from None
             raise Crashed(f"the process crashed ({self._cause()})") from None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..case import Case
 from ..examination import LARGEST_SIZE, Check, Examination
+from ..report import INVALID_INPUT
 from . import calls, gradients, results, shapes
 
 
@@ -60,11 +61,12 @@ FURTHER = (
     Entry("gradients", gradients.check_gradients, _always, False),
     Entry("dtypes", results.check_dtypes, _always, False),
 )
-# The first three are about the whole op. `no-need-buffer` explains a failure to run.
+# The first three are about the whole op. The next two explain a failure to run.
 CHECKS = (
     "implementation",
     "samples",
     "grad-dtypes",
     "no-need-buffer",
+    INVALID_INPUT,
     *(entry.name for entry in (*BASIC, *FURTHER)),
 )

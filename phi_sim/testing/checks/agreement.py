@@ -10,9 +10,10 @@ from phi_sim.values.meta import Buffer
 
 from ..case import Case
 from ..comparing import Comparison, Computation
-from ..errors import Mismatch
+from ..errors import Evidence, Mismatch
 from ..examination import Examination
 from ..orders import Orders, label_of
+from ..standalone.evaluation import name_in
 from ..values import converted, flat, is_half, largest, limits
 
 
@@ -53,7 +54,13 @@ def require_agreement(
             tolerance = exam.tolerance(case, order)
             comparison = Comparison(*runs, tolerance, exam.rng(), is_exact=is_exact)
             op = exam.subject.op.op_of_order(order) if not lowest else ""
-            judge(exam, case, comparison, index, f"{how}, {label_of(order, name)}", op)
+            requests = actual.request(top, **options), expected.request(top, same)
+            evidence = Evidence(requests[0], order, name, requests[1])
+            judge(exam, case, comparison, index, how, evidence, op)
+            if exam.subject.only_compares and case.device != expected.case.device:
+                exam.confirmed[order, name_in(name)] += flat(
+                    actual.values[order][name]
+                ).size
 
 
 def _overflows(narrow: Buffer, wide: Buffer) -> bool:
@@ -66,13 +73,15 @@ def judge(
     case: Case,
     comparison: Comparison,
     index: int,
-    what: str,
+    how: str,
+    evidence: Evidence,
     op: str = "",
 ) -> None:
     """Raise a Mismatch if a result differs. Add a note if only rounding excuses it."""
+    what = f"{how}, {label_of(evidence.order, evidence.name)}"
     if found := comparison.difference(index):
-        raise Mismatch(f"{what} has {found}", op=op)
-    if case.derivation or "excused" in exam.notes:
+        raise Mismatch(f"{what} has {found}", evidence, op=op)
+    if case.derivation or exam.provided.guessed or "excused" in exam.notes:
         return
     if found := comparison.excused(index):
         exam.notes["excused"] = (

@@ -10,7 +10,7 @@ from phi_sim.values.meta import meta_of
 
 from ..case import Case
 from ..comparing import rerun_difference
-from ..errors import FAULTS, Mismatch, Refused, error_text
+from ..errors import FAULTS, Evidence, Mismatch, Refused, error_text
 from ..examination import Examination
 from ..orders import label_of
 from ..standalone.evaluation import LAYOUTS, name_in
@@ -31,7 +31,8 @@ def check_runs(exam: Examination, case: Case) -> None:
         for name, gradient in values[order].items():
             if (found := meta_of(gradient)) != (wanted := meta_of(orders.data[name])):
                 message = f"{label_of(order, name)} is {found}, but {name} is {wanted}"
-                raise Mismatch(message, op=op, check="infer-meta")
+                evidence = Evidence(orders.request(order), order, name, wanted)
+                raise Mismatch(message, evidence, op=op, check="infer-meta")
 
 
 def check_inputs_unchanged(exam: Examination, case: Case) -> None:
@@ -41,7 +42,9 @@ def check_inputs_unchanged(exam: Examination, case: Case) -> None:
             found = rerun_difference(after, orders.data[name], exact=True)
             if found and name_in(name) not in op.writes:
                 message = f"the kernel changed {name}, which now has {found}"
-                raise Mismatch(message, op=op.op_of_order(order))
+                request = orders.request(order, reads_inputs=True)
+                evidence = Evidence(request, 0, name, orders.data[name])
+                raise Mismatch(message, evidence, op=op.op_of_order(order))
 
 
 def check_repeatable(exam: Examination, case: Case) -> None:
@@ -58,6 +61,7 @@ def check_repeatable(exam: Examination, case: Case) -> None:
                     f"in a second call, {label_of(order, name)} has {found}\n(The"
                     " kernel may read memory that it has not written. If the op is"
                     f" random, {advice}.)",
+                    Evidence(orders.request(), order, name, orders.request()),
                     op=op.op_of_order(order),
                 )
 
@@ -102,7 +106,11 @@ def check_in_place(exam: Examination, case: Case) -> None:
     require_agreement(exam, orders, orders, "in place", top=top, in_place=True)
     for label, output in pairs.items():
         if not np.array_equal(flat(inputs[label]), flat(outputs[output]), True):
-            raise Mismatch(f"after the in-place call, {label} does not hold {output}")
+            request = orders.request(0, in_place=True, reads_inputs=True)
+            raise Mismatch(
+                f"after the in-place call, {label} does not hold {output}",
+                Evidence(request, 0, label, outputs[output]),
+            )
 
 
 def check_subsets(exam: Examination, case: Case) -> None:
@@ -116,4 +124,6 @@ def check_subsets(exam: Examination, case: Case) -> None:
             except FAULTS as error:
                 raise Mismatch(f"{how}: {error_text(error)}") from error
             if found := rerun_difference(alone, gradients[name]):
-                raise Mismatch(f"{how}, it has {found}")
+                requests = orders.request(order, only=name), orders.request(order)
+                evidence = Evidence(requests[0], order, name, requests[1])
+                raise Mismatch(f"{how}, it has {found}", evidence)

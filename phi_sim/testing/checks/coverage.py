@@ -31,11 +31,12 @@ def gaps_in_results(exam: Examination, cases: Sequence[Case]) -> Iterator[str]:
 
 def gaps_in_gradients(exam: Examination, cases: Sequence[Case]) -> Iterator[str]:
     """Lesser gaps become notes."""
-    subject, device = exam.subject, cases[0].device
+    subject = exam.subject
+    device = subject.devices[-1] if subject.only_compares else cases[0].device
     highest = max(subject.order(dtype, device) for dtype in subject.dtypes(device))
     if not highest:
         return
-    if not exam.confirmed:
+    if not any(order for order, _ in exam.confirmed):
         yield "the op has a grad op, and no sample has floats to differentiate"
         return
     for name in subject.op.grad_inputs:

@@ -17,7 +17,7 @@ from phi_sim.values.meta import Buffer
 from ..case import Case, widened
 from ..comparing import worst_difference
 from ..differences import Claim, Effort, Refutation, Verdict, WeightedSum
-from ..errors import FAULTS, Mismatch
+from ..errors import FAULTS, Evidence, Mismatch
 from ..examination import Examination
 from ..orders import Orders, label_of
 from ..reference import expected_outputs, in_double_precision
@@ -76,7 +76,8 @@ def _require_numbers(orders: Orders) -> None:
             raise Mismatch(
                 f"{label_of(1, name)} is nan at {position(gradient, place)}, where"
                 f" {name} is {number(flat(orders.data[name])[place])}, though all"
-                " inputs and outputs are finite"
+                " inputs and outputs are finite",
+                Evidence(orders.request(1), 1, name),
             )
 
 
@@ -88,7 +89,7 @@ def _against_differences(exam: Examination, orders: Orders) -> None:
         for name in orders.values[order]:
             verdict = _judge(exam, orders, order, name)
             if verdict.refuted:
-                raise Mismatch(_refutation_text(orders, order, name, verdict.refuted))
+                raise _refutation(orders, order, name, verdict.refuted)
             exam.confirmed[order, name_in(name)] += verdict.confirmed
             if verdict.undecided and not case.derivation:
                 where = _position(orders.data[name], min(verdict.undecided))
@@ -195,18 +196,19 @@ def _position(point: Buffer, place: int) -> str:
     return f"{position(point, place // 2)} ({('real', 'imaginary')[place % 2]} part)"
 
 
-def _refutation_text(
+def _refutation(
     orders: Orders, order: int, name: str, refuted: list[Refutation]
-) -> str:
+) -> Mismatch:
     worst = refuted[int(np.argmax([abs(r.claimed - r.measured) for r in refuted]))]
     point = orders.data[name]
     shows = worst.error > 1e-8 * max(abs(worst.measured), abs(worst.claimed))
     error = f" (to within {worst.error:.0e})" if shows else ""
-    return (
+    return Mismatch(
         f"{label_of(order, name)} is {number(worst.claimed)} at"
         f" {_position(point, worst.place)}, where {name} is"
         f" {number(_reals([point])[worst.place])}, and finite differences give"
-        f" {number(worst.measured)}{error}"
+        f" {number(worst.measured)}{error}",
+        Evidence(orders.request(order), order, name, worst.place),
     )
 
 
@@ -224,8 +226,10 @@ def _require_proportion(orders: Orders) -> None:
                 allowed += limits(own.dtype)[0] ** 0.5
                 gap = np.abs(flat(actual) - expected)
                 wrong = np.isfinite(gap) & (gap > allowed)
-                if found := worst_difference(actual, from_flat(expected, own), wrong):
+                right = from_flat(expected, own)
+                if found := worst_difference(actual, right, wrong):
                     raise Mismatch(
                         f"with {', '.join(names)} times {factor:.4g},"
-                        f" {label_of(order, name)} has {found}"
+                        f" {label_of(order, name)} has {found}",
+                        Evidence(orders.request(order, scaled), order, name, right),
                     )

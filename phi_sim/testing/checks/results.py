@@ -14,7 +14,7 @@ from phi_sim.values.meta import Buffer
 
 from ..case import Case, widened
 from ..comparing import Comparison, Computation
-from ..errors import FAULTS, Mismatch, Refused, error_text
+from ..errors import FAULTS, Evidence, Mismatch, Refused, error_text
 from ..examination import Examination
 from ..reference import Reference, expected_outputs, in_double_precision
 from .agreement import computation, judge, require_agreement
@@ -71,7 +71,8 @@ def _against(
         is_exact=given.dtype == case.dtype and is_chosen and not case.derivation,
     )
     for index, label in enumerate(labels):
-        judge(exam, case, comparison, index, f"against {name}, {label}")
+        evidence = Evidence(case.request(), 0, label, expected.results[index])
+        judge(exam, case, comparison, index, f"against {name}", evidence)
 
 
 @unless_out_of_range

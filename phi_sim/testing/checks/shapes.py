@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
+import numpy as np
+
 from phi_sim.values.meta import TensorMeta, meta_of
 
 from ..case import Case
 from ..derived.sizes import related_axes
-from ..errors import FAULTS, Mismatch, Refused, error_text
+from ..errors import FAULTS, Evidence, Mismatch, Refused, error_text
 from ..examination import Examination
 from ..orders import Orders, label_of
 from ..standalone.evaluation import name_in
@@ -51,7 +53,8 @@ def _require_prediction(exam: Examination, orders: Orders, metas: _Metas) -> Non
         if not inferred[label].describes(meta_of(data)):
             raise Mismatch(
                 f"{_given(metas)}, infer-meta gives {inferred[label]} for {label}, but"
-                f" the kernel returns {meta_of(data)}"
+                f" the kernel returns {meta_of(data)}",
+                Evidence(orders.request(0, metas), 0, label, meta_of(data)),
             )
     if orders.top:
         real = {label: meta_of(data) for label, data in orders.case.tensors.items()}
@@ -68,6 +71,9 @@ def _require_gradients(
         if not meta.describes(expected[name]):
             raise Mismatch(
                 f"{_given(metas)}, infer-meta gives {meta} for {label_of(1, name)}",
+                Evidence(
+                    orders.request(1, {**metas, **weights}), 1, name, expected[name]
+                ),
                 op=op,
             )
 
@@ -119,14 +125,16 @@ def _require_growth(orders: Orders, known: _Metas, axes: Mapping[str, int]) -> N
             return
     for label, meta in results[-1].items():
         shapes = (result[label].shape for result in results)
-        for small, medium, large in zip(*shapes, strict=False):
-            is_proportional = (
-                0.5 < medium / max(small, 1) * _FACTORS[0] / _FACTORS[1] < 2
-            )
-            if is_proportional and large < medium * _FACTORS[2] / _FACTORS[1] / 2:
+        for axis, (small, medium, large) in enumerate(zip(*shapes, strict=False)):
+            slope = (medium - small) / (_FACTORS[1] - _FACTORS[0])
+            expected = round(medium + slope * (_FACTORS[2] - _FACTORS[1]))
+            is_proportional = 0.5 < small / _FACTORS[0] / (slope or np.inf) < 2
+            if is_proportional and large < expected / 2:
+                right = _resized(meta, axis, expected)
                 raise Mismatch(
                     f"{_given(metas)}, infer-meta gives {meta} for {label}. A size may"
-                    " be held in a 32-bit integer"
+                    " be held in a 32-bit integer",
+                    Evidence(orders.request(0, metas), 0, label, right),
                 )
     if orders.top:
         _require_gradients(orders, metas, results[-1], metas)

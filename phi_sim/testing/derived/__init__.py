@@ -18,7 +18,7 @@ from .attributes import other_attrs
 from .broadcasts import broadcast
 from .domain import is_in_domain
 from .numbers import near_ties, other_numbers
-from .sizes import enlarged
+from .sizes import degenerate, enlarged
 
 __all__ = ["derived_cases", "dtypes_to_try"]
 
@@ -27,15 +27,18 @@ def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Case]:
     """Those in doubt come last, as an invalid input may corrupt the process."""
     candidates: list[Case] = []
     for case in cases:
-        candidates += other_numbers(exam, case)
         candidates += near_ties(exam, case)
-        candidates += other_attrs(exam.subject, case, cases)
-        candidates += broadcast(exam, case)
+        if not exam.provided.guessed:  # the search for samples has varied these
+            candidates += other_numbers(exam, case)
+            candidates += other_attrs(exam.subject, case, cases)
+            candidates += broadcast(exam, case)
     for in_doubt in False, True:
         for candidate in candidates:
             if candidate.in_doubt == in_doubt and is_in_domain(exam, candidate):
                 yield candidate
-        yield from enlarged(exam, cases, in_doubt)
+        if exam.subject.only_compares or not exam.provided.guessed:
+            yield from enlarged(exam, cases, in_doubt)
+    yield from (case for case in degenerate(cases) if is_in_domain(exam, case))
 
 
 def dtypes_to_try(subject: Subject, case: Case) -> Sequence[DType]:

@@ -1,4 +1,4 @@
-"""The samples with larger inputs."""
+"""The samples with larger inputs, and with empty and 0-d ones."""
 
 from __future__ import annotations
 
@@ -43,13 +43,28 @@ def enlarged(
                 grown = list(_larger(exam, case, axes, sizes))
                 reached = max([reached, *(larger.size for larger in grown)])
                 yield from grown[-2:] if count == 3 else grown[-1:]
-    exam.largest_size = max(exam.largest_size, reached, *(case.size for case in cases))
-    if in_doubt and limit is None and 0 < (size := exam.largest_size) < SIZES[0]:
+    size = exam.largest_size = max(
+        [exam.largest_size, reached, *(c.size for c in cases)]
+    )
+    if in_doubt and limit is None and 0 < size < SIZES[0]:
         exam.notes["size"] = (
             f"no input had more than {size} element{'s' * (size > 1)}, and none could be"
             " enlarged: each axis adds up to 1, as probabilities do, or the op or its"
             " reference takes no longer one. Add a larger sample"
         )
+
+
+def degenerate(cases: Sequence[Case]) -> Iterator[Case]:
+    """The first case with 0-d inputs, and with each axis empty, if no sample has that."""
+    shapes = [data.shape for case in cases for data in case.tensors.values()]
+    for case in [case for case in cases if case.size][:1]:
+        arrays = {k: d for k, d in case.tensors.items() if isinstance(d, np.ndarray)}
+        if () not in shapes and len({data.shape for data in arrays.values()}) == 1:
+            scalars = {label: np.array(data.flat[0]) for label, data in arrays.items()}
+            yield case.with_data(scalars, derivation="with 0-d inputs", in_doubt=True)
+        for axes in () if any(0 in shape for shape in shapes) else related_axes(case):
+            empty = {k: arrays[k].take([], axis) for k, axis in axes.items()}
+            yield case.with_data(empty, derivation="with an empty axis", in_doubt=True)
 
 
 def related_axes(case: Case) -> Iterator[_Axes]:

@@ -7,13 +7,20 @@ from pathlib import Path
 
 from phi_sim.built_in import built_in_registry
 from phi_sim.framework import OpInfo, OpRegistry, load_ops
+from phi_sim.registry.devices import kernel_keys_in
 from phi_sim.registry.importing import folder_holding, import_from
 from phi_sim.samples import Provided, distinct_name, provided_of
 from phi_sim.values.errors import hint
 
 from ..subject import Subject
 from ..suite import Suite, importing_project, unused_registrations
-from .backends import empty_backends, load_failures, ported_ops, unused_kernels
+from .backends import (
+    backends_of,
+    empty_backends,
+    load_failures,
+    ported_ops,
+    unused_kernels,
+)
 from .op_call import family
 from .subject import SimulatedSubject
 
@@ -42,7 +49,7 @@ class SimulatedSuite(Suite):
     @classmethod
     def load(cls, folder: Path | None, samples: Sequence[str]) -> SimulatedSuite:
         load_failures()  # which `errors` reports, so that no warning does
-        return cls(folder and load_package(folder, samples))
+        return cls(load_package(folder, samples) if folder else None)
 
     def names(self) -> list[str]:
         ops = self._forward if self._has_package else ported_ops(self._registry)
@@ -59,6 +66,12 @@ class SimulatedSuite(Suite):
     def prepare(self, name: str) -> tuple[Subject, Provided]:
         info = self._known[name]
         return SimulatedSubject(info, self._registry), provided_of(info)
+
+    def require_device(self, device: str) -> None:
+        keys = kernel_keys_in(self._registry.library).values()
+        known = backends_of(key for own in keys for key in own)
+        if device not in known:
+            raise LookupError(f"no kernel is for {device!r}{hint(device, known)}")
 
     def warnings(self) -> list[str]:
         registry = self._registry

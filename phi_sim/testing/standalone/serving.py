@@ -73,7 +73,7 @@ def restart_time_limit() -> None:
 
 @contextmanager
 def without_time_limit() -> Iterator[None]:
-    timeout = _parent and _parent.timeout
+    timeout = _parent.timeout if _parent else None
     if _parent:
         _parent.set_time_limit(None)
     try:

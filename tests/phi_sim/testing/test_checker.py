@@ -279,6 +279,7 @@ def test_a_planted_fault_is_caught(registry, check, op, faults, message):
 def test_every_check_has_a_planted_fault():
     elsewhere = {"backends", "reference"}  # which have test files of their own
     elsewhere |= {"grad-dtypes", "in-place", "numpy-kernel"}  # which need Paddle
+    elsewhere |= {"invalid-input"}  # which needs a process to crash
     assert {fault[0] for fault in FAULTS} | elsewhere == set(CHECKS)
 
 
