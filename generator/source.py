@@ -76,3 +76,11 @@ class Text(str):
             )
             index = end - len(pieces[-1]) - 1 if len(pieces) > 1 else start
         return file.locate(index, len(self))
+
+
+def spanning(value: str, first: Text, last: Text) -> Text:
+    """`value`, which is the scalars from `first` to `last` with other spacing."""
+    start, end = first.origin, last.origin
+    text = Text(value)
+    text.origin = (*start[:2], end[2]) if len(start) == 3 and len(end) == 3 else start
+    return text

@@ -59,6 +59,7 @@ def check(
             names = ", ".join(sorted(name for _, name in lost))
             summary.append(f"resolved at {since}, but no longer: {names}")
     known = presented({*now.findings} - {*new}, config)
+    new = [f._replace(severity="error") if f.is_error_if_new else f for f in new]
     summary.append(f"not shown: {count(len(known), 'finding')} that {since} has")
     return Report(presented(new, config), summary)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from generator import targets
@@ -70,16 +71,20 @@ class Run(Coverage):
 
     def _add_entries(self, kind: str, what: str, outcomes: Iterable[Outcome]) -> None:
         chosen = [outcome for outcome in outcomes if self._selection.has_op(outcome.op)]
-        for op, found, _ in chosen:
+        for op, found, *_ in chosen:
             self.findings += (f._replace(op=op.name) for f in dict.fromkeys(found))
-        if all(gap and not fails(found, strict=True) for _, found, gap in chosen):
+        if all(o.gap and not fails(o.findings, strict=True) for o in chosen):
             at = Location(str(self.config.spec))
             self.findings.append(
                 finding(NOTHING_COMPARED, at, f"no entry was resolved in {what}")
             )
-        results = [Checked(op.api_name, [], gap) for op, _, gap in chosen]
+        results = [Checked(op.api_name, [], gap) for op, _, gap, _ in chosen]
         headline = f"{compared(results)} of {len(results)} entries resolved in {what}"
         self.add(kind, headline, results, "unresolved")
+        for lacked, uses in Counter(k for o in chosen for k in o.elsewhere).items():
+            names = listed(o.op.api_name for o in chosen if lacked in o.elsewhere)
+            why = f"the {lacked} is not in the sources"
+            self.summary.append(f"  {uses} partly checked ({why}): {names}")
 
     def _check_plugin(self, index: Index, kernels: Collection[str] | None) -> None:
         evidence = self.evidence

@@ -47,6 +47,7 @@ class Finding(NamedTuple):
     other: Location | None = None  # the second place, where two disagree
     other_label: str = ""
     op: str = ""  # the op whose entry it is in, by its name in the YAML
+    is_error_if_new: bool = False  # a warning that fails under `--since`
 
     def moved(self, move: Callable[[Location], Location]) -> Finding:
         other = self.other and move(self.other)

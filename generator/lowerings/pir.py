@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -90,6 +91,14 @@ def _attribute_type(type: Type) -> str:
     if name.endswith("[]"):
         return f"pir::ArrayAttribute<{ATTRIBUTE_TYPES[type.element]}>"
     return ATTRIBUTE_TYPES[name]
+
+
+def class_names(op: Op) -> list[str]:
+    """The C++ class of each op that the entry gives, such as `Abs_Op` for `abs_`."""
+    return [
+        re.sub(r"(?:^|_)([^_])", lambda start: start[1].upper(), name) + "Op"
+        for name, _ in _names(op)
+    ]
 
 
 def _names(op: Op) -> Iterator[tuple[str, str | None]]:

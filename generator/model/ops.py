@@ -185,7 +185,7 @@ class OtherKey(NamedTuple):
     """A key that only Paddle's own eager and PIR generators interpret."""
 
     key: Text
-    value: str  # on one line, with uniform spacing
+    value: Text  # on one line, with uniform spacing
 
 
 @dataclass(frozen=True, slots=True)

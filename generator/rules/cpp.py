@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from generator.evidence.cpp import Function, Index
-from generator.findings import Finding, finding, rule
+from generator.evidence.cpp import Function, Index, Mention, functions_of, mentions_of
+from generator.evidence.cpp.declarations import (
+    COMPOSITE,
+    INFER_META,
+    INTERFACE_FUNCTION,
+    KERNEL,
+    SPMD,
+)
+from generator.findings import Finding, did_you_mean, finding, rule
 from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Model, Op
 
 from . import cpp_calls, cpp_dtypes
 from .cpp_calls import Call
-from .cpp_names import AbsentNames, unqualified
+from .cpp_names import Names, names_by_kind
 from .outcome import Outcome
 
 KERNEL_SIGNATURE = rule(
@@ -40,9 +47,25 @@ PARAMETER_ORDER = rule(
     severity="warning",
 )
 
+RULE_SIGNATURE = rule(
+    "rule-signature",
+    summary="An SPMD or composite rule's parameters differ from the entry's.",
+    reason="Paddle does not compile. An SPMD rule gets the kernel's inputs and"
+    " attributes. A composite rule gets the arguments in `composite`, and in eager"
+    " mode the grad op's own.",
+    fix="Make the entry agree with the declaration.",
+)
+UNKNOWN_ATTRIBUTE_READ = rule(
+    "unknown-attribute-read",
+    summary="A symbolic shape function reads an attribute that the op lacks.",
+    reason="It compiles, and fails when PIR infers the op's shape.",
+    fix="Use the attribute's name from `args`.",
+    severity="warning",
+)
+
+_SIGNATURES = {KERNEL: KERNEL_SIGNATURE, INFER_META: INFER_META_SIGNATURE}
 _Part = list[Finding] | str  # the findings on one function, or why it was not compared
-_NO_KERNEL = "a kernel is not in the sources"
-_NO_INFER_META = "the infer-meta function is not in the sources"
+_Declared = tuple[str | None, Sequence[Function]]  # a back end, and its overloads
 NO_DECLARATION = "a declaration is absent or has an unknown type"
 _NO_CALL = "`param` has a mistake"
 
@@ -74,9 +97,7 @@ class Caller(NamedTuple):
 def callers_in(models: Mapping[str, Model]) -> list[Caller]:
     """Each entry once, whichever views have it."""
     chains = [c for model in models.values() for c in model.chains + model.left_out]
-    ops = {
-        op.identity: op for c in chains for op in c.ops if op.kernel or op.infer_meta
-    }
+    ops = {op.identity: op for c in chains for op in c.ops if any(mentions_of(op))}
     forward_of = {c.ops[1].identity: c.head for c in chains if c.ops[1:]}
     in_view = {view: {op.identity for op in m.ops} for view, m in models.items()}
     return [
@@ -93,44 +114,95 @@ def against_sources(
     is_chosen: Callable[[Op], bool] = lambda op: True,
 ) -> Iterator[Outcome]:
     callers = callers_in(models)
-    absent = AbsentNames(index, [caller.op for caller in callers])
+    names = names_by_kind([caller.op for caller in callers], index)
     for caller in filter(lambda caller: is_chosen(caller.op), callers):
-        parts = [*_parts(caller, index, absent)]
-        found = [f for part in parts if isinstance(part, list) for f in part]
-        found += cpp_dtypes.outputs_differ(caller.op, index)
+        op = caller.op
+        found = [*cpp_dtypes.outputs_differ(op, index)]
         if caller.forward:
-            found += cpp_dtypes.grad_lacks(caller.forward, caller.op, index)
-        gap = next((part for part in parts if isinstance(part, str)), None)
-        yield Outcome(caller.op, found, gap)
+            found += cpp_dtypes.grad_lacks(caller.forward, op, index)
+        gaps, elsewhere = [], []
+        for mention in mentions_of(op):
+            part = _checked(caller, mention, names[mention.kind], index)
+            if isinstance(part, list):
+                found += part
+            elif mention.kind in (KERNEL, INFER_META) or part != _not_found(mention):
+                gaps.append(part)
+            else:
+                elsewhere.append(mention.kind)
+        yield Outcome(op, found, next(iter(gaps), None), (*dict.fromkeys(elsewhere),))
 
 
-def _parts(caller: Caller, index: Index, absent: AbsentNames) -> Iterator[_Part]:
+def _not_found(mention: Mention) -> str:
+    article = "a" if mention.kind == KERNEL else "the"
+    return f"{article} {mention.kind} is not in the sources"
+
+
+def _checked(caller: Caller, mention: Mention, names: Names, index: Index) -> _Part:
+    op, declared = caller.op, _declared(mention, index)
+    if not declared:
+        return names.absence(mention, op) or _not_found(mention)
+    found = [*names.faults(mention)]
+    if mention.kind == INTERFACE_FUNCTION:
+        found += _stale_reads(op, mention, index)
+    for call in _calls(caller, mention, declared[0][1]):
+        part = _compared(call, declared, mention.kind) if call else _NO_CALL
+        if isinstance(part, str):
+            return found or part
+        if part:  # a second call would repeat the mistake
+            return found + part
+    return found
+
+
+def _declared(mention: Mention, index: Index) -> list[_Declared]:
+    if mention.kind == KERNEL:
+        registrations = index.kernels.get(mention.name, ())
+        return [(r.backend, index.declarations_of(r)) for r in registrations]
+    functions = functions_of(mention, index)
+    return [(None, functions)] if functions else []
+
+
+def _calls(
+    caller: Caller, mention: Mention, overloads: Sequence[Function]
+) -> Iterator[Call | None]:
+    """How Paddle's generated code calls the function. None if the entry has a mistake."""
     op = caller.op
-    for variant in op.kernel.variants if op.kernel else ():
-        if variant.func not in index.kernels:
-            yield absent.kernel(op, variant.func) or _NO_KERNEL
-        elif not caller.is_manual:
-            registrations = index.kernels[variant.func]
-            declared = [(r.backend, index.declarations_of(r)) for r in registrations]
-            call = cpp_calls.kernel_call(op, variant, is_direct=caller.is_eager)
-            yield _compared(call, declared) if call else _NO_CALL
-    if op.infer_meta:
-        name = unqualified(op.infer_meta.func)
-        if name not in index.infer_metas:
-            yield absent.infer_meta(name) or _NO_INFER_META
-        elif not caller.is_manual:
-            call = cpp_calls.infer_meta_call(
-                op,
-                is_direct=not caller.is_program_only,
-                in_programs=PROGRAM in caller.views,
-            )
-            declared = [(None, [*index.infer_metas[name]])]
-            yield _compared(call, declared) if call else _NO_CALL
+    if mention.kind == KERNEL and op.kernel and not caller.is_manual:
+        for variant in op.kernel.variants:
+            if variant.func is mention.written:
+                yield cpp_calls.kernel_call(op, variant, is_direct=caller.is_eager)
+    elif mention.kind == INFER_META and not caller.is_manual:
+        yield cpp_calls.infer_meta_call(
+            op,
+            is_direct=not caller.is_program_only,
+            in_programs=PROGRAM in caller.views,
+        )
+    elif mention.kind == SPMD and not caller.is_program_only:
+        yield cpp_calls.spmd_call(op, mention.written, overloads)
+    elif mention.kind == COMPOSITE:
+        if PROGRAM in caller.views:
+            yield cpp_calls.composite_call(op, as_written=True)
+        if EAGER in caller.views:
+            yield cpp_calls.composite_call(op, as_written=False)
 
 
-def _compared(
-    call: Call, declared: Sequence[tuple[str | None, Sequence[Function]]]
-) -> _Part:
+def _stale_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
+    """Also in the functions that it passes the op to."""
+    attrs = [attr.declared.name for attr in op.attrs]
+    names = [mention.name]
+    for name in names:
+        for function in functions_of(mention._replace(name=name), index):
+            names += (callee for callee in function.calls if callee not in names)
+            if stale := {read: at for read, at in function.reads if read not in attrs}:
+                first, at = next(iter(stale.items()))
+                message = (
+                    f"`{name}` reads `{'`, `'.join(stale)}`, but `{op.name}` has no such"
+                    f" attribute{did_you_mean(first, attrs)}"
+                )
+                written = mention.written
+                yield finding(UNKNOWN_ATTRIBUTE_READ, written, message, at, "read here")
+
+
+def _compared(call: Call, declared: Sequence[_Declared], kind: str) -> _Part:
     """Each back end has its own function, and one of its overloads must fit."""
     tried = [
         (backend, *fit)
@@ -138,24 +210,16 @@ def _compared(
         if (fit := cpp_calls.closest(call, overloads))
     ]
     is_partial = any(not misfits for _, _, misfits in tried)
-    broken = KERNEL_SIGNATURE if call.is_kernel else INFER_META_SIGNATURE
+    broken = _SIGNATURES.get(kind, RULE_SIGNATURE)
     found = []
     for backend, function, misfits in tried:
         subject = f"`{function.name}`" + f" on {backend}" * is_partial
         cited = (function.location, "declared here")
-        found += [
-            finding(
-                broken,
-                m.at,
-                f"{subject} {m.clause}",
-                *cited,
-                harmless=is_partial or m.is_harmless,
-            )
-            for m in misfits
-        ] or [
-            finding(
-                PARAMETER_ORDER, swap.at, f"`{function.name}` {swap.clause}", *cited
-            )
-            for swap in cpp_calls.swaps(call, function)
-        ]
+        for at, clause, is_harmless in misfits:
+            message, mild = f"{subject} {clause}", is_partial or is_harmless
+            wrong = finding(broken, at, message, *cited, harmless=mild)
+            found.append(wrong._replace(is_error_if_new=not is_harmless))
+        for at, clause, _ in () if misfits else cpp_calls.swaps(call, function):
+            message = f"`{function.name}` {clause}"
+            found.append(finding(PARAMETER_ORDER, at, message, *cited))
     return found if tried else NO_DECLARATION

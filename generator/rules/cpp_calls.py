@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from generator.model.ops import (
     Operand,
     Var,
     Variant,
+    Wire,
 )
 from generator.source import Text
 
@@ -41,6 +42,7 @@ _CONVERTS_TO = {
     **dict.fromkeys(("bool", "int64_t", "double", "str"), ("Scalar",)),
     **dict.fromkeys(("int[]", "int64_t[]"), ("IntArray",)),
 }
+_IN_SPMD = _CONVERTS_TO | {"int64_t": ("Scalar", "int"), "IntArray": ("int64_t[]",)}
 
 
 class Passed(NamedTuple):
@@ -62,8 +64,7 @@ class Call(NamedTuple):
     may_leave_some: bool = False  # the function need not take the last arguments
     # The entry's kernels share one `param`, so each gets every attribute.
     is_one_of_several: bool = False
-    # C++ converts the attributes of an infer-meta function that no program calls.
-    converts: bool = False
+    converts: Mapping[str, Sequence[str]] | None = None  # in a direct call
 
 
 class Misfit(NamedTuple):
@@ -104,9 +105,42 @@ def infer_meta_call(op: Op, *, is_direct: bool, in_programs: bool) -> Call | Non
     passed = _passed(op, op.kernel if is_offered and op.kernel else meta)
     if passed is None:
         return None
-    return Call(
-        meta.func, passed, False, is_direct, is_offered, converts=not in_programs
+    converts = None if in_programs else _CONVERTS_TO  # a program widens no number
+    return Call(meta.func, passed, False, is_direct, is_offered, converts=converts)
+
+
+def spmd_call(op: Op, func: Text, overloads: Sequence[Function]) -> Call | None:
+    """The rule gets the kernel's arguments. A few of Paddle's get all of the op's."""
+    if op.kernel is None or (passed := _passed(op, op.kernel)) is None:
+        return None
+    given = [argument for argument in passed if argument.role != "output"]
+    every = [_argument(p.declared.name, p, op) for p in op.parameters]
+    usual, other = (
+        Call(func, a, False, True, converts=_IN_SPMD) for a in (given, every)
     )
+    fit = closest(other, overloads)
+    return other if fit and not fit[1] else usual
+
+
+def composite_call(op: Op, *, as_written: bool) -> Call | None:
+    """Eager code ignores the arguments in `composite`, and passes the grad op's own."""
+    if (composite := op.composite) is None:
+        return None
+    own = [_argument(p.declared.name, p, op) for p in (*op.parameters, *op.outputs)]
+    if as_written:
+        pairs = zip(composite.terms, composite.arguments, strict=True)
+        own = [
+            _argument(t.text, a.slot if isinstance(a, Wire) else a, op)
+            for t, a in pairs
+        ]
+    return Call(composite.func, own, False, True, converts=_CONVERTS_TO)
+
+
+def _argument(name: Text, operand: Operand, op: Op) -> Passed:
+    if not isinstance(operand, Var):
+        return Passed(name, operand, "attribute")
+    is_output = any(operand is output for output in op.outputs)
+    return Passed(name, operand, "output" if is_output else "input")
 
 
 def _passed(op: Op, called: Kernel | InferMeta) -> list[Passed] | None:
@@ -116,36 +150,39 @@ def _passed(op: Op, called: Kernel | InferMeta) -> list[Passed] | None:
         names = [term.text for term in called.terms]
     if len(names) != len(called.params):
         return None
-    return [
-        *(
-            Passed(name, param, "input" if isinstance(param, Var) else "attribute")
-            for name, param in zip(names, called.params, strict=True)
-        ),
-        *(Passed(output.declared.name, output, "output") for output in op.outputs),
-    ]
+    names += (output.declared.name for output in op.outputs)
+    operands = zip(names, (*called.params, *op.outputs), strict=True)
+    return [_argument(name, operand, op) for name, operand in operands]
 
 
 def closest(
     call: Call, overloads: Sequence[Function]
 ) -> tuple[Function, list[Misfit]] | None:
     """The call must fit a definition and also a prototype. This is the worse fit."""
-    groups = (
-        [function for function in overloads if function.has_body == has_body]
-        for has_body in (False, True)
-    )
-    fits = filter(None, (_best(call, group) for group in groups))
+    prototypes = [function for function in overloads if not function.has_body]
+    # Only the prototype shows the default arguments.
+    with_defaults = {
+        len(f.parameters): f.parameters for f in prototypes if "=" in f.listed
+    }
+    groups = prototypes, [function for function in overloads if function.has_body]
+    fits = filter(None, (_best(call, group, with_defaults) for group in groups))
     return max(fits, key=lambda fit: len(fit[1]), default=None)
 
 
 def _best(
-    call: Call, overloads: Sequence[Function]
+    call: Call,
+    overloads: Sequence[Function],
+    with_defaults: Mapping[int, Sequence[Parameter]],
 ) -> tuple[Function, list[Misfit]] | None:
     """None if no overload fits and one of them could not be read."""
-    tried = [
-        (function, misfits)
-        for function in overloads
-        if (misfits := _misfits(call, function.parameters)) is not None
-    ]
+    tried = []
+    for function in overloads:
+        parameters = function.parameters
+        if function.has_body and (like := with_defaults.get(len(parameters))):
+            pairs = zip(parameters, like, strict=True)
+            parameters = (*(p._replace(has_default=q.has_default) for p, q in pairs),)
+        if (misfits := _misfits(call, parameters)) is not None:
+            tried.append((function, misfits))
     best = min(tried, key=lambda fit: len(fit[1]), default=None)
     return None if best and best[1] and len(tried) < len(overloads) else best
 
@@ -279,7 +316,7 @@ def _reaches(call: Call, attr: Attr) -> tuple[str, ...]:
     if not call.is_direct:
         stored = attr.element + "[]" * attr.is_list
         return (name, stored, *_STORED_AS.get(name, ()))
-    return (name, *_CONVERTS_TO.get(name, ())) if call.converts else (name,)
+    return (name, *call.converts.get(name, ())) if call.converts else (name,)
 
 
 @lru_cache(maxsize=4096)

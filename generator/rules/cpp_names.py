@@ -1,115 +1,208 @@
-"""Names that the C++ sources lack: mistakes, or only outside a partial tree."""
+"""Whether the C++ sources have each name that the entries mention."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
-from generator.evidence.cpp import Index
-from generator.findings import Finding, Rule, finding, nearest, rule
+from generator.evidence.cpp import (
+    Index,
+    Mention,
+    Registration,
+    functions_of,
+    mentions_of,
+)
+from generator.evidence.cpp.declarations import COMPOSITE, INFER_META, KERNEL, TRAIT
+from generator.evidence.cpp.files import HEADERS
+from generator.findings import Finding, Location, finding, nearest, rule
+from generator.findings.spelling import is_one_slip
 from generator.model.ops import Op
 from generator.source import Text
 
 UNKNOWN_KERNEL = rule(
     "unknown-kernel",
     summary="No kernel has this name.",
-    reason="The op fails when it first runs. It is a warning if the kernel may be"
-    " registered outside the sources.",
+    reason="The op fails when it first runs.",
     fix="Correct the name, register the kernel, or add its folder to `--sources`.",
 )
 UNKNOWN_INFER_META = rule(
     "unknown-infer-meta",
     summary="No infer-meta function has this name.",
-    reason="The generated C++ does not compile. It is a warning if the function may be"
-    " declared outside the sources.",
+    reason="The generated C++ does not compile.",
     fix="Correct the name, declare the function, or add its folder to `--sources`.",
 )
+UNKNOWN_CPP_NAME = rule(
+    "unknown-cpp-name",
+    summary="A rule, trait, interface or other C++ name does not exist.",
+    reason="Paddle does not compile. An interface such as `InferSymbolicShapeInterface`"
+    " also needs a function for the op and for its in-place form.",
+    fix="Correct the name, or write the C++.",
+)
+INCOMPLETE_FUNCTION = rule(
+    "incomplete-function",
+    summary="A function lacks its definition or its declaration in a header.",
+    reason="Paddle does not compile or link.",
+    fix="Add the missing one, with the same name and namespace.",
+)
+MISSPELT_KERNEL = rule(
+    "misspelt-kernel",
+    summary="A kernel is registered under a misspelled name.",
+    reason="No op uses the name, so that back end has no kernel for the op.",
+    fix="Correct the registration.",
+    severity="warning",
+)
 
-# Sources are a partial tree if they lack more names than both of these limits. A
-# misspelled name does not count.
+_UNKNOWN = {KERNEL: UNKNOWN_KERNEL, INFER_META: UNKNOWN_INFER_META}
+_ABSENT = {KERNEL: "register no kernel", INFER_META: "declare no function"}
+# The sources are part of a tree if they lack more names of a kind than both of these
+# limits. A misspelled name does not count.
 _FEW = 3
 _SHARE = 0.06
-_MOST_OF_PADDLE = 200  # kernels, or infer-meta functions
+_MOST_OF_PADDLE = 200  # kernels, or functions of another kind
 _ALIKE = 0.8  # how similar a misspelled name is to the right one
+_SLIP = 0.93  # likewise, with its namespace
+# The parts that make any two names of a kind look alike.
+_COMMON = ("infermeta", "inferspmd", "opinfersymbolicshape", "expectedkerneltype")
 
 
-class AbsentNames:
-    """Nothing is reported if the name may be in sources that were not given."""
+class Names:
+    """The names of one kind. None is reported if it may be in other sources."""
 
-    def __init__(self, index: Index, ops: Collection[Op]) -> None:
-        """All the spec's `ops` together show how much of it the sources cover."""
-        kernels = {name for op in ops for name in kernel_names(op)}
-        metas = {unqualified(op.infer_meta.func) for op in ops if op.infer_meta}
-        self._kernels = _Coverage(index, kernels, index.kernels)
-        self._infer_metas = _Coverage(index, metas, index.infer_metas)
-        # Some of Paddle's kernels are registered under paddle/fluid, beside its phi.
-        self._lacks_fluid = self._kernels.is_paddle and not index.has_fluid
-        self._index = index
+    def __init__(self, kind: str, mentions: Collection[Mention], index: Index) -> None:
+        self._kind, self._index = kind, index
+        self._functions = index.of_kind(kind)
+        self._known = (
+            {*index.kernels} if kind == KERNEL else {f.name for f in self._functions}
+        )
+        self._used = {mention.name for mention in mentions}
+        self._unused = {_stem(n): n for n in sorted(self._known - self._used)}
+        self._is_paddle = max(len(index.kernels), len(self._known)) >= _MOST_OF_PADDLE
+        most = max(_FEW, int(_SHARE * len(self._used)))
+        absent = {mention.name for mention in mentions if self._is_absent(mention)}
+        lost = (name for name in absent if not self._meant_by(name))
+        self._is_partial = not self._known or any(islice(lost, most, None))
+        incomplete = {m.name: lacks for m in mentions if (lacks := self._lacks(m))}
+        self._incomplete = incomplete if len(incomplete) <= most else {}
 
-    def kernel(self, op: Op, name: Text) -> list[Finding]:
-        kernels = self._kernels
-        if not kernels.lacks(name):
+    def absence(self, mention: Mention, op: Op) -> list[Finding]:
+        """For a name that the sources lack. Empty if that proves nothing."""
+        if self._is_partial or not self._is_absent(mention):
             return []
-        meant = op.name if op.name in kernels.unused else kernels.meant_by(name)
-        has_others = any(other in self._index.kernels for other in kernel_names(op))
-        if self._lacks_fluid and not (meant or has_others):
+        name = mention.written if mention.namespace else mention.name
+        if self._kind == TRAIT:  # many entries share one, so the right name is in use
+            known = (f"{f.namespace}::{f.name}" for f in self._functions)
+            meant = nearest(name, known, _SLIP)
+        else:
+            meant = (
+                op.name if op.name in self._unused.values() else self._meant_by(name)
+            )
+        if not meant and self._may_be_elsewhere(mention, op):
             return []
-        return kernels.absence(UNKNOWN_KERNEL, "register no kernel", name, meant)
-
-    def infer_meta(self, name: Text) -> list[Finding]:
-        metas = self._infer_metas
-        if not metas.lacks(name):
-            return []
-        meant = metas.meant_by(name)
-        return metas.absence(UNKNOWN_INFER_META, "declare no function", name, meant)
-
-
-class _Coverage:
-    """Of the names of one kind."""
-
-    def __init__(
-        self, index: Index, used: Collection[Text], known: Collection[str]
-    ) -> None:
-        self._known = known
-        self.unused = [name for name in known if name not in used]
-        self._unused_by_stem = {_stem(name): name for name in self.unused}
-        self._absent = {n for n in used if n not in known and not index.may_hide(n)}
-        lost = (name for name in self._absent if not self.meant_by(name))
-        most = max(_FEW, int(_SHARE * len(used)))
-        self._is_partial = not known or any(islice(lost, most, None))
-        self.is_paddle = index.includes_paddle and len(known) >= _MOST_OF_PADDLE
-        self._builds_on_paddle = index.includes_paddle and not self.is_paddle
-
-    def lacks(self, name: str) -> bool:
-        return name in self._absent and not self._is_partial
-
-    def meant_by(self, name: str) -> str | None:
-        """A name much like it that no entry uses."""
-        stem = _stem(name)
-        if stem not in self._unused_by_stem:
-            stem = nearest(stem, self._unused_by_stem, _ALIKE) or stem
-        return self._unused_by_stem.get(stem)
-
-    def absence(
-        self, broken: Rule, verb: str, name: Text, meant: str | None
-    ) -> list[Finding]:
+        verb = _ABSENT.get(self._kind, f"have no {self._kind}")
         message = f"the sources {verb} `{name}`"
         if meant:
-            return [finding(broken, name, f"{message}; did you mean `{meant}`?")]
-        if closest := nearest(name, self._known):
+            message += f"; did you mean `{meant}`?"
+        elif closest := nearest(mention.name, self._known):
             message += f"; the nearest is `{closest}`"
-        return [finding(broken, name, message, harmless=self._builds_on_paddle)]
+        may_be_paddles = self._index.includes_paddle and not (self._is_paddle or meant)
+        broken = _UNKNOWN.get(self._kind, UNKNOWN_CPP_NAME)
+        return [finding(broken, mention.written, message, harmless=may_be_paddles)]
+
+    def faults(self, mention: Mention) -> Iterator[Finding]:
+        """For a name that the sources have."""
+        if lacks := self._incomplete.get(mention.name):
+            clause, at = lacks
+            yield finding(INCOMPLETE_FUNCTION, mention.written, clause, at, "here")
+        if self._kind == KERNEL:
+            yield from self._misspelt(mention.written)
+
+    def _is_absent(self, mention: Mention) -> bool:
+        if mention.namespace:
+            return not functions_of(mention, self._index)
+        return not (mention.name in self._known or self._index.may_hide(mention.name))
+
+    def _meant_by(self, name: str) -> str | None:
+        """A name much like it that no entry uses."""
+        stem = _stem(name)
+        if stem not in self._unused:
+            stem = nearest(stem, self._unused, _ALIKE) or stem
+        return self._unused.get(stem)
+
+    def _may_be_elsewhere(self, mention: Mention, op: Op) -> bool:
+        """Paddle has kernels in `phi` and `fluid`, and traits in `pir` and `fluid`."""
+        index = self._index
+        if self._kind == KERNEL:
+            is_phi = self._is_paddle and index.includes_paddle and not index.has_fluid
+            return is_phi and self._known.isdisjoint(kernel_names(op))
+        if (
+            self._kind == COMPOSITE and not mention.namespace
+        ):  # either folder may have it
+            return len({function.namespace for function in self._functions}) < 2
+        return not any(map(mention.is_in_scope_of, self._functions))
+
+    def _lacks(self, mention: Mention) -> tuple[str, Location] | None:
+        """A missing definition or prototype, if the sources should have it."""
+        index, name = self._index, mention.name
+        if self._kind == KERNEL:
+            is_whole = self._is_paddle and not self._is_partial
+            for kernel in index.kernels.get(name, ()) if is_whole else ():
+                if kernel.function and not index.defines(kernel):
+                    return (
+                        f"`{kernel.function}`, the {kernel.backend} kernel `{name}`, is"
+                        " not defined"
+                    ), kernel.location
+            return None
+        functions = functions_of(mention, index)
+        if not any(index.has_twin(function.location.path) for function in functions):
+            return None
+        declared = {f.namespace for f in functions if f.location.path.endswith(HEADERS)}
+        if not declared:
+            return f"`{name}` is not declared in a header", functions[0].location
+        if not any(f.has_body and f.namespace in ("", *declared) for f in functions):
+            return f"`{name}` is declared, but not defined", functions[0].location
+        return None
+
+    def _misspelt(self, name: Text) -> Iterator[Finding]:
+        """Unused names whose back ends are all among those that this kernel lacks."""
+        ours = self._index.kernels[name]
+        backends, functions = {r.backend for r in ours}, {r.function for r in ours}
+        for stray, theirs in self._strays:
+            if backends.isdisjoint(theirs) and (
+                stray.function in functions or is_one_slip(stray.name, name)
+            ):
+                message = (
+                    f"no op uses the {stray.backend} kernel `{stray.name}`; did you mean"
+                    f" `{name}`?"
+                )
+                yield finding(
+                    MISSPELT_KERNEL, stray.location, message, name, "the entry"
+                )
+
+    @cached_property
+    def _strays(self) -> list[tuple[Registration, set[str | None]]]:
+        """The first registration of each unused kernel, and all its back ends."""
+        every = (self._index.kernels[name] for name in self._unused.values())
+        return [
+            (same[0], {registration.backend for registration in same})
+            for same in every
+            if all(r.function and r.backend != "ALL_BACKEND" for r in same)
+        ]
+
+
+def names_by_kind(ops: Iterable[Op], index: Index) -> dict[str, Names]:
+    """All the spec's `ops` together show how much of it the sources cover."""
+    by_kind = defaultdict(list)
+    for mention in (mention for op in ops for mention in mentions_of(op)):
+        by_kind[mention.kind].append(mention)
+    return {kind: Names(kind, mentions, index) for kind, mentions in by_kind.items()}
 
 
 def _stem(name: str) -> str:
-    """Without the part that makes any two infer-meta functions look alike."""
-    return name.lower().replace("infermeta", "")
+    name = name.lower()
+    return next((name.replace(part, "") for part in _COMMON if part in name), name)
 
 
 def kernel_names(op: Op) -> list[Text]:
     return [variant.func for variant in op.kernel.variants] if op.kernel else []
-
-
-def unqualified(func: Text) -> Text:
-    name = func.rpartition("::")[2]
-    return func.piece(name, len(func) - len(name))

@@ -21,6 +21,7 @@ class Outcome(NamedTuple):
     op: Op
     findings: list[Finding]
     gap: str | None = None  # why a part of the op could not be compared
+    elsewhere: tuple[str, ...] = ()  # the kinds of its other C++ that the sources lack
 
 
 class Checked(NamedTuple):

@@ -12,7 +12,7 @@ from generator.findings.common import (
     MALFORMED_VALUE,
     WRONG_SHAPE,
 )
-from generator.source import Text
+from generator.source import Text, spanning
 from generator.syntax.lookalikes import in_ascii
 from generator.syntax.tree import Items, Node, Pairs, start_of
 
@@ -85,7 +85,7 @@ class ValueReader(Generic[T]):
         return None
 
 
-class Verbatim(ValueReader[str | None]):
+class Verbatim(ValueReader[Text | None]):
     """A value that opgen only shows and compares, as one line with uniform spacing."""
 
     absent = None
@@ -93,10 +93,11 @@ class Verbatim(ValueReader[str | None]):
     def __init__(self, checked_by: ValueReader[Any] | None = None) -> None:
         self._check = checked_by
 
-    def read(self, node: Node, key: Text, reading: Reading) -> str | None:
+    def read(self, node: Node, key: Text, reading: Reading) -> Text | None:
         if self._check and self._check.read(node, key, reading) is None:
             return None
-        return _one_line(node)
+        items = node if isinstance(node, Items) and node else [node]
+        return spanning(_one_line(node), start_of(items[0]), start_of(items[-1]))
 
     def schema(self) -> Schema:
         return self._check.schema() if self._check else {}

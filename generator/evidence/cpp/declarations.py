@@ -1,4 +1,4 @@
-"""Declarations of kernel and infer-meta functions."""
+"""Declarations of the functions and classes that an entry can name."""
 
 from __future__ import annotations
 
@@ -10,32 +10,63 @@ from generator.findings import Location
 
 from .macros import Expanded
 from .parameters import Parameter, parameters_in
-from .text import WORD, enclosed
+from .text import WORD, block, enclosed
 
-_FUNCTION_OR_NAMESPACE = re.compile(r"void\s+(\w+)\s*\(|namespace\b\s*([\w:]*)\s*\{")
-_MAY_MATTER = re.compile(r"Tensor|Context|SelectedRows|Kernel|InferMeta")
+KERNEL = "kernel"
+INFER_META = "infer-meta function"
+SPMD = "SPMD rule"
+COMPOSITE = "composite rule"
+KERNEL_KEY = "kernel key function"
+TRAIT = "trait or interface"
+INTERFACE_FUNCTION = "interface function"
+
+# A function's kind, by the first pattern that matches `RESULT NAMESPACE NAME(PARAMETERS)`.
+_KINDS = {
+    SPMD: re.compile(r"SpmdInfo "),
+    KERNEL_KEY: re.compile(r"KernelKey .*OperatorWithKernel"),
+    INTERFACE_FUNCTION: re.compile(r"KernelKeyTuple |bool .*InferSymbolicShapeContext"),
+    INFER_META: re.compile(r"void (?![^(]*\([^,]*Context).*(MetaTensor|InferMeta)"),
+    COMPOSITE: re.compile(r"void (\S*prim\S* [a-z]\w*| \w+_grad)\(.*\bTensor\b"),
+    KERNEL: re.compile(r"void .*(Tensor|Context|SelectedRows|Kernel)"),
+}
+# Every alternative starts with a plain word, which makes the search much faster.
+_DECLARATION = re.compile(
+    r"""(?:void|bool|SpmdInfo|KernelKey(?:Tuple)?)\s+(?P<function>\w+)\s*\(
+      | namespace\b\s*(?P<namespace>[\w:]*)\s*\{
+      | Op(?:Trait|Interface)Base<(?P<base>\w+)>\s*\{
+      | using\s+(?P<alias>\w+(?:Trait|Interface))\s*=\s*(?:::)?pir::
+    """,
+    re.VERBOSE,
+)
 _BODY = re.compile(r"\)\s*(?:noexcept\s*)?\{([^{}]*\})?")  # and its text, if it is flat
 _THROWS = re.compile(r"PADDLE_THROW|PADDLE_ENFORCE|PD_THROW|PD_CHECK|throw\b")
+_READ = re.compile(
+    r'(?:[Aa]ttr(?:ibutes?)?(?:<[^;()]*>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
+)
+_TESTED = re.compile(r'(?:HasAttribute|find|count)\(\s*"(\w+)"')
+_PASSES_OP = re.compile(r"\b(\w+)\(\s*op,")
 
 
 class Function(NamedTuple):
+    """Also the class of a trait or an interface, which has no parameters."""
+
     name: str
+    kind: str
     namespace: str  # such as `phi::sparse`
     listed: str  # the parameter list, which is parsed only if it is compared
     location: Location
-    has_body: bool
-    only_throws: bool  # it raises an error and writes no output
-
-    @property
-    def is_infer_meta(self) -> bool:
-        is_alike = "MetaTensor" in self.listed or "InferMeta" in self.name
-        return is_alike and "Context" not in self.listed.partition(",")[0]
+    has_body: bool = True
+    only_throws: bool = False  # it raises an error and writes no output
+    # Of an interface function: the attributes that it reads without a test that they
+    # exist, and the functions that it passes its op to.
+    reads: tuple[tuple[str, Location], ...] = ()
+    calls: tuple[str, ...] = ()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         """Without a kernel's device context or an infer-meta function's MetaConfig."""
         every = parameters_in(self.listed)
-        if self.is_infer_meta:
+        if self.kind != KERNEL:
             return tuple(p for p in every if "MetaConfig" not in p.text)
         # The context's type is a template parameter, so it may have any name.
         has_context = every and every[0].role == "unknown" and "&" in every[0].text
@@ -43,42 +74,53 @@ class Function(NamedTuple):
 
 
 def functions_in(file: Expanded) -> Iterator[Function]:
-    """Those that return void, and may be kernels or infer-meta functions."""
     code = file.code
     for found, namespace in _with_namespaces(code):
-        name, listed = found[1], enclosed(code, found.end())
-        if listed is None or not _MAY_MATTER.search(name + listed):
-            continue
-        body = _BODY.match(code, found.end() + len(listed))
-        yield Function(
-            name,
-            namespace,
-            " ".join(listed.split()),
-            file.location(found.start(1), name),
-            has_body=bool(body),
-            only_throws=bool(body and body[1] and _only_throws(body[1], listed)),
-        )
+        group = found.lastgroup or ""
+        name, start = found[group], found.start(group)
+        if group != "function":
+            yield Function(name, TRAIT, namespace, "", file.location(start, name))
+        elif (written := enclosed(code, found.end())) is not None:
+            listed = " ".join(written.split())
+            head = f"{found[0].split()[0]} {namespace} {name}({listed})"
+            if kind := next((k for k, form in _KINDS.items() if form.match(head)), ""):
+                at = file.location(start, name)
+                function = Function(name, kind, namespace, listed, at)
+                yield _with_body(function, file, found.end() + len(written))
 
 
-def _only_throws(body: str, listed: str) -> bool:
-    if not _THROWS.search(body):
-        return False
-    outputs = {p.name for p in parameters_in(listed) if p.role == "output"}
-    return outputs.isdisjoint(WORD.findall(body))
+def _with_body(function: Function, file: Expanded, end: int) -> Function:
+    """`end` is the offset of the parenthesis that closes its parameters."""
+    if not (body := _BODY.match(file.code, end)):
+        return function._replace(has_body=False)
+    if function.kind == INTERFACE_FUNCTION:
+        text = block(file.code, end)
+        tested = _TESTED.findall(text)
+        reads = [
+            (read[1], file.location(end + read.start(1), read[1]))
+            for read in _READ.finditer(text)
+            if read[1] not in tested
+        ]
+        return function._replace(reads=(*reads,), calls=(*_PASSES_OP.findall(text),))
+    if body[1] and _THROWS.search(body[1]):
+        outputs = {p.name for p in function.parameters if p.role == "output"}
+        return function._replace(only_throws=outputs.isdisjoint(WORD.findall(body[1])))
+    return function
 
 
 def _with_namespaces(code: str) -> Iterator[tuple[re.Match[str], str]]:
-    """The start of each function, and the namespace that it is in."""
+    """The start of each declaration, and the namespace that it is in."""
     opened: list[tuple[int, str]] = []  # the depth of braces outside each, and its name
     depth = done = 0
-    for found in _FUNCTION_OR_NAMESPACE.finditer(code):
+    for found in _DECLARATION.finditer(code):
         start = found.start()
         depth += code.count("{", done, start) - code.count("}", done, start)
         done = start
         while opened and opened[-1][0] >= depth:
             opened.pop()
         around = opened[-1][1] if opened else ""
-        if found[1]:
-            yield found, around
+        if found.lastgroup == "namespace":
+            inner = "::".join(filter(None, (around, found["namespace"])))
+            opened.append((depth, inner))
         else:
-            opened.append((depth, "::".join(filter(None, (around, found[2])))))
+            yield found, around

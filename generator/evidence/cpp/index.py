@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from os.path import basename
+from os.path import basename, splitext
 from typing import NamedTuple, TypeVar
 
-from .declarations import Function, functions_in
+from .declarations import INFER_META, Function, functions_in
 from .files import HEADERS
 from .macros import Expanded, Macros
 from .registrations import FLUID, FORMS, Registration, registrations_in
@@ -20,7 +20,10 @@ _UNEXPANDED_INFER_META = re.compile(
     r"DE(?:CLARE|FINE)_\w{0,60}INFER_?META\w*\(\s*(\w+)"
 )
 # A file that has none of these words is not scanned.
-_KEYWORDS = (b"KERNEL", b"Kernel", b"Meta", b"DenseTensor", b"_LAYOUT", b"REG")
+_KEYWORDS = (
+    *(b"KERNEL", b"Kernel", b"Meta", b"DenseTensor", b"_LAYOUT", b"REG", b"_grad("),
+    *(b"SymbolicShape", b"SYMBOLIC_SHAPE", b"OpTraitBase", b"OpInterfaceBase"),
+)
 
 
 class File(NamedTuple):
@@ -78,10 +81,17 @@ class Index:
     def functions(self) -> Mapping[str, Sequence[Function]]:
         return _by_name(f for file in self.files.values() for f in file.functions)
 
+    def of_kind(self, kind: str) -> list[Function]:
+        return [f for same in self.functions.values() for f in same if f.kind == kind]
+
     @cached_property
     def infer_metas(self) -> Mapping[str, Sequence[Function]]:
-        every = (f for overloads in self.functions.values() for f in overloads)
-        return _by_name(function for function in every if function.is_infer_meta)
+        return _by_name(self.of_kind(INFER_META))
+
+    def has_twin(self, path: str) -> bool:
+        """Whether the files have both `NAME.h` and `NAME.cc`, of which this is one."""
+        stem = splitext(path)[0]
+        return f"{stem}.h" in self.files and f"{stem}.cc" in self.files
 
     @cached_property
     def includes_paddle(self) -> bool:
@@ -119,6 +129,14 @@ class Index:
         if not all(f.has_body for f in own):
             return own
         return own + [f for f in near if not f.has_body]
+
+    def defines(self, registration: Registration) -> bool:
+        """Whether its own file or any header has a body for its function."""
+        name = (registration.function or "").rpartition("::")[2]
+        paths = (f.location.path for f in self.functions.get(name, ()) if f.has_body)
+        return any(
+            p == registration.location.path or p.endswith(HEADERS) for p in paths
+        )
 
     def may_hide(self, name: str) -> bool:
         """Whether a macro that could not be expanded may produce this name."""

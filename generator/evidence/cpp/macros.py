@@ -14,8 +14,16 @@ from .text import WORD, Macro, Source, enclosed, split
 
 # A name that starts like `NAME`, not like `Name`, and its opening parenthesis.
 MACRO_CALL = re.compile(r"([A-Z_](?<!\w.)(?![a-z])\w*)\s*\(")
-_DECLARES = re.compile(r"\bvoid\s[^(]{1,200}\([^{;]{0,2000}(Tensor|Context)")
+_DECLARES = re.compile(
+    r"\b(void|bool|SpmdInfo)\s[^(]{1,200}\([^{;]{0,2000}(Tensor|Context)"
+)
 _DEEPEST = 6
+# Paddle defines it in `paddle/pir`, which sources that use it often lack.
+_DECLARE_SHAPE = Macro(
+    "OP_DECLARE_INFER_SYMBOLIC_SHAPE",
+    ("name",),
+    "bool name##OpInferSymbolicShape(Operation*, InferSymbolicShapeContext*);",
+)
 
 
 class Macros:
@@ -34,6 +42,7 @@ class Macros:
             macro = found.pop()
             self._by_name.setdefault(macro.name, set()).add(macro)
             found += users.pop(macro.name, ())
+        self._by_name.setdefault(_DECLARE_SHAPE.name, {_DECLARE_SHAPE})
 
     def named(self, name: str) -> Collection[Macro]:
         return self._by_name.get(name, ())

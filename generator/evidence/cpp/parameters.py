@@ -17,8 +17,7 @@ _TENSORS = {
     "SelectedRows": "selected_rows",
     "SparseCooTensor": "sparse_coo",
     "SparseCsrTensor": "sparse_csr",
-    "MetaTensor": "any",
-    "TensorBase": "any",
+    **dict.fromkeys(("MetaTensor", "DistMetaTensor", "TensorBase", "Tensor"), "any"),
     **dict.fromkeys(("ExtendedTensor", "TensorArray", "StringTensor"), "other"),
     **dict.fromkeys(("Strings", "Vocab", "FeedList"), "other"),
 }

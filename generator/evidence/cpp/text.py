@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 from generator.findings import Location
 
-# A backslash joins two lines. An unclosed comment or string is still one match.
+# A backslash joins two lines. An unclosed comment or string is still one match. A string
+# of one word is kept, because it may be the name of an attribute.
 _NOT_CODE = re.compile(
     r"""\\[ \t]*\n
       | //.*(?:(?<=\\)\n.*)*(?:\n//.*(?<!\\)$)*
       | /\*(?s:.*?)(?:\*/|\Z)
       | "(?<=R")(\w*)\((?s:.*?)(?:\)\1"|\Z)
+      | "(\w+")
       | "(?:[^"\\\n]|\\(?s:.))*"?
       | '(?:[^'\\\n]|\\.)'
     """,
@@ -27,6 +29,7 @@ _DEFINITION = re.compile(r"\s*(\w+)\(([^()]*)\)(.*)")
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
 _INCLUDED = re.compile(r'#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)')
 _BRACKET_OR_COMMA = re.compile(r"[(){}<>,]")
+_BRACE = re.compile(r"[{}]")
 _DEEPEST = 10  # parentheses; with a limit, many unclosed ones take linear time
 _ENCLOSED = re.compile(
     r"[^()]*(?:\(" * _DEEPEST + r"[^()]*\)" + r"[^()]*)*\)" * _DEEPEST
@@ -53,7 +56,7 @@ class Source:
         self.macros: list[tuple[int, Macro]] = []  # with the offset of the definition
         text = data.decode("utf-8-sig", "replace")
         self._text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
-        bare = _NOT_CODE.sub(lambda found: " " * len(found[0]), self._text)
+        bare = _NOT_CODE.sub(_blank, self._text)
         self.code = "".join(self._without_directives(bare))
 
     def includes(self) -> list[str]:
@@ -88,6 +91,10 @@ class Source:
         yield bare[done:] if branches.is_live else ""
 
 
+def _blank(found: re.Match[str]) -> str:
+    return found[0] if found[2] else " " * len(found[0])
+
+
 class _Branches:
     """The `#if` directives that are open."""
 
@@ -112,6 +119,15 @@ def enclosed(code: str, start: int) -> str | None:
     """The text from `start`, just inside a parenthesis, up to the one that closes it."""
     found = _ENCLOSED.match(code, start)
     return found[0][:-1] if found else None
+
+
+def block(code: str, start: int) -> str:
+    """The text from `start` to the end of the next pair of braces."""
+    depth = 0
+    for brace in _BRACE.finditer(code, start):
+        if not (depth := depth + (1 if brace[0] == "{" else -1)):
+            return code[start : brace.end()]
+    return ""
 
 
 def split(listed: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from generator.commands import main
 from generator.errors import UsageError
 from generator.project import load
 from tests.support.cpp import BLEND_CPP
+from tests.support.paddle_tree import tree
 from tests.support.projects import run
 from tests.support.specs import BLEND, edited, write
 
@@ -143,3 +144,13 @@ def test_what_a_later_paddle_breaks_in_a_plug_in(project, tmp_path, monkeypatch)
     write(project, edited("backward", "Tensor(x_grad)", "Tensor[](x_grad){1}"))
     report = load(project).check(plugin="npu", since="v1")
     assert [finding.op for finding in report.findings] == ["blend_grad"]
+
+
+def test_a_back_end_that_a_change_breaks_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.chdir(tree(tmp_path))
+    commit(tmp_path)
+    tree(tmp_path, "src/gpu.cu", "int axis", "float axis")
+    command = ["check", "--sources", "src"]
+    assert (main(command), main([*command, "--since", "HEAD"])) == (0, 1)
+    commit(tmp_path)
+    assert main([*command, "--since", "HEAD"]) == 0

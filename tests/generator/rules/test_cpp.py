@@ -18,7 +18,7 @@ def outcomes(files, cpp):
 
 
 def found(files=BLEND, cpp=BLEND_CPP):
-    return for_report(f for each in outcomes(files, cpp) for f in each.findings)
+    return for_report(f for one in outcomes(files, cpp) for f in one.findings)
 
 
 def changed(old, new):
@@ -27,7 +27,7 @@ def changed(old, new):
 
 
 def test_entries_that_fit_are_resolved():
-    assert [each[1:] for each in outcomes(BLEND, BLEND_CPP)] == [([], None)] * 2
+    assert [one[1:] for one in outcomes(BLEND, BLEND_CPP)] == [([], None, ())] * 2
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_defaults_and_overloads_fit(old, new):
 def test_only_an_executor_converts_attributes(file, codes):
     cpp = registered("f", "const DenseTensor& x, const IntArray& a, DenseTensor* out")
     files = {f"{file}.yaml": op(args="Tensor x, int[] a")}
-    assert [each.code for each in found(files, cpp)] == codes
+    assert [one.code for one in found(files, cpp)] == codes
 
 
 def test_one_back_end_that_differs_is_a_warning():
@@ -138,7 +138,7 @@ def test_a_name_may_be_paddle_s_if_the_sources_build_on_it(include, severity):
 def test_a_partial_tree_gives_no_absent_names():
     files = spec("".join(op(name) for name in ("f", "aa", "bb", "cc", "dd")))
     every = outcomes(files, registered("f", "const DenseTensor& x, DenseTensor* out"))
-    assert [(each.findings, "not in the sources" in each.gap) for each in every] == [
+    assert [(one.findings, "not in the sources" in one.gap) for one in every] == [
         ([], True)
     ] * 5
 
@@ -157,7 +157,7 @@ def test_many_slips_do_not_make_a_tree_partial():
     ],
 )
 def test_what_cannot_be_read_is_unresolved(cpp):
-    _, findings, gap = outcomes(BLEND, cpp)[0]
+    _, findings, gap, _ = outcomes(BLEND, cpp)[0]
     assert findings == [] and "declaration is absent" in gap
 
 
@@ -196,7 +196,7 @@ def test_both_a_prototype_and_a_definition_must_fit(name, code):
     wrong_header = BLEND_CPP.replace(right.replace(" {}", ";"), prototype)
     assert found(cpp=BLEND_CPP + right) == []
     for cpp in (wrong_header + right, BLEND_CPP + defined(name, *slip)):
-        assert [(each.code, marked(each.location)) for each in found(cpp=cpp)] == [
+        assert [(one.code, marked(one.location)) for one in found(cpp=cpp)] == [
             (code, "dims")
         ]
 
@@ -214,8 +214,8 @@ def test_only_a_header_that_the_kernel_includes_binds_it(include, codes, defined
     index = index_of((path, text.encode()) for path, text in cpp.items())
     files = spec(ops=op("f", "Tensor x, int a"))
     models = analyse(config(), MemoryFolder(files)).models
-    findings = [f for each in against_sources(models, index) for f in each.findings]
-    assert [each.code for each in findings if each.code == KERNEL] == codes
+    findings = [f for one in against_sources(models, index) for f in one.findings]
+    assert [one.code for one in findings if one.code == KERNEL] == codes
 
 
 @pytest.mark.parametrize(("file", "codes"), [("ops", [META]), ("legacy_ops", [])])
@@ -223,7 +223,7 @@ def test_a_program_does_not_widen_a_number_for_infer_meta(file, codes):
     cpp = registered("f", "const DenseTensor& x, int a, DenseTensor* out")
     cpp += "void FInferMeta(const MetaTensor& x, int64_t a, MetaTensor* out);"
     files = {f"{file}.yaml": op(args="Tensor x, int a")}
-    assert [each.code for each in found(files, cpp)] == codes
+    assert [one.code for one in found(files, cpp)] == codes
 
 
 def test_one_of_several_kernels_that_spares_an_attribute_is_a_warning():
@@ -256,5 +256,5 @@ def test_a_forward_kernel_that_only_throws_needs_no_grad_kernel(body, codes):
 
 def test_a_macro_in_place_of_all_parameters_is_unresolved():
     cpp = "void F(ALL_PARAMETERS);\nPD_REGISTER_KERNEL(f, CPU, ANY, F, float) {}"
-    ((_, findings, gap),) = outcomes(spec(op()), cpp)
+    ((_, findings, gap, _),) = outcomes(spec(op()), cpp)
     assert findings == [] and "unknown type" in gap

@@ -39,7 +39,7 @@ def found(files, wheel=WHEEL):
 
 
 def test_an_equal_op_is_resolved():
-    assert [each[1:] for each in against_wheel(model(BLEND), WHEEL)] == [([], None)] * 2
+    assert [one[1:3] for one in against_wheel(model(BLEND), WHEEL)] == [([], None)] * 2
 
 
 @pytest.mark.parametrize(
