@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from . import targets
 from .config import Config
 from .errors import SpecError, UsageError
+from .evidence.cpp import index_of, read_sources
 from .folders import Folder
 from .model.names import base_name, model_view
 from .pipeline import analyse
@@ -38,4 +40,7 @@ def find_subjects(
         raise SpecError(errors, "fix the spec first")
     if not subjects:
         raise UsageError(absence(models, pattern, views))
+    if config.sources:
+        index = index_of(read_sources(config.sources).files.items())
+        return [replace(subject, sources=index) for subject in subjects]
     return subjects

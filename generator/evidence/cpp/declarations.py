@@ -25,7 +25,9 @@ _KINDS = {
     SPMD: re.compile(r"SpmdInfo "),
     KERNEL_KEY: re.compile(r"KernelKey .*OperatorWithKernel"),
     INTERFACE_FUNCTION: re.compile(r"KernelKeyTuple |bool .*InferSymbolicShapeContext"),
-    INFER_META: re.compile(r"void (?![^(]*\([^,]*Context).*(MetaTensor|InferMeta)"),
+    INFER_META: re.compile(
+        r"void (?!\S*strings |[^(]*\([^,]*Context).*(MetaTensor|InferMeta)"
+    ),
     COMPOSITE: re.compile(r"void (\S*prim\S* [a-z]\w*| \w+_grad)\(.*\bTensor\b"),
     KERNEL: re.compile(r"void .*(Tensor|Context|SelectedRows|Kernel)"),
 }

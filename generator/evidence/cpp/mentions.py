@@ -80,10 +80,12 @@ def functions_of(mention: Mention, index: Index) -> list[Function]:
 
 def places_of(op: Op, index: Index) -> list[Place]:
     """All of an op's C++. A kernel's functions follow each of its registrations."""
-    return [place for mention in mentions_of(op) for place in _places(mention, index)]
+    return [
+        place for mention in mentions_of(op) for place in places_for(mention, index)
+    ]
 
 
-def _places(mention: Mention, index: Index) -> Iterator[Place]:
+def places_for(mention: Mention, index: Index) -> Iterator[Place]:
     kind, name, written, _ = mention
 
     def place(function: Function, backend: str | None = None) -> Place:

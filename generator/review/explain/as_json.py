@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
+from generator.evidence.cpp import Place
 from generator.lowerings.eager import EagerFunction
 from generator.lowerings.pir import PirOp, PirValue
 from generator.model.names import EAGER, PROGRAM
@@ -19,20 +21,46 @@ Json = dict[str, object]
 
 def as_json(subjects: Sequence[Subject], names_views: bool) -> str:
     """Each op says its `view`, unless the user has chosen one."""
-    ops = [
-        {"view": view, **op} if names_views else op
+    rows = [
+        ({"view": view} if names_views else {}) | row | _cpp(subject, op)
         for subject in subjects
-        for view, op in _ops(subject)
+        for view, op, row in _ops(subject)
     ]
-    return json.dumps(ops, indent=2) + "\n"
+    return json.dumps(rows, indent=2) + "\n"
 
 
-def _ops(subject: Subject) -> Iterator[tuple[str, Json]]:
-    if PROGRAM in subject.views:
-        yield from ((PROGRAM, _program_op(op)) for op, _ in subject.chain.registered())
-    yield from ((EAGER, _function(function)) for function in subject.functions)
+def _ops(subject: Subject) -> Iterator[tuple[str, Op, Json]]:
+    for op, _ in subject.chain.registered() if PROGRAM in subject.views else ():
+        yield PROGRAM, op, _program_op(op)
+    yield from ((EAGER, f.op, _function(f)) for f in subject.functions)
     for view, ops in subject.pir_ops.items():
-        yield from ((view, _pir_op(op)) for op in ops)
+        yield from ((view, op.op, _pir_op(op)) for op in ops)
+
+
+def _cpp(subject: Subject, first: Op) -> Json:
+    """That of an op and of its grad ops, which not every view lists."""
+    names = [
+        {
+            "op": op.api_name,
+            "kind": kind,
+            "name": name,
+            "places": [*map(_place, places)],
+        }
+        for op in dropwhile(lambda op: op.name != first.name, subject.chain.ops)
+        for (kind, name, *_), places in subject.cpp(op)
+    ]
+    return {"cpp": names} if subject.sources else {}
+
+
+def _place(place: Place) -> Json:
+    return {
+        "name": place.name,
+        "role": place.role,
+        "path": place.location.path,
+        "line": place.location.line,
+        "backend": place.backend,
+        "dtypes": place.dtypes and sorted(place.dtypes),
+    }
 
 
 def _program_op(op: Op) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePath
@@ -14,7 +15,7 @@ from generator.review.markdown import code_span, markdown
 from generator.source import Text
 from generator.targets import python_functions
 
-from .sections import sections_of
+from .sections import cpp_text, sections_of
 from .subjects import Subject
 
 _MARKDOWN_TITLE = """\
@@ -59,10 +60,9 @@ def _text(subject: Subject) -> str:
     lines.append(f"  views: {', '.join(subject.views)}")
     for heading, section in sections.items():
         lines.append(heading)
-        lines += [
-            f"  {row.name:{names}}  {row.text:{texts}}  {_places(row.origins)}".rstrip()
-            for row in section
-        ]
+        for name, text, words, cpp in section:
+            place = f"{cpp.path}:{cpp.line}" if cpp else _places(words)
+            lines.append(f"  {name:{names}}  {text:{texts}}  {place}".rstrip())
     return "".join(printable(line) + "\n" for line in lines)
 
 
@@ -86,7 +86,8 @@ def _markdown(subject: Subject) -> str:
         for index, row in enumerate(section):
             title = "" if index else heading
             name = code_span(row.name) if row.name else ""
-            lines.append(f"| {title} | {name} | {code_span(_arrows(row.text))} |")
+            file = f" in {code_span(row.cpp.path)}" if row.cpp else ""
+            lines.append(f"| {title} | {name} | {code_span(_arrows(row.text))}{file} |")
     return "\n".join(lines) + "\n"
 
 
@@ -101,13 +102,22 @@ def as_mermaid(subjects: Sequence[Subject]) -> str:
     """One chart for each op, from the first view that has it."""
     firsts = {s.chain.head.api_name: s for s in reversed(subjects)}
     charts = [
-        _chart(first.chain) if PROGRAM in first.views else _chart_by_name(first.chain)
-        for first in reversed(firsts.values())
+        (*(_chart if PROGRAM in s.views else _chart_by_name)(s.chain), *_cpp_nodes(s))
+        for s in reversed(firsts.values())
     ]
     return "\n".join(
         "flowchart LR\n" + "".join(f"    {line}\n" for line in chart)
         for chart in charts
     )
+
+
+def _cpp_nodes(subject: Subject) -> Iterator[str]:
+    for index, op in enumerate(subject.chain.ops):
+        for count, (mention, places) in enumerate(subject.cpp(op)):
+            lines = [cpp_text(p) for p in places if p.role == "registration"]
+            lines = lines or [mention.name + ", not in the sources" * (not places)]
+            label = "<br>".join(map(html.escape, lines))
+            yield f'op{index} -.-|"{mention.kind}"| cpp{index}_{count}(["{label}"])'
 
 
 def _chart_by_name(chain: Chain) -> Iterator[str]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from generator.evidence.cpp import Place
+from generator.findings import Location
 from generator.lowerings.eager import EagerFunction
 from generator.lowerings.pir import PirOp, PirValue
 from generator.model.names import EXTENSION, PIR, PROGRAM
@@ -29,6 +31,7 @@ class Row(NamedTuple):
     name: str
     text: str
     origins: tuple[Text, ...] = ()  # the words of the spec that it came from
+    cpp: Location | None = None
 
 
 def sections_of(subject: Subject) -> dict[str, list[Row]]:
@@ -47,8 +50,30 @@ def sections_of(subject: Subject) -> dict[str, list[Row]]:
     sections["Eager view"] = map(_function_row, subject.functions)
     for view, ops in subject.pir_ops.items():
         sections[_TITLES[view]] = _pir_rows(ops)
+    for owner in subject.chain.ops:
+        sections[f"C++ of {owner.api_name}"] = _cpp_rows(subject, owner)
     filled = {title: list(rows) for title, rows in sections.items()}
     return {title: rows for title, rows in filled.items() if rows}
+
+
+def _cpp_rows(subject: Subject, op: Op) -> Iterator[Row]:
+    shown = set()  # back ends share a prototype, and often a definition
+    for mention, places in subject.cpp(op):
+        rows = [Row("", cpp_text(place), cpp=place.location) for place in places]
+        rows = [row for row in dict.fromkeys(rows) if row not in shown]
+        shown.update(rows)
+        if not places:
+            rows = [Row("", f"{mention.name}, not in the sources")]
+        yield from (
+            r if n else r._replace(name=mention.kind) for n, r in enumerate(rows)
+        )
+
+
+def cpp_text(place: Place) -> str:
+    if place.role != "registration":
+        return f"{place.name}, {place.role}"
+    dtypes = ", ".join(sorted(place.dtypes or ["dtypes not listed"]))
+    return f"{place.name} on {place.backend or 'an unknown back end'}: {dtypes}"
 
 
 def _var_row(var: Var) -> Row:

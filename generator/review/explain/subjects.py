@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from generator.evidence.cpp import Index, Mention, Place, mentions_of
+from generator.evidence.cpp.mentions import places_for
 from generator.findings import did_you_mean
 from generator.lowerings import eager, extension, pir
 from generator.model.names import EAGER, EXTENSION, PIR
-from generator.model.ops import Chain, Model
+from generator.model.ops import Chain, Model, Op
 from generator.model.selection import matching_chains, why_absent
 
 
@@ -20,6 +22,13 @@ class Subject:
     views: list[str] = field(default_factory=list)
     functions: list[eager.EagerFunction] = field(default_factory=list)
     pir_ops: dict[str, list[pir.PirOp]] = field(default_factory=dict)  # by view
+    sources: Index | None = None
+
+    def cpp(self, op: Op) -> Iterator[tuple[Mention, list[Place]]]:
+        """Each C++ name of one of its ops, with its places in the sources."""
+        if self.sources is not None:
+            for mention in mentions_of(op):
+                yield mention, [*places_for(mention, self.sources)]
 
 
 def matching_subjects(

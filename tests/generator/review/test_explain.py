@@ -6,6 +6,7 @@ from generator.commands import main
 from generator.errors import SpecError, UsageError
 from generator.explaining import find_subjects
 from generator.review import explain
+from tests.support.paddle_tree import tree
 from tests.support.specs import (
     BLEND,
     ROOT,
@@ -124,3 +125,35 @@ def test_the_operator_reference_is_up_to_date(capsys):
     """To fix: opgen explain '*' --format markdown > docs/reference.md"""
     assert main(["explain", "*", str(ROOT), "--format", "markdown"]) == 0
     assert capsys.readouterr().out == (ROOT / "docs/reference.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "mermaid"])
+def test_every_format_lists_the_cpp(tmp_path, monkeypatch, capsys, format):
+    monkeypatch.chdir(tree(tmp_path, "src/spmd.h", "Soften", "Other"))
+    (tmp_path / "src/spmd.cc").unlink()
+    assert main(["explain", "soften", "--sources", "src", "--format", format]) == 0
+    printed = capsys.readouterr().out
+    for words in (
+        "soften on CPU: float32, float64",
+        "soften on GPU: float32",
+        "SoftenInferSpmd, not in the sources",
+        "Soften_OpInferSymbolicShape",
+        "composite rule",
+    ):
+        assert words in printed
+    assert ("src/gpu.cu" in printed) == (format != "mermaid")
+
+
+def test_json_has_the_cpp_of_an_op_and_its_grad_ops(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tree(tmp_path))
+    assert main(["explain", "soften", "--sources", "src", "--format", "json"]) == 0
+    kernel, *_, composite = json.loads(capsys.readouterr().out)[0]["cpp"]
+    assert (composite["op"], composite["kind"]) == ("soften_grad", "composite rule")
+    assert kernel["places"][2] == {
+        "name": "soften",
+        "role": "registration",
+        "path": "src/gpu.cu",
+        "line": 2,
+        "backend": "GPU",
+        "dtypes": ["float32"],
+    }
