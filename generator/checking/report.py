@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from generator.findings import Finding, for_report
 from generator.findings.formats import count
 from generator.model.names import PIR, VIEWS
 from generator.pipeline import analyse
-from generator.revisions import Commit, Repository, split_range
+from generator.revisions import Commit, GitError, Repository, repository_of, split_range
 from generator.rules.installed import condensed
 from generator.rules.outcome import NOTHING_COMPARED
 from generator.sides import find_sides
@@ -76,13 +77,10 @@ def _earlier(revision: str, now: Run, views: Sequence[str]) -> Run | None:
         raise UsageError(f"--since takes one revision, or `REV...`, not `{revision}`")
     config = now.config
     names = {f.op for f in now.findings} | {name for _, name in now.unresolved}
-    if config.plugin and (commit := _commit_without_spec(revision, config.spec)):
+    if commit := _commit_of_plugin(revision, config):
         evidence = now.evidence.at(commit, config)
-        notes = [
-            *evidence.notes,
-            f"assumed unchanged: the spec, which {revision} lacks",
-        ]
-        evidence = replace(evidence, notes=notes)
+        note = f"assumed unchanged: the spec, which is not in {revision}"
+        evidence = replace(evidence, notes=[*evidence.notes, note])
         return Run(config, now.analysis, evidence, Baseline(now.analysis, names))
     old, _ = find_sides(revision, str(config.spec))
     if old.is_absent:
@@ -95,14 +93,20 @@ def _earlier(revision: str, now: Run, views: Sequence[str]) -> Run | None:
     return Run(config, analysis, evidence, Baseline(analysis, names))
 
 
-def _commit_without_spec(revision: str, spec: Path) -> Commit | None:
-    """Of the current repository, if that only has a plug-in for a Paddle elsewhere."""
+def _commit_of_plugin(revision: str, config: Config) -> Commit | None:
+    """If the revision is one of the plug-in's repository, and that lacks the spec."""
+    if not config.plugin or os.path.isdir(revision):
+        return None
+    with suppress(GitError):  # the working directory need not be in a repository
+        if Repository(Path()).tracks(config.spec):
+            return None
     name, dots, _ = split_range(revision)
     try:
-        repository = Repository(Path())
-        if os.path.isdir(revision) or repository.tracks(spec):
-            return None
+        plugin = config.plugin[0]
+        repository = repository_of(plugin if plugin.is_dir() else plugin.parent)
         commit = repository.commit(name or "HEAD")
     except UsageError:
-        return None  # it may be a revision of the spec's repository
+        return None
+    if repository.tracks(config.spec):
+        return None
     return repository.merge_base(commit, repository.commit("HEAD")) if dots else commit

@@ -24,25 +24,25 @@ _FLAGS = ("duplicable", "dispensable", "intermediate", "extra")
 
 
 def _slot(var: Any) -> dict[str, Any]:
-    return {"name": var.name, "flags": [each for each in _FLAGS if getattr(var, each)]}
+    return {"name": var.name, "flags": [flag for flag in _FLAGS if getattr(var, flag)]}
 
 
 def _op(core: Any, messages: Any, proto: Any) -> dict[str, Any]:
     defaults = core.get_op_attrs_default_value(proto.type.encode())
     return {
-        "inputs": [_slot(each) for each in proto.inputs],
-        "outputs": [_slot(each) for each in proto.outputs],
+        "inputs": [_slot(var) for var in proto.inputs],
+        "outputs": [_slot(var) for var in proto.outputs],
         "attrs": [
             {
-                "name": each.name,
-                "type": messages.AttrType.Name(each.type),
-                "support_tensor": each.support_tensor,
-                "is_extra": each.extra,
-                "has_default": each.name in defaults,
-                "default": defaults.get(each.name),
+                "name": attr.name,
+                "type": messages.AttrType.Name(attr.type),
+                "support_tensor": attr.support_tensor,
+                "is_extra": attr.extra,
+                "has_default": attr.name in defaults,
+                "default": defaults.get(attr.name),
             }
-            for each in proto.attrs
-            if each.name not in _COMMON
+            for attr in proto.attrs
+            if attr.name not in _COMMON
         ],
         "extra_attrs": core.get_op_extra_attrs(proto.type),
         "has_grad": core.has_non_empty_grad_op_maker(proto.type),
@@ -73,7 +73,7 @@ def _registered(pir_ops: list[str], scratch: str) -> dict[str, Any]:
     protos = [messages.OpProto.FromString(bytes(p)) for p in core.get_all_op_protos()]
     return {
         "version": paddle.__version__,
-        "ops": {each.type: _op(core, messages, each) for each in protos},
+        "ops": {proto.type: _op(core, messages, proto) for proto in protos},
         "types": {t: core._get_phi_kernel_name(t) for t in core.get_all_op_names()},
         "lacks": [n for n in pir_ops if not _has_pir_op(paddle, core, n, scratch)],
         "kernels": [

@@ -46,7 +46,7 @@ class Finding(NamedTuple):
     message: str
     other: Location | None = None  # the second place, where two disagree
     other_label: str = ""
-    op: str = ""  # the op whose entry it is in, by its name in the YAML
+    op: str = ""  # the name of its entry, plug-in kernel or saved op
     is_error_if_new: bool = False  # a warning that fails under `--since`
 
     def moved(self, move: Callable[[Location], Location]) -> Finding:
@@ -55,7 +55,7 @@ class Finding(NamedTuple):
 
 
 def finding(
-    rule: Rule | str,
+    rule: Rule,
     at: Located,
     message: str,
     other: Located | None = None,
@@ -67,7 +67,6 @@ def finding(
     if len(message) > _LONGEST_MESSAGE:
         half = _LONGEST_MESSAGE // 2
         message = f"{message[:half]}...{message[-half:]}"
-    rule = RULES[rule] if isinstance(rule, str) else rule
     return Finding(
         at.location,
         rule.code,

@@ -99,12 +99,7 @@ def from_repository_root(findings: Sequence[Finding]) -> list[Finding]:
     def moved(at: Location) -> Location:
         return at._replace(path=_in_repository(at.path))
 
-    return [
-        found._replace(
-            location=moved(found.location), other=found.other and moved(found.other)
-        )
-        for found in findings
-    ]
+    return [found.moved(moved) for found in findings]
 
 
 def _in_repository(path: str) -> str:

@@ -13,7 +13,7 @@ def nearest(word: str, known: Iterable[str], likeness: float = 0.66) -> str | No
 
     if len(word) > _LONGEST_WORD:
         return None
-    by_case = {each.lower(): each for each in known if each != word}
+    by_case = {name.lower(): name for name in known if name != word}
     found = difflib.get_close_matches(word.lower(), by_case, n=1, cutoff=likeness)
     return by_case[found[0]] if found else None
 

@@ -148,3 +148,10 @@ def test_the_scanner_cases(case):
         [],
         ["1 of 1 entries resolved in 1 C++ file"],
     )
+
+
+@needs_shared
+def test_paddle_s_excluded_and_pir_only_ops_still_claim_their_grad_ops():
+    findings = load(SHARED / "paddle/3.0-dev").findings()
+    unclaimed = [finding.op for finding in findings if finding.code == "unclaimed-grad"]
+    assert unclaimed == ["lod_reset_grad", "push_box_sparse", "row_conv_grad"]

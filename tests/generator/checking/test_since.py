@@ -154,3 +154,13 @@ def test_a_back_end_that_a_change_breaks_is_an_error(tmp_path, monkeypatch):
     assert (main(command), main([*command, "--since", "HEAD"])) == (0, 1)
     commit(tmp_path)
     assert main([*command, "--since", "HEAD"]) == 0
+
+
+def test_an_unrelated_working_directory_does_not_give_the_revision(
+    project, tmp_path, monkeypatch
+):
+    commit(write(project, {"npu/a.h": KNOWN}))
+    write(project, {"npu/a.h": WORSE})
+    monkeypatch.chdir(commit(write(tmp_path / "other", {"a.txt": ""})))
+    report = load(project).check(plugin=project / "npu", since="HEAD")
+    assert [finding.op for finding in report.findings] == ["blend_grad"]
