@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 import numpy as np
 
 from phi_sim.values.meta import meta_of
@@ -99,11 +97,8 @@ def check_in_place(exam: Examination, case: Case) -> None:
         note = f"the in-place form rejects {case.origin} in {case.dtype}: {refusal}"
         exam.notes.setdefault("in-place", note)
         return
-    top = 0
-    with suppress(*FAULTS):  # the gradient may need the input that was overwritten
-        orders.compute(1, in_place=True)
-        top = 1
-    require_agreement(exam, orders, orders, "in place", top=top, in_place=True)
+    # With a gradient to take, the runtime may work on a copy. So this comes first.
+    require_agreement(exam, orders, orders, "in place", top=0, in_place=True)
     for label, output in pairs.items():
         if not np.array_equal(flat(inputs[label]), flat(outputs[output]), True):
             request = orders.request(0, in_place=True, reads_inputs=True)
@@ -111,6 +106,11 @@ def check_in_place(exam: Examination, case: Case) -> None:
                 f"after the in-place call, {label} does not hold {output}",
                 Evidence(request, 0, label, outputs[output]),
             )
+    try:
+        orders.compute(1, in_place=True)
+    except FAULTS:  # the gradient may need the input that was overwritten
+        return
+    require_agreement(exam, orders, orders, "in place", top=1, in_place=True)
 
 
 def check_subsets(exam: Examination, case: Case) -> None:

@@ -7,17 +7,42 @@ import importlib
 import inspect
 from typing import Any
 
+# The YAML type of each constant in the package's module `attributes`.
+_LISTED = {
+    "BOOL": "bool",
+    "INT": "int",
+    "INT64": "int64_t",
+    "FLOAT": "float",
+    "DOUBLE": "double",
+    "STR": "str",
+    "SCALAR": "Scalar",
+}
+_TYPES = {
+    **_LISTED,
+    **{f"{name}S": f"{type}[]" for name, type in _LISTED.items()},
+    "INT_ARRAY": "IntArray",
+    "DATA_TYPE": "DataType",
+    "PLACE": "Place",
+    "DATA_LAYOUT": "DataLayout",
+}
+
 
 def describe(package: str) -> dict[str, dict[str, Any]]:
     """What the checks need to know of each forward op, by name."""
     module = importlib.import_module(f"{package}._ops")
     required = importlib.import_module(f"{package}._support.custom_op").REQUIRED
-    return {op.name: _described(op, required) for op in module.OPS if op.function}
+    constants = importlib.import_module(f"{package}._support.attributes")
+    attr_types = {getattr(constants, name): type for name, type in _TYPES.items()}
+    return {
+        op.name: _described(op, required, attr_types)
+        for op in module.OPS
+        if op.function
+    }
 
 
-def _described(op: Any, required: object) -> dict[str, Any]:
+def _described(op: Any, required: object, attr_types: dict[Any, str]) -> dict[str, Any]:
     types = {name: "Tensor" + "[]" * slot.is_list for name, slot in op.inputs.items()}
-    types.update({name: attr.name for name, attr in op.attrs.items()})
+    types.update({name: attr_types[attr] for name, attr in op.attrs.items()})
     parameters = []
     for name, declared in zip(
         types, inspect.signature(op.function).parameters.values()
