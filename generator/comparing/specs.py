@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from generator.dialect.reading.spec import Spec
 from generator.errors import SpecError
@@ -14,12 +15,13 @@ from generator.model.names import EXTENSION, PIR, REVIEW_VIEWS, VIEWS, model_vie
 from generator.model.ops import Model
 from generator.parameters import PathName, listed
 from generator.pipeline import Analysis, analyse
-from generator.review.diff import Change, Comparison, saved_models
+from generator.review.diff import Change, Comparison
 from generator.review.diff.allowing import with_allowed
 from generator.review.rules import VERDICTS
 from generator.sides import Side, find_sides, versions_to_compare
 
 from . import unread
+from .saved_models import narrowed
 from .views import Views
 
 # Only a mistake that hides an op's meaning matters to a diff.
@@ -74,51 +76,44 @@ def compare_sides(
     analyses = [analysis for pair in pairs.values() for analysis in pair]
     wanted = wanted or [*analyses[1].models, *[EXTENSION] * choice.is_extension]
     changes, names = _changes(pairs, [v for v in REVIEW_VIEWS if v in wanted], choice)
-    notes = list(_notes(old, new, pairs))
     every_model = (model for analysis in analyses for model in analysis.models.values())
     changes, unknown = with_allowed(changes, allow, every_model)
     # Not an error: a CI job keeps its list after the removed op is gone from both.
-    notes += (f"--allow names `{n}`, which neither spec has" for n in unknown)
-    touching: list[Change] = []
-    uncovered = {}
-    for model in models:
-        known = {view: names[view] for view in choice.of_model(model)}
-        if not known:
-            notes.append(f"{model.path} is skipped, because its view is {model.view}")
-            continue
-        touching += saved_models.touching(
-            model, (c for c in changes if c.view in known)
-        )
-        uncovered[model.path] = saved_models.uncovered(model, known)
-        is_used = any(op.name in ops for op in model.ops for ops in known.values())
-        if not (is_used or uncovered[model.path]):
-            notes.append(f"{model.path} uses no op of either spec")
-    old_errors = (error for before, _ in pairs.values() for error in before.errors)
-    return Comparison(
-        changes=tuple(sorted(touching if models else changes, key=_order)),
+    notes = (f"--allow names `{name}`, which neither spec has" for name in unknown)
+    olds = analyses[::2]
+    comparison = Comparison(
+        changes=tuple(changes),
         compared={view: len(ops) for view, ops in names.items()},
-        notes=tuple(dict.fromkeys(notes)),
-        old_errors=tuple(dict.fromkeys(old_errors)),
-        uncovered=uncovered,
+        notes=tuple(dict.fromkeys([*_notes(old, new, pairs), *notes])),
+        old_errors=tuple(
+            dict.fromkeys(error for side in olds for error in side.errors)
+        ),
     )
+    if models:
+        comparison = narrowed(comparison, models, choice, names, olds)
+    return replace(comparison, changes=tuple(sorted(comparison.changes, key=_order)))
 
 
 def _analysed(old: Side, new: Side, version: str | None, views: Sequence[str]) -> Pair:
     """By default the views are the old side's, because its users are the ones who may break."""
-    before = _analysis(old, version, views)
-    after = _analysis(new, version, views if old.is_absent else list(before.models))
+    before = _analysis(old, version, views, None)
+    after = _analysis(
+        new, version, views if old.is_absent else [*before.models], before
+    )
     if errors := unread.blocking(before, after):
         raise SpecError(errors, "fix the spec first")
     return before, after
 
 
-def _analysis(side: Side, version: str | None, views: Sequence[str]) -> Analysis:
+def _analysis(
+    side: Side, version: str | None, views: Sequence[str], previous: Analysis | None
+) -> Analysis:
     if side.is_absent:
         return Analysis(Spec(), {view: Model() for view in views or VIEWS}, [])
     versions = side.config.versions
     chosen = (version or versions[-1]) if versions else None
     config = replace(side.config, framework_version=chosen, ignore=_LESSER_RULES)
-    return analyse(config, side.folder, views)
+    return analyse(config, side.folder, views, previous)
 
 
 def _changes(
@@ -129,17 +124,29 @@ def _changes(
     A change that the first version lacks names the versions that have it.
     """
     versions: dict[Change, list[str | None]] = {}
-    names: dict[str, set[str]] = {}
-    for version, (old, new) in pairs.items():
-        for view in views:
-            before, after = (side.models[model_view(view)] for side in (old, new))
-            found = choice.compare(view, before, after)
-            names.setdefault(view, set()).update(found.compared)
-            vanished = unread.vanished(view, old.spec, new.spec, choice.name_in)
-            for change in (*unread.trusted(found.changes, old), *vanished):
-                versions.setdefault(change, []).append(version)
+    names: dict[str, set[str]] = {view: set() for view in views}
+    for (version, (old, new)), view in product(pairs.items(), views):
+        found = choice.compare(view, old, new)
+        names[view].update(found.compared)
+        placed = (_placed(change, old.spec, new.spec) for change in found.changes)
+        vanished = unread.vanished(view, old.spec, new.spec, choice.name_in)
+        for change in (*unread.trusted(placed, old), *vanished):
+            versions.setdefault(change, []).append(version)
     first = next(iter(pairs))
     return [c if first in own else _in(own, c) for c, own in versions.items()], names
+
+
+def _placed(change: Change, old: Spec, new: Spec) -> Change:
+    """What is gone cites the old spec, although a shared entry reports its new place."""
+    if not (change.difference.is_gone and (found := new.part_at(change.location))):
+        return change
+    part, within = found
+    for path, role in old.roles.items():
+        if part in (file := old.files[role]).parts:
+            line = file.lines[file.parts.index(part)] + within.line - 1
+            at = within._replace(path=path, line=line)
+            return replace(change, difference=change.difference._replace(location=at))
+    return change
 
 
 def _in(versions: Sequence[str | None], change: Change) -> Change:

@@ -13,10 +13,18 @@ from generator.lowerings import extension
 from generator.lowerings.custom_op import type_name
 from generator.lowerings.pir import PREFIX
 from generator.lowerings.pir import ops as pir_ops
-from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM, REVIEW_VIEWS
-from generator.model.ops import Model
+from generator.model.names import (
+    EAGER,
+    EXTENSION,
+    PIR,
+    PROGRAM,
+    REVIEW_VIEWS,
+    model_view,
+)
+from generator.pipeline import Analysis
 from generator.review.diff import eager, pir, program
 from generator.review.diff.change import ViewChanges
+from generator.rules import saved_model
 
 
 class Views:
@@ -58,7 +66,20 @@ class Views:
             return extension.PREFIX + type_name(self._names[0], name)
         return PREFIX + name if view == PIR else name
 
-    def compare(self, view: str, old: Model, new: Model) -> ViewChanges:
+    def misfits(self, model: SavedModel, old: Analysis) -> list[str]:
+        """How the saved model contradicts the old spec."""
+        return [
+            finding.message
+            for view in self.of_model(model)
+            for finding in saved_model.misfits(
+                model,
+                old.models[model_view(view)],
+                self._names[0] * (view == EXTENSION),
+            )
+        ]
+
+    def compare(self, view: str, before: Analysis, after: Analysis) -> ViewChanges:
+        old, new = (side.models[model_view(view)] for side in (before, after))
         if view == PROGRAM:
             return program.compare(old, new)
         if view == EAGER:

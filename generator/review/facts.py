@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from generator.model.names import REVIEW_VIEWS
 from generator.source import Text
 
 from .op_text import Names
@@ -18,14 +20,11 @@ class Fact(NamedTuple):
     owner: str  # the argument that it is about, if any
     text: str  # empty if the op has no such thing
     at: Text
-    views: Collection[str] | None = None  # None is every view
+    views: Collection[str] = REVIEW_VIEWS
     # A change to a grad op's fact may be reported for its forward op.
     is_of_forward: bool = False
     # `explain` omits a detail, and `diff` compares it only if both sides have it.
     is_detail: bool = False
-
-    def is_in(self, *views: str) -> bool:
-        return self.views is None or any(view in self.views for view in views)
 
 
 class Visit(NamedTuple):
@@ -44,7 +43,7 @@ class Visit(NamedTuple):
     def where(self, *keys: str) -> Text:
         """The first of these keys that the op or its compat entry has."""
         compat = getattr(self.root, "compat", self.root)
-        places: dict[str, Text] = {**compat.keys_at, **self.root.keys_at}
+        places: Mapping[str, Text] = ChainMap(self.root.keys_at, compat.keys_at)
         return next((places[k] for k in keys if k in places), self.root.declared_name)
 
 

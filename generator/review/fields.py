@@ -33,8 +33,10 @@ _VIEWS_OF_OTHER_KEYS = {
 }
 
 
-def facts_of(root: Op | Compat, names: Names) -> Iterator[Fact]:
-    return _walk(root, root, "", names)
+def facts_of(root: Op | Compat, names: Names, *views: str) -> Iterator[Fact]:
+    """Those that any of the views has."""
+    facts = _walk(root, root, "", names)
+    return (fact for fact in facts if any(view in fact.views for view in views))
 
 
 def _walk(root: Op | Compat, record: Any, owner: str, names: Names) -> Iterator[Fact]:
@@ -58,14 +60,12 @@ def _parts(visit: Visit) -> Iterator[Fact]:
         yield from _walk(root, value, visit.owner, names)
 
 
-def _in_signature(visit: Visit) -> tuple[()]:
-    """Each view has its own rules for the field, and its own way to show it."""
-    return ()
+def _elsewhere(*fields: str) -> dict[str, FieldRule]:
+    """These give no fact: they are derived, part of another fact, or in the signature.
 
-
-def _covered(visit: Visit) -> tuple[()]:
-    """The field is derived from other fields, or is part of another field's fact."""
-    return ()
+    Each view has its own rules for the signature, and its own way to show it.
+    """
+    return dict.fromkeys(fields, lambda visit: ())
 
 
 def _unordered(visit: Visit) -> str:
@@ -165,16 +165,13 @@ _grad_detail = partial(
 
 FIELDS: dict[type, dict[str, FieldRule]] = {
     Op: {
-        "name": _in_signature,
-        "declared_name": _in_signature,
+        **_elsewhere("name", "declared_name", "set", "is_grad", "inputs", "attrs"),
+        **_elsewhere("checkpoints", "support_tensor"),
+        **_elsewhere("backward", "forward", "delegation"),  # in `wiring` and `invoke`
         "type": _grad_detail(_of_registered_grad, label=REGISTERED_TYPE),
-        "set": _covered,  # by the views that have the op, and by its implied data_type
-        "is_grad": _in_signature,
         "doc": shown(Program.CODE, views=_PROGRAM, is_detail=True),
         "compat": _parts,
         "parameters": _parts,
-        "inputs": _covered,
-        "attrs": _covered,
         "outputs": _parts,
         "extra_attrs": _grad_detail(_extra_attrs_of_grad, label="extra attributes"),
         "infer_meta": _parts,
@@ -185,40 +182,32 @@ FIELDS: dict[type, dict[str, FieldRule]] = {
         "var_types": shown(
             Program.VAR_TYPE, _var_types, label="infer_var_type", views=_PROGRAM
         ),
-        "checkpoints": _in_signature,
-        "support_tensor": _in_signature,
         "other_keys": _other_keys,
-        "backward": _covered,  # by the wiring of the grad op
-        "forward": _covered,
         "invoke": shown(Common.INVOKE, lambda v: op_text.invoke(v.root, v.names)),
-        "delegation": _covered,
         "wiring": _wiring,
         "composite": shown(Common.GRAD_WIRING, _composite, is_of_forward=True),
     },
     InferMeta: {
+        **_elsewhere("params", "terms"),
         "func": shown(Common.INFER_META, _infer_meta, label="infer_meta"),
-        "params": _covered,
-        "terms": _covered,
     },
     Kernel: {
+        **_elsewhere("tests_kinds", "attrs", "terms", "to_complex", "promote"),
         "variants": shown(
             Common.KERNEL, lambda v: op_text.kernels(v.root, v.names), label="kernel"
         ),
-        "tests_kinds": _covered,
         "inputs": _kernel(
             Common.SIGNATURE,
             _program_signature,
             label="kernel signature",
             views=_PROGRAM,
         ),
-        "attrs": _covered,
         "params": _kernel(
             Common.SIGNATURE,
             lambda v: op_text.signature(v.root, v.value, v.names),
             label="kernel signature",
             views=(EAGER, PIR, EXTENSION),
         ),
-        "terms": _covered,
         "data_type": _kernel_key(_data_type),
         "backend": _kernel_key(),
         "layout": _kernel_key(),
@@ -228,8 +217,6 @@ FIELDS: dict[type, dict[str, FieldRule]] = {
             views=_GENERATED,
             is_detail=True,
         ),
-        "to_complex": _covered,
-        "promote": _covered,
         "casts_to_complex": _kernel_key(
             lambda v: ", ".join(v.root.compat.complex_promote),
             label="complex_promote",
@@ -242,44 +229,31 @@ FIELDS: dict[type, dict[str, FieldRule]] = {
         "manual_signature": _kernel(Common.SIGNATURE, views=_PROGRAM),
     },
     Var: {
+        **_elsewhere("duplicable", "dispensable", "intermediate", "extra", "carries"),
         "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
         "declared": _parts,
-        "duplicable": _in_signature,
-        "dispensable": _in_signature,
-        "intermediate": _in_signature,
-        "extra": _in_signature,
-        "carries": _in_signature,
     },
     Attr: {
+        **_elsewhere("element", "default", "support_tensor", "carriers"),
         "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
         "declared": _parts,
-        "element": _in_signature,
-        "default": _in_signature,
-        "support_tensor": _in_signature,
-        "carriers": _in_signature,
     },
     Argument: {
-        "name": _in_signature,
-        "type": _in_signature,
-        "default": _in_signature,
+        **_elsewhere("name", "type", "default", "is_guess"),
         "size": shown(
             Common.OUTPUT_SIZE,
             lambda v: v.value and v.value.piece("".join(v.value.split())),
         ),
-        "is_guess": _covered,  # by the error in the spec
     },
     # A generated op has what its compat entry says in its own fields.
     Compat: {
-        "declared_name": _covered,
+        **_elsewhere("declared_name", "inputs", "outputs", "attrs"),
         "types": _compat(
             lambda v: "".join(v.record.registered_types[:1]), label=REGISTERED_TYPE
         ),
         "listed": _compat(
             lambda v: ", ".join(v.record.registered_types[1:]), label="backward"
         ),
-        "inputs": _covered,
-        "outputs": _covered,
-        "attrs": _covered,
         "renames": _compat(label=LEGACY_NAME),
         "forms": _parts,
         "extra_attrs": _compat(_extra_attrs, label="extra declaration", under="extra"),

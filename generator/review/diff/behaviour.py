@@ -22,30 +22,26 @@ _NOT_IN_MODELS = (Common.GRAD_WIRING, Common.OTHER_KEY, Program.CODE)
 
 
 def chain_differences(
-    view: str,
-    old: Chain,
-    new: Chain,
-    arguments: Arguments,
-    is_wanted: Callable[[Fact], bool] = bool,
+    view: str, old: Chain, new: Chain, is_wanted: Callable[[Fact], bool] = bool
 ) -> Iterator[tuple[Op, Difference]]:
     """Each with the old op that it is about: the forward op, or a grad op that stays."""
+    old_names, new_names = Arguments(old.head, new.head).names()
 
-    def facts(op: Op, grad: Op | None, names: Names) -> list[Fact]:
-        found = [fact for fact in facts_of(op, names) if not fact.is_of_forward]
-        if grad:
-            found += (fact for fact in facts_of(grad, names) if fact.is_of_forward)
-        return [fact for fact in found if fact.is_in(view) and is_wanted(fact)]
+    def facts(op: Op | None, names: Names, is_of_forward: bool) -> Iterator[Fact]:
+        for fact in facts_of(op, names, view) if op else ():
+            if fact.is_of_forward == is_of_forward and is_wanted(fact):
+                yield fact
 
-    one_sided = arguments.one_sided
-    old_names, new_names = Names(arguments.renamed, one_sided), Names({}, one_sided)
     links = (zip_longest(chain.ops, chain.ops[1:]) for chain in (old, new))
-    for (before, old_grad), (after, new_grad) in zip(*links, strict=False):
-        if before is old.head or before.name == after.name or before.type == after.type:
-            was = facts(before, old_grad, old_names)
-            for found in fact_differences(was, facts(after, new_grad, new_names)):
+    for (was, old_grad), (now, new_grad) in zip(*links, strict=False):
+        if not (was is old.head or was.name == now.name or was.type == now.type):
+            continue
+        for before, after, of_grad in ((was, now, False), (old_grad, new_grad, True)):
+            sides = facts(before, old_names, of_grad), facts(after, new_names, of_grad)
+            for found in fact_differences(*sides) if before != after else ():
                 if found.rule is Common.INPLACE:  # shown with the op that it adds
-                    found = found._replace(cause=("form", f"{after.api_name}_"))
-                yield before, found
+                    found = found._replace(cause=("form", f"{now.api_name}_"))
+                yield was, found
 
 
 def fact_differences(old: Iterable[Fact], new: Iterable[Fact]) -> Iterator[Difference]:
@@ -59,7 +55,8 @@ def fact_differences(old: Iterable[Fact], new: Iterable[Fact]) -> Iterator[Diffe
             subject += f" of `{fact.owner}`" * bool(fact.owner)
             message = f"{subject} was {', and is '.join(_differing(was, now))}"
             touches = NO_USE if fact.rule in _NOT_IN_MODELS else EVERY_USE
-            yield Difference(fact.rule, message, fact.at.location, touches=touches)
+            at, is_gone = fact.at.location, key not in after
+            yield Difference(fact.rule, message, at, (), touches, is_gone)
 
 
 def _differing(was: str, now: str) -> list[str]:

@@ -17,8 +17,8 @@ from .pairing import Arguments
 _RANKS = {"bool": 0, "int": 1, "int64_t": 2, "float": 3, "double": 3}
 
 
-def caller_differences(old: Op, new: Op, arguments: Arguments) -> Iterator[Difference]:
-    before, after = signature_of(old), signature_of(new)
+def caller_differences(old: Op, new: Op) -> Iterator[Difference]:
+    before, after, arguments = signature_of(old), signature_of(new), Arguments(old, new)
     olds, news = ({p.of: p for p in side.parameters} for side in (before, after))
     kept = {news[now]: olds[was] for was, now in arguments.parameters if was and now}
     for was, now in arguments.parameters:
@@ -26,7 +26,7 @@ def caller_differences(old: Op, new: Op, arguments: Arguments) -> Iterator[Diffe
             yield from _kept(olds[was], news[now], arguments)
         elif was:
             message = f"`{was.declared}` is removed"
-            yield arguments.difference(Eager.REMOVED, message, was, "name")
+            yield arguments.difference(was, "name", Eager.REMOVED, message)
         elif now:
             later = after.parameters[after.parameters.index(news[now]) :]
             yield _added(news[now], [p for p in later if p in kept], arguments)
@@ -47,24 +47,24 @@ def _added(
     if shifted and not new.is_required:
         rule = Eager.REORDERED
         message += f", which takes the place of `{shifted[0].name}` in a call"
-    return arguments.difference(rule, message, new.of, "name")
+    return arguments.difference(new.of, "name", rule, message)
 
 
 def _kept(old: Parameter, new: Parameter, arguments: Arguments) -> Iterator[Difference]:
     if old.name != new.name:
         message = f"`{old.name}` is renamed to `{new.name}`"
-        yield arguments.difference(Eager.RENAMED, message, new.of, "name")
+        yield arguments.difference(new.of, "name", Eager.RENAMED, message)
     was, now = old.of.declared.type, new.of.declared.type
     if was != now:
         rule = Eager.TYPE_WIDENED if _accepts_all(now, was) else Eager.TYPE_CHANGED
         message = f"`{new.name}` was `{was}`, and is `{now}`"
-        yield arguments.difference(rule, message, new.of, "type")
+        yield arguments.difference(new.of, "type", rule, message)
     if old.is_required != new.is_required:
         rule = Eager.BECAME_REQUIRED if new.is_required else Eager.BECAME_OPTIONAL
         message = f"`{new.name}` was {_need(old)}, and is {_need(new)}"
-        yield arguments.difference(rule, message, new.of, "default")
+        yield arguments.difference(new.of, "default", rule, message)
     elif message := default_change(old.of, new.of):
-        yield arguments.difference(Eager.DEFAULT_CHANGED, message, new.of, "default")
+        yield arguments.difference(new.of, "default", Eager.DEFAULT_CHANGED, message)
 
 
 def _accepts_all(new: Type, old: Type) -> bool:
@@ -91,18 +91,17 @@ def _results(
     old: Sequence[Var], new: Sequence[Var], op: Op, arguments: Arguments
 ) -> Iterator[Difference]:
     were, are = (
-        [(arguments.cause("name", var), var.duplicable) for var in side]
-        for side in (old, new)
+        [(arguments.key(var), var.duplicable) for var in side] for side in (old, new)
     )
     if were != are:
-        message = f"the results were {_spelt(old)}, and are {_spelt(new)}"
+        message = f"the results were {_as_returned(old)}, and are {_as_returned(new)}"
         at = (op.outputs[0].declared.name if op.outputs else op.declared_name).location
         yield Difference(Eager.RESULTS, message, at, _results_cause(arguments))
         return
     for was, var in zip(old, new, strict=True):
         if var.dispensable and not was.dispensable:
             message = f"the result `{var.declared.name}` may now be `None`"
-            yield arguments.difference(Eager.OPTIONAL_RESULT, message, var, "default")
+            yield arguments.difference(var, "default", Eager.OPTIONAL_RESULT, message)
 
 
 def _results_cause(arguments: Arguments) -> tuple[str, ...]:
@@ -110,14 +109,14 @@ def _results_cause(arguments: Arguments) -> tuple[str, ...]:
     for old, new in arguments.outputs:
         if old and new:
             if old.duplicable != new.duplicable:
-                return arguments.cause("type", new)
+                return "type", *arguments.key(new)
             if old.intermediate != new.intermediate:
-                return arguments.cause("intermediate", new)
+                return "intermediate", *arguments.key(new)
         elif (only := old or new) and not only.intermediate:
-            return arguments.cause("name", only)
+            return "name", *arguments.key(only)
     return "order", "output"
 
 
-def _spelt(results: Sequence[Var]) -> str:
+def _as_returned(results: Sequence[Var]) -> str:
     listed = ", ".join(var.declared.name + "[]" * var.duplicable for var in results)
     return f"the tuple `({listed})`" if results[1:] else f"`{listed or None}`"

@@ -23,6 +23,8 @@ class Difference(NamedTuple):
     # The same for all differences that one edit causes, in any view. May be empty.
     cause: tuple[str, ...] = ()
     touches: Uses = EVERY_USE
+    is_gone: bool = False  # only the old spec has what it is about
+    actions: tuple[str, ...] = ()  # that record it in a checkpoint, or patch it in PIR
     entry: str = ""  # YAML to paste into op_version.yaml, or into a PIR patch
 
 

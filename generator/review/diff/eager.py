@@ -12,7 +12,6 @@ from .behaviour import chain_differences
 from .callers import caller_differences
 from .change import WHOLE_OP, Change, ViewChanges
 from .forms import paired_forms
-from .pairing import Arguments
 
 
 def compare(old: Model, new: Model) -> ViewChanges:
@@ -30,10 +29,8 @@ def compare(old: Model, new: Model) -> ViewChanges:
 
 
 def _kept(old: EagerFunction, new: EagerFunction) -> Iterator[Change]:
-    arguments = Arguments(old.op, new.op)
-    for found in caller_differences(old.op, new.op, arguments):
+    for found in caller_differences(old.op, new.op):
         yield Change(old.name, EAGER, old.op.api_name, found)
-    for op, found in chain_differences(EAGER, old.chain, new.chain, arguments):
-        yield Change(
-            old.name if op is old.op else op.api_name, EAGER, op.api_name, found
-        )
+    for op, found in chain_differences(EAGER, old.chain, new.chain):
+        name = old.name if op is old.op else op.api_name
+        yield Change(name, EAGER, op.api_name, found)

@@ -46,4 +46,6 @@ def paired_forms(
         if form.op.api_name in kept_entries:
             cause = ("form", form.name.rpartition(".")[2])
         at = (new or form).op.declared_name.location
-        yield form, new if old else None, Difference(rule, text, at, cause)
+        yield form, new if old else None, Difference(
+            rule, text, at, cause, is_gone=not new
+        )

@@ -18,7 +18,7 @@ from generator.source import Text
 from .behaviour import fact_differences
 from .change import WHOLE_OP, Difference
 from .protos import REMOVED, RENAMED
-from .uses import Filling, Storing, Uses, holding_variables
+from .uses import VARIABLES, Filling, Storing, Uses
 
 # A breaking difference, with the label and the owner of the fact that it replaces.
 _Break = tuple[tuple[str, str], Difference]
@@ -61,7 +61,7 @@ def move_differences(old: Compat, chain: Chain) -> Iterator[Difference]:
 
 
 def _facts(compat: Compat) -> list[Fact]:
-    return [f for f in facts_of(compat, Names()) if f.text and f.is_in(HAND_WRITTEN)]
+    return [fact for fact in facts_of(compat, Names(), HAND_WRITTEN) if fact.text]
 
 
 def _lost_names(old: Compat, chain: Chain, known: set[str]) -> Iterator[_Break]:
@@ -98,7 +98,7 @@ def _lost_forms(old: Compat, chain: Chain, known: set[str]) -> Iterator[_Break]:
         at, subject = attr.declared.name.location, f"attribute `{attr.name}`"
         if form.support_tensor and not attr.support_tensor:
             message = f"{subject} can no longer hold a variable"
-            uses = holding_variables(attr.name)
+            uses = Storing(attr.name, VARIABLES)
             lost = Difference(Program.TENSOR_REMOVED, message, at, touches=uses)
             yield ("support_tensor", name), lost
         stored = form.data_type
@@ -115,7 +115,7 @@ def _lost(role: str, legacy: Text, now: Var | Attr | None) -> Difference:
         message = f"{role} `{legacy}` is renamed to `{now.name}`"
         return Difference(RENAMED[role], message, now.name.location, touches=uses)
     message = f"{role} `{legacy}` of the compat entry is not in the new proto"
-    return Difference(REMOVED[role], message, legacy.location, touches=uses)
+    return Difference(REMOVED[role], message, legacy.location, (), uses, is_gone=True)
 
 
 def _names_in(chain: Chain) -> set[str]:

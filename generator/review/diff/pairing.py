@@ -7,7 +7,9 @@ from difflib import SequenceMatcher
 from typing import TypeVar
 
 from generator.model.ops import Attr, Op, Source, Var
+from generator.review.op_text import Names
 from generator.review.rules import Rule
+from generator.source import Text
 
 from .change import Difference
 from .defaults import same_default
@@ -54,50 +56,64 @@ class Arguments:
     """The arguments of two forms of an op, paired under their YAML names."""
 
     def __init__(self, old: Op, new: Op) -> None:
-        def is_like(before: Var | Attr, after: Var | Attr) -> bool:
-            same_source = _source(old, before) == _source(new, after)
-            return same_source and _is_like(before, after)
+        self._ops = old, new
+        self.parameters = self._paired(old.parameters, new.parameters)
+        self.outputs = self._paired(old.outputs, new.outputs)
+        # From the old name to the new, by role.
+        self._renamed = _renamed(self.parameters), _renamed(self.outputs)
 
-        self.parameters = _paired_arguments(old.parameters, new.parameters, is_like)
-        self.outputs = _paired_arguments(old.outputs, new.outputs, is_like)
-        self._outputs = (*old.outputs, *new.outputs)
-        self._renamed_parameters = _renamed(self.parameters)
-        self._renamed_outputs = _renamed(self.outputs)
-
-    @property
-    def renamed(self) -> dict[str, str]:
-        """From the old name to the new."""
-        return self._renamed_outputs | self._renamed_parameters
-
-    @property
-    def one_sided(self) -> set[str]:
+    def names(self) -> tuple[Names, Names]:
+        """How to write each side, so that the two can be compared as text."""
         pairs = (pair for pair in (*self.parameters, *self.outputs) if None in pair)
-        return {arg.declared.name for pair in pairs for arg in pair if arg}
+        one_sided = {arg.declared.name for pair in pairs for arg in pair if arg}
+        renamed = self._renamed[1] | self._renamed[0]
+        return Names(renamed, one_sided), Names({}, one_sided)
 
-    def new_name(self, argument: Var | Attr) -> str:
-        is_output = self._is_output(argument)
-        renamed = self._renamed_outputs if is_output else self._renamed_parameters
-        return renamed.get(argument.declared.name, argument.declared.name)
-
-    def cause(self, aspect: str, argument: Var | Attr) -> tuple[str, ...]:
-        """Names one aspect of an argument, from either side and in any view."""
-        role = "output" if self._is_output(argument) else "parameter"
-        return aspect, role, self.new_name(argument)
+    def key(self, argument: Var | Attr) -> tuple[str, str]:
+        """Its role and its new name, which are the same on both sides and in any view."""
+        # An input and an output may share a name, and so be equal.
+        is_output = any(argument is var for op in self._ops for var in op.outputs)
+        name = argument.declared.name
+        role = "output" if is_output else "parameter"
+        return role, self._renamed[is_output].get(name, name)
 
     def difference(
         self,
+        argument: Var | Attr,
+        aspect: str,  # what changed, such as its name, its type or its default
         rule: Rule,
         message: str,
-        argument: Var | Attr,
-        aspect: str,
         touches: Uses = EVERY_USE,
+        *actions: str,
+        at: Text | None = None,
     ) -> Difference:
-        at = argument.declared.name.location
-        return Difference(rule, message, at, self.cause(aspect, argument), touches)
+        at, cause = at or argument.declared.name, (aspect, *self.key(argument))
+        new = self._ops[1]
+        kept = (*new.proto_inputs, *new.attrs, *new.outputs)
+        is_gone = all(argument is not other for other in kept)
+        return Difference(rule, message, at.location, cause, touches, is_gone, actions)
 
-    def _is_output(self, argument: Var | Attr) -> bool:
-        """An input and an output may share a name, and so be equal."""
-        return any(argument is output for output in self._outputs)
+    def _paired(
+        self, olds: Sequence[A], news: Sequence[A]
+    ) -> list[tuple[A | None, A | None]]:
+        before, after = ({a.declared.name: a for a in side} for side in (olds, news))
+        pairs = list(paired(before, after, lambda argument: argument.name))
+        # An argument in the position of a similar one is also a rename.
+        names = SequenceMatcher(None, list(before), list(after), autojunk=False)
+        for _, start, end, new_start, new_end in names.get_opcodes():
+            for old, new in zip(olds[start:end], news[new_start:new_end], strict=False):
+                is_unpaired = (old, None) in pairs and (None, new) in pairs
+                if is_unpaired and self._is_like(old, new):
+                    pairs[pairs.index((old, None))] = old, new
+                    pairs.remove((None, new))
+        return pairs
+
+    def _is_like(self, old: Var | Attr, new: Var | Attr) -> bool:
+        if old.declared.type is not new.declared.type:
+            return False
+        if isinstance(old, Attr) and isinstance(new, Attr):
+            return same_default(old, new)
+        return _source(self._ops[0], old) == _source(self._ops[1], new)
 
 
 def _renamed(pairs: Sequence[tuple[A | None, A | None]]) -> dict[str, str]:
@@ -105,28 +121,6 @@ def _renamed(pairs: Sequence[tuple[A | None, A | None]]) -> dict[str, str]:
         (old.declared.name, new.declared.name) for old, new in pairs if old and new
     )
     return {old: new for old, new in names if old != new}
-
-
-def _paired_arguments(
-    olds: Sequence[A], news: Sequence[A], is_like: Callable[[A, A], bool]
-) -> list[tuple[A | None, A | None]]:
-    before, after = ({arg.declared.name: arg for arg in side} for side in (olds, news))
-    pairs = list(paired(before, after, lambda argument: argument.name))
-    # An argument in the position of a similar one is also a rename.
-    names = SequenceMatcher(None, list(before), list(after), autojunk=False)
-    for tag, start, end, new_start, new_end in names.get_opcodes():
-        if tag == "replace":
-            for old, new in zip(olds[start:end], news[new_start:new_end], strict=False):
-                if (old, None) in pairs and (None, new) in pairs and is_like(old, new):
-                    pairs[pairs.index((old, None))] = old, new
-                    pairs.remove((None, new))
-    return pairs
-
-
-def _is_like(old: Var | Attr, new: Var | Attr) -> bool:
-    if old.declared.type is not new.declared.type:
-        return False
-    return isinstance(old, Var) or isinstance(new, Var) or same_default(old, new)
 
 
 def _source(op: Op, argument: Var | Attr) -> Source | None:

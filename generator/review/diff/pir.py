@@ -13,9 +13,8 @@ from . import pir_patch
 from .behaviour import chain_differences
 from .change import Change, Difference, ViewChanges
 from .forms import paired_forms
-from .pairing import Arguments, paired
+from .pairing import paired
 from .pir_forms import form_differences
-from .pir_patch import Found
 
 
 def compare(
@@ -32,11 +31,11 @@ def compare(
     for before, after, presence in pairs:
         differences = [presence] if presence else []
         if after:
-            found = [Found(presence, pir_patch.rename_op(after))] if presence else []
-            found += form_differences(before, after)
-            differences = [difference for difference, _ in found]
+            renaming = (pir_patch.action("modify_name", data=after.name),)
+            differences = [found._replace(actions=renaming) for found in differences]
+            differences += form_differences(before, after)
             if view == PIR:  # only Paddle's own source tree has patch files
-                differences += pir_patch.needed(before, after, found)
+                differences += pir_patch.needed(before, after, differences)
             differences += in_facts.get(before.op, ())
         name = before.op.api_name
         changes += (Change(before.name, view, name, found) for found in differences)
@@ -52,7 +51,6 @@ def _fact_differences(view: str, old: Model, new: Model) -> dict[Op, list[Differ
     by_op = defaultdict(list)
     for was, now in paired(olds, news, lambda chain: chain.head.type):
         if was and now and was != now:
-            arguments = Arguments(was.head, now.head)
-            for op, found in chain_differences(view, was, now, arguments):
+            for op, found in chain_differences(view, was, now):
                 by_op[op].append(found)
     return by_op

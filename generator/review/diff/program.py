@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from generator.model.names import PROGRAM
 from generator.model.ops import Chain, Model, Op
 from generator.review.facts import Fact
 from generator.review.fields import LEGACY_NAME
-from generator.review.rules import BREAKING, Common, Eager, Program
+from generator.review.rules import BREAKING, Common, Eager, Program, Rule
 
 from . import hand_written
 from .behaviour import chain_differences
 from .callers import caller_differences
 from .change import WHOLE_OP, Change, Difference, ViewChanges
 from .checkpoints import checkpoint_differences
-from .pairing import Arguments, paired
+from .pairing import paired
 from .protos import one_sided_names, proto_differences
-from .uses import NO_USE
+from .uses import EVERY_USE, NO_USE, Uses
 
 
 def compare(old: Model, new: Model) -> ViewChanges:
@@ -30,8 +30,7 @@ def compare(old: Model, new: Model) -> ViewChanges:
     changes: list[Change] = []
     for before, after in paired(olds, news, lambda chain: chain.head.api_name):
         if before and after:
-            for op, change in _differences(before, after) if before != after else ():
-                changes.append(Change(op.type, PROGRAM, op.api_name, change))
+            changes += _kept(before, after) if before != after else ()
         elif before:
             message = f"`{before.head.type}` is removed"
             if new_entries.pop(before.head.type, None):
@@ -62,9 +61,28 @@ def _former_type(
     return next((t for t in types if t in old_entries and t not in new_entries), None)
 
 
-def _about(op: Op, rule: Common, message: str) -> Change:
-    difference = Difference(rule, message, op.declared_name.location, WHOLE_OP)
+def _about(op: Op, rule: Rule, message: str, uses: Uses = EVERY_USE) -> Change:
+    at, is_gone = op.declared_name.location, rule is Common.OP_REMOVED
+    difference = Difference(rule, message, at, WHOLE_OP, uses, is_gone)
     return Change(op.type, PROGRAM, op.api_name, difference)
+
+
+def _kept(old: Chain, new: Chain) -> list[Change]:
+    found = _differences(old, new)
+    changes = [Change(op.type, PROGRAM, op.api_name, change) for op, change in found]
+    if changes or list(_grad_slots(old)) == list(_grad_slots(new)):
+        return changes
+    message = "the generated code changes with a grad op, or with an op that it invokes"
+    return [_about(new.head, Program.CODE, message, NO_USE)]
+
+
+def _grad_slots(chain: Chain) -> Iterator[object]:
+    """What the generated gradient code names, even where its meaning is the same."""
+    for op in chain.ops:
+        if wiring := op.wiring:
+            yield op.type, wiring.type, [attr.name for attr, _ in wiring.attrs]
+            for wire in (*wiring.inputs, *wiring.outputs):
+                yield wire.slot.name, wire.slot.flags, wire.keep_empty
 
 
 def _differences(old: Chain, new: Chain) -> Iterator[tuple[Op, Difference]]:
@@ -77,19 +95,13 @@ def _differences(old: Chain, new: Chain) -> Iterator[tuple[Op, Difference]]:
         return
     if before.kernel and not after.kernel:
         message = f"`{after.type}` is no longer registered: it only invokes another op"
-        yield before, Difference(
-            Common.OP_REMOVED, message, after.declared_name.location
-        )
+        at = after.declared_name.location
+        yield before, Difference(Common.OP_REMOVED, message, at)
         return
-    arguments = Arguments(before, after)
     if not before.is_grad:  # Paddle gives a grad op no proto
-        with_steps = list(proto_differences(before, after, arguments))
-        in_proto = [difference for difference, _ in with_steps]
-        for found in (
-            *in_proto,
-            *checkpoint_differences(before, after, with_steps),
-            *_in_python(before, after, arguments, in_proto),
-        ):
+        in_proto = list(proto_differences(before, after))
+        in_history = checkpoint_differences(before, after, in_proto)
+        for found in (*in_proto, *in_history, *_in_python(before, after, in_proto)):
             yield before, found
     reported = one_sided_names(before, after)
 
@@ -98,21 +110,18 @@ def _differences(old: Chain, new: Chain) -> Iterator[tuple[Op, Difference]]:
         name = fact.text.removesuffix("@GRAD")
         return fact.label != LEGACY_NAME or name not in reported
 
-    for op, found in chain_differences(PROGRAM, old, new, arguments, is_new):
+    for op, found in chain_differences(PROGRAM, old, new, is_new):
         if op.kernel or op is before:
             yield op, found
 
 
-def _in_python(
-    old: Op, new: Op, arguments: Arguments, in_proto: Sequence[Difference]
-) -> Iterator[Difference]:
+def _in_python(old: Op, new: Op, in_proto: list[Difference]) -> Iterator[Difference]:
     """What breaks callers of the generated function, and has no breaking row yet."""
     reported = {found.cause for found in in_proto if found.rule.verdict == BREAKING}
-    for found in caller_differences(old, new, arguments):
+    for found in caller_differences(old, new):
         if found.rule.verdict == BREAKING and found.cause not in reported:
-            rule = (
-                Program.RESULTS if found.rule is Eager.RESULTS else Program.PARAMETERS
-            )
+            is_result = found.rule is Eager.RESULTS
+            rule = Program.RESULTS if is_result else Program.PARAMETERS
             yield found._replace(rule=rule, touches=NO_USE)
     if old.api_name != new.api_name:
         message = f"the function `{old.api_name}` is renamed to `{new.api_name}`"

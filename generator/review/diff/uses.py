@@ -1,24 +1,12 @@
-"""Which uses of an op, in a saved model, a change touches."""
+"""Which uses of an op, in a saved model, a change affects."""
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 
 from generator.evidence.saved_models import SavedOp
 
-
-class Uses(Protocol):
-    def include(self, op: SavedOp) -> bool: ...
-
-
-class _Always(NamedTuple):
-    answer: bool
-
-    def include(self, op: SavedOp) -> bool:
-        return self.answer
-
-
-EVERY_USE, NO_USE = _Always(True), _Always(False)
+Uses: TypeAlias = "Not | AnyOf | Filling | Counting | Storing"
 
 
 class Not(NamedTuple):
@@ -66,6 +54,6 @@ class Storing(NamedTuple):
         return stored in self.types if self.types else stored is not None
 
 
-def holding_variables(attribute: str) -> Storing:
-    """Those whose attribute names variables, as `support_tensor` lets it."""
-    return Storing(attribute, ("VAR", "VARS"))
+NO_USE = AnyOf(())
+EVERY_USE = Not(NO_USE)
+VARIABLES = ("VAR", "VARS")  # the stored types that `support_tensor` allows

@@ -105,9 +105,8 @@ def _fact_rows(op: Op, views: list[str]) -> Iterator[Row]:
     if PROGRAM in views and op.wiring:
         yield from _wiring_rows(op)
         seen.add(("backward", ""))
-    for fact in facts_of(op, op_text.Names(is_legacy=PROGRAM in views)):
-        is_shown = fact.text and fact.is_in(*views) and not fact.is_detail
-        if is_shown and (fact.label, fact.owner) not in seen:
+    for fact in facts_of(op, op_text.Names(is_legacy=PROGRAM in views), *views):
+        if fact.text and not fact.is_detail and (fact.label, fact.owner) not in seen:
             seen.add((fact.label, fact.owner))
             owner = f"{fact.owner}: " * bool(fact.owner)
             yield Row(fact.label, owner + fact.text, (fact.at,))

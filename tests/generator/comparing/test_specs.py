@@ -1,11 +1,13 @@
 import re
+from pathlib import Path
 
 import pytest
 
+from generator import api
 from generator.errors import OpgenError, UsageError
 from generator.review.rules import Common, Eager, Pir, Program
 from tests.support.comparing import X, codes, compared, having
-from tests.support.specs import BLEND, ROOT, edited, marked, op, spec
+from tests.support.specs import BLEND, ROOT, edited, marked, op, spec, write
 
 PADDLE_3 = {"legacy/ops_exclude.yaml": "[]"}
 EVERY_VIEW = ("program", "eager", "pir")
@@ -121,3 +123,40 @@ def test_a_renamed_attribute_is_renamed_in_every_view():
     comparison = compared(having("int a = 1"), having("int b = 1"), *EVERY_VIEW)
     breaks = [c.code for c in comparison.changes if c.verdict == "breaking"]
     assert breaks == ["attribute-renamed", "parameter-renamed", "attribute-renamed"]
+
+
+def test_a_shared_entry_is_cited_on_the_side_that_has_the_thing(tmp_path):
+    compat = "- op : f\n  inputs : {y : Y}\n"
+    tensor = "- op : h\n  scalar : {s : {support_tensor : true}}\n"
+    kept = op("g") + op("h", "Scalar s")
+    old = spec(op(args="Tensor x, Tensor y") + kept, compat + tensor) | PADDLE_3
+    new = spec("# One.\n# Two.\n" + op() + kept, "- op : first\n" + compat)
+    new["legacy/ops_exclude.yaml"] = "- g"
+    comparison = api.diff(write(tmp_path / "old", old), write(tmp_path / "new", new))
+    places = {
+        (c.op, c.code): (Path(c.location.path).parent.name, c.location.line)
+        for c in comparison.changes
+    }
+    entry_lines = op().count("\n")
+    assert places["g", "op-removed"] == ("old", entry_lines + 1)
+    assert places["f", "input-removed"] == ("old", 2)
+    assert places["h", "support-tensor-removed"] == ("new", 2 * entry_lines + 4)
+    assert places["pd_op.h", "input-became-attribute"] == ("old", 2 * entry_lines + 2)
+
+
+def test_an_error_in_a_shared_entry_is_cited_on_each_side(tmp_path):
+    broken = op("g", "Tensr x") + op("h") + op("h", "int a")
+    old = write(tmp_path / "old", spec(broken))
+    new = write(tmp_path / "new", spec("# One.\n" + op() + broken))
+    with pytest.raises(api.SpecError) as raised:
+        api.diff(old, new)
+    fresh = list(api.load(new).check().findings)
+    assert len(fresh) == 2
+    assert list(raised.value.findings) == fresh
+
+    old = write(old, spec(op("k"), **{"inconsistent/static_ops": broken}))
+    new = write(
+        new, spec(op("k"), **{"inconsistent/static_ops": "# One.\n" + op() + broken})
+    )
+    fresh = list(api.load(old).check().findings)
+    assert list(api.diff(old, new).old_errors) == fresh

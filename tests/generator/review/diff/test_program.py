@@ -249,3 +249,18 @@ def test_a_move_between_sets_shows_only_if_it_changes_the_kernels_dtype():
         changes(spec(op("g") + op()), spec(op("g"), static_ops=op(more="traits : T")))
         == ()
     )
+
+
+def test_an_op_whose_gradient_invokes_a_changed_op_has_a_row():
+    backward = """\
+- backward_op : f_grad
+  forward : f (Tensor x) -> Tensor(out)
+  args : (Tensor out_grad)
+  output : Tensor(x_grad)
+  invoke : g(out_grad)
+"""
+    ops = op(more="backward : f_grad") + op("g")
+    legacy = "- op : g\n  inputs : {x : X}"
+    old, new = (spec(ops, compat, backward=backward) for compat in ("[]", legacy))
+    rows = [(c.op, c.code) for c in compared(old, new, "program").changes]
+    assert rows[:2] == [("f", "code-changed"), ("g", "input-renamed")]

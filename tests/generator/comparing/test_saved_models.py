@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from generator.errors import UsageError
@@ -73,7 +75,7 @@ def test_each_model_gets_the_rows_of_its_own_view(tmp_path):
         ),
         "c.json": pir(),
     }
-    old, new, models = having("int a"), having(""), saved(tmp_path, files)
+    old, new, models = having(f"{X}, int a"), having(X), saved(tmp_path, files)
     comparison = compared(old, new, models=models)
     assert [(c.model, c.view, c.code) for c in comparison.changes] == [
         (models[0].path, "program", "attribute-removed"),
@@ -89,3 +91,32 @@ def test_each_model_gets_the_rows_of_its_own_view(tmp_path):
     )
     with pytest.raises(UsageError, match="which --view leaves out"):
         compared(old, new, "eager", models=models)
+
+
+@pytest.mark.parametrize(
+    ("content", "target", "misfit"),
+    [
+        (pir(pir_op("1.f", a="0.a_i32")), "", ""),
+        (
+            pir(pir_op("1.f", a="0.a_i64")),
+            "",
+            "`pd_op.f` (1 use) has `a` as ",
+        ),
+        (pir(pir_op("1.f", a="0.a_i32", b="0.a_i32")), "", "has the attribute `b`"),
+        (pir(pir_op("1.g")), "", "`pd_op.g` has no entry there"),
+        (pir(pir_op("3.opgen_f", attr_a="0.a_i32")), "extension", ""),
+        (pir(pir_op("3.opgen_f")), "extension", "lacks the attribute `attr_a`"),
+        (program([f(a=INT)]), "", ""),
+        (program([f()]), "", "`f` (1 use) lacks the attribute `a`"),
+    ],
+    ids=itertools.count(),
+)
+def test_a_model_that_does_not_fit_the_old_spec_is_named(
+    tmp_path, content, target, misfit
+):
+    old, new = having(f"{X}, int a"), spec(op(args=f"{X}, int64_t a") + op("g"))
+    name = "m.json" if content[:1] in ("{", b"{") else "m.pdmodel"
+    models = saved(tmp_path, {name: content})
+    notes = compared(old, new, target=target, models=models).notes
+    assert len(notes) == bool(misfit)
+    assert all("does not fit the old spec" in n and misfit in n for n in notes)
