@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.dialect.reading.files import SETS, find_files
+from generator.dialect.reading.files import SET_OF_ROLE, find_files
 from generator.dialect.views import SETS_OF
 from generator.folders import DiskFolder
 
@@ -27,7 +27,8 @@ for path in sys.argv[1:]:
         yaml.load(file, yaml.SafeLoader)
 """
 COPIES = 10
-# Where an op's name stands: after these keys, in brackets, and in these lists.
+LOAD = "load the program view's files"
+# An op's name appears after these keys, and in the lists of these compat keys.
 _NAMING_KEYS = "op|backward_op|backward|forward|invoke"
 _LISTING_KEYS = "op|backward|manual_signature"
 
@@ -87,23 +88,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as larger:
         multiply(args.spec, files, Path(larger))
         paths = [args.spec / name for name in files.values()]
-        unprinted = {
-            r for name in SETS if name not in SETS_OF["program"] for r in SETS[name]
-        }
         printed = [
-            args.spec / name for role, name in files.items() if role not in unprinted
+            args.spec / name
+            for role, name in files.items()
+            if SET_OF_ROLE.get(role, "main") in SETS_OF["program"]
         ]
-        # Each case, with the one that it is measured against.
+        # Each case, with the case that it is divided by.
         cases: dict[str, tuple[Callable[[], Cost], str]] = {
-            "load the program view's files": (
-                lambda: run("-c", BASELINE, *printed),
-                "",
-            ),
-            "generate": (lambda: generate(args.spec), "load the program view's files"),
-            "generate --target cpp": (
-                lambda: generate(args.spec, "cpp"),
-                "load the program view's files",
-            ),
+            "start Python": (lambda: run("-c", "pass"), ""),
+            "--version": (lambda: run("-m", "generator", "--version"), "start Python"),
+            LOAD: (lambda: run("-c", BASELINE, *printed), ""),
+            "generate": (lambda: generate(args.spec), LOAD),
+            "generate --target cpp": (lambda: generate(args.spec, "cpp"), LOAD),
             f"generate, {COPIES} times the ops": (
                 lambda: generate(Path(larger)),
                 "generate",
@@ -112,14 +108,14 @@ def main() -> None:
             "check": (lambda: check(args.spec), "load all files"),
             f"check, {COPIES} times the ops": (lambda: check(Path(larger)), "check"),
         }
-        # In turns, so that a busy spell of the machine falls on all of them.
+        # The cases take turns, so that other load on the machine affects them all.
         rounds = [[case() for case, _ in cases.values()] for _ in range(args.rounds)]
     best = dict(zip(cases, map(min, zip(*rounds, strict=True)), strict=True))
     print(f"{'':32}{'seconds':>9}{'peak MB':>9}{'ratio':>7}")
     for name, (_, peer) in cases.items():
         cost = best[name]
         ratio = f"{cost.seconds / best[peer].seconds:7.2f} of: {peer}" if peer else ""
-        print(f"{name:32}{cost.seconds:9.2f}{cost.megabytes:9.0f}{ratio}")
+        print(f"{name:32}{cost.seconds:9.3f}{cost.megabytes:9.0f}{ratio}")
 
 
 if __name__ == "__main__":

@@ -47,8 +47,8 @@ def test_the_breaks_between_the_releases(capsys):
     folders = [str(PADDLE / release) for release in ("2.6.2", "3.0-dev")]
     assert main(["diff", *folders, "--format", "json"]) == 1
     changes = json.loads(capsys.readouterr().out)
-    breaks = [each for each in changes if each["verdict"] == "breaking"]
-    assert {each["op"] for each in breaks if each["view"] == "program"} == {
+    breaks = [row for row in changes if row["verdict"] == "breaking"]
+    assert {row["op"] for row in breaks if row["view"] == "program"} == {
         *("assign_value", "fc", "flatten_contiguous_range", "fusion_gru", "histogram"),
         *(
             "fusion_seqexpand_concat_fc",

@@ -11,7 +11,7 @@ LINE = "f (Tensor x) -> Tensor(out)"
 
 
 def codes(findings):
-    return [(each.code, each.severity) for each in findings]
+    return [(finding.code, finding.severity) for finding in findings]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def codes(findings):
 )
 def test_an_entry_of_another_view_fails_check_alone(tmp_path, more):
     project = load(write(tmp_path, spec(op()) | more), strict=True)
-    assert [each.severity for each in project.findings()] == ["error"]
+    assert [finding.severity for finding in project.findings()] == ["error"]
     assert list(project.generate().files) == ["f_op.py", "_registry.py", "__init__.py"]
 
 
@@ -41,7 +41,7 @@ def test_an_entry_of_another_view_fails_check_alone(tmp_path, more):
 def test_a_slip_in_the_compat_of_a_hand_written_op_is_a_warning(tmp_path, slip, target):
     project = load(write(tmp_path, spec(op("keep"), slip)), target=target)
     generated = project.generate()
-    assert [(each.severity, each.op) for each in generated.warnings] == [
+    assert [(finding.severity, finding.op) for finding in generated.warnings] == [
         ("warning", "fold")
     ]
     assert project.findings() == generated.warnings

@@ -128,7 +128,7 @@ def findings(files, **settings):
 
 def model(files, **settings):
     found = analyse(config(**settings), MemoryFolder(files))
-    assert [each for each in found.findings if each.severity == "error"] == []
+    assert [finding for finding in found.findings if finding.severity == "error"] == []
     return found.model
 
 
@@ -151,7 +151,9 @@ def marked(location):
 def assert_one_finding(files, code, word, message, severity="error", **settings):
     """One cause gives one finding, whose caret is under `word`."""
     found = findings(files, **settings)
-    assert [(each.code, each.severity) for each in found] == [(code, severity)], found
+    assert [(finding.code, finding.severity) for finding in found] == [
+        (code, severity)
+    ], found
     assert message in found[0].message
     assert marked(found[0].location) == word
     return found[0]

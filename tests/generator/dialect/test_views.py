@@ -32,12 +32,14 @@ def models(files):
 
 
 def sets_by_op(model):
-    return {each.api_name: each.set for each in model.ops}
+    return {resolved.api_name: resolved.set for resolved in model.ops}
 
 
 def test_the_views_of_paddle_3():
     shared = {"everywhere": "main", "fused": "fused", "sparse_updated": "sparse"}
-    assert {view: sets_by_op(each) for view, each in models(PADDLE_3).items()} == {
+    assert {
+        view: sets_by_op(view_model) for view, view_model in models(PADDLE_3).items()
+    } == {
         "program": shared | {"updated": "main", "old": "static"},
         "eager": shared | {"updated": "main", "excluded": "main", "dygraph": "dygraph"},
         "pir": shared
@@ -47,7 +49,7 @@ def test_the_views_of_paddle_3():
 
 def test_the_views_of_paddle_2():
     found = models(spec(op("a"), static_ops=op("b"), legacy_ops=op("b")))
-    assert {view: sets_by_op(each) for view, each in found.items()} == {
+    assert {view: sets_by_op(view_model) for view, view_model in found.items()} == {
         "program": {"a": "main", "b": "static"},
         "eager": {"a": "main", "b": "legacy"},
     }
@@ -80,7 +82,8 @@ def test_a_backward_may_name_a_grad_op_of_another_file_of_its_view():
     }
     assert findings(files) == []
     found = {
-        view: sets_by_op(each).get("f_grad") for view, each in models(files).items()
+        view: sets_by_op(view_model).get("f_grad")
+        for view, view_model in models(files).items()
     }
     assert found == {"program": None, "eager": "dygraph", "pir": "inconsistent"}
 
@@ -101,7 +104,9 @@ def test_an_in_place_entry_is_an_eager_op_of_its_own():
     files = spec(op("g", more="inplace : (x -> out)"), legacy_ops=twin + op("f_"))
     assert findings(files) == []
     functions = eager.functions(models(files)["eager"])
-    assert {name: each.op.declared_name for name, each in functions.items()} == {
+    assert {
+        name: function.op.declared_name for name, function in functions.items()
+    } == {
         **{"f": "f", "f_": "f_"},
         **{"g": "g", "g_": "g"},
     }

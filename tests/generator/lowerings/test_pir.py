@@ -14,7 +14,7 @@ def ops(files):
 
 
 def names(values):
-    return [each.name for each in values]
+    return [value.name for value in values]
 
 
 def test_each_kernel_and_each_in_place_twin_is_an_op():
@@ -24,7 +24,8 @@ def test_each_kernel_and_each_in_place_twin_is_an_op():
         both + op("g_"), "- op : f (f_v2)", sparse_ops=op("g", more="view : (x -> out)")
     )
     assert {
-        name.removeprefix("pd_op."): each.kernel for name, each in ops(files).items()
+        name.removeprefix("pd_op."): pir_op.kernel
+        for name, pir_op in ops(files).items()
     } == {
         **{"f": "f", "f_": "f", "f_sr": "f_sr", "f_sr_": "f_sr"},
         **{"g_": "g_", "g_sp": "g", "g_sp_": "g"},
@@ -33,7 +34,7 @@ def test_each_kernel_and_each_in_place_twin_is_an_op():
 
 def test_attribute_types_follow_from_the_yaml_type():
     (only,) = ops(spec(op(args=ARGS))).values()
-    assert [each.type for each in only.attrs] == [
+    assert [attr.type for attr in only.attrs] == [
         "paddle::dialect::ScalarAttribute",
         "paddle::dialect::IntArrayAttribute",
         "pir::ArrayAttribute<pir::FloatAttribute>",
@@ -54,14 +55,14 @@ def test_an_attribute_that_a_tensor_may_give_is_an_input(more, compat, inputs):
     forward = op(args=ARGS, more=f"backward : f_grad\n{more}")
     backward = grad(f"f ({ARGS}) -> Tensor(out)", ARGS)
     found = ops(spec(forward + backward, f"- op : f\n  {compat}"))
-    assert [names(each.inputs) for each in found.values()] == [inputs, inputs]
+    assert [names(pir_op.inputs) for pir_op in found.values()] == [inputs, inputs]
 
 
 def test_which_outputs_are_optional():
     more = "optional : x, a\nintermediate : b\ninplace : (x -> c, y -> d)"
     outputs = "Tensor(a), Tensor(b), Tensor(c), Tensor(d)"
     found = ops(spec(op("f", "Tensor x, Tensor y", outputs, more)))["pd_op.f"]
-    assert [each.is_optional for each in found.outputs] == [True, True, True, False]
+    assert [output.is_optional for output in found.outputs] == [True, True, True, False]
 
 
 def test_only_a_pir_op_may_be_no_more_than_its_signature():

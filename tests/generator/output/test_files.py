@@ -18,7 +18,7 @@ def package(*stems):
 def update(folder, output):
     changes = compare(output, folder)
     apply(changes, folder)
-    return [(each.path.name, each.state) for each in changes]
+    return [(change.path.name, change.state) for change in changes]
 
 
 def test_only_changed_files_are_written_and_removals_come_last(tmp_path):

@@ -121,7 +121,7 @@ def test_what_cannot_be_read_names_its_cause(old, new, code, word, message):
 
 def test_a_slip_in_one_entry_hides_no_other():
     ops = op("a", more="optional : [x") + op("b", more="optional : z") + op("c") + " ]"
-    codes = [each.code for each in findings(spec(ops))]
+    codes = [finding.code for finding in findings(spec(ops))]
     assert codes == ["yaml-syntax", "unknown-argument", "yaml-syntax"]
 
 
@@ -158,7 +158,9 @@ def test_a_misindented_key_is_reported_on_its_own_line(line, shift):
     indent = len(lines[line - 1]) - len(lines[line - 1].lstrip())
     lines[line - 1] = " " * (indent + shift) + lines[line - 1].lstrip()
     found = findings(BLEND | {"ops.yaml": "".join(lines)})
-    assert {each.location.line for each in found if each.severity == "error"} == {line}
+    assert {
+        finding.location.line for finding in found if finding.severity == "error"
+    } == {line}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def from_cpp(files, info):
 
 def from_python(info):
     inputs = [name for name, slot in info.proto.inputs.items() if not slot.carries]
-    named = [each for each in info.kernel.data_type or inputs if each in inputs]
+    named = [name for name in info.kernel.data_type or inputs if name in inputs]
     return named, info.kernel.kinds != {}
 
 
@@ -44,14 +44,14 @@ def choices(folder, tmp_path):
     registry = phi_sim.load_ops(generated.folder)
     cpp = by_op(load(folder, target="cpp").generate().files)
     assert cpp["op"].keys() == set(registry)
-    for each in generated.model.ops:
+    for resolved in generated.model.ops:
         # Their key is promoted or written by hand, or so is their signature.
-        kernel = each.kernel
+        kernel = resolved.kernel
         if kernel and not (
             kernel.promote or kernel.key_function or kernel.manual_signature
         ):
-            info = registry[each.type]
-            yield each.type, from_python(info), from_cpp(cpp, info)
+            info = registry[resolved.type]
+            yield resolved.type, from_python(info), from_cpp(cpp, info)
 
 
 def test_on_the_cases_where_they_could_differ(tmp_path):
@@ -71,7 +71,7 @@ def test_on_the_cases_where_they_could_differ(tmp_path):
 def test_on_every_op_of_paddle(release, tmp_path):
     found = list(choices(SHARED / "paddle" / release, tmp_path))
     assert len(found) > 600
-    assert [each for each in found if each[1] != each[2]] == []
+    assert [row for row in found if row[1] != row[2]] == []
 
 
 @pytest.mark.parametrize("target", ["python", "extension"])

@@ -163,7 +163,7 @@ LIST = '"{}", duplicable=True, dispensable=True, carries="a"'
 )
 def test_each_form_of_an_attribute(arg, compat, inputs, attr):
     assert body(module(op(args=arg), f"- op : f\n  {compat}"), "class FOpMaker") == [
-        *(f"self.add_input({each})" for each in inputs),
+        *(f"self.add_input({arguments})" for arguments in inputs),
         'self.add_output("out")',
         f'self.add_attr("a", AttrType.{attr})',
     ]

@@ -78,7 +78,7 @@ def test_a_yaml_file_of_no_view_is_named(name):
 )
 def test_an_empty_compat_or_version_file_is_named(name, text, severities):
     found = findings({"ops.yaml": op(), name: text})
-    assert [(each.code, each.severity) for each in found] == [
+    assert [(finding.code, finding.severity) for finding in found] == [
         ("empty-file", severity) for severity in severities
     ]
 

@@ -96,7 +96,7 @@ def test_every_mistake_comes_in_one_sorted_run():
         *("ops", "int axis", "int32 axis"),
         *("ops", "optional : mask", "optinal : musk"),
     )
-    assert [(each.location[:2], each.code) for each in findings(files)] == [
+    assert [(finding.location[:2], finding.code) for finding in findings(files)] == [
         (("op_compat.yaml", 4), "yaml-syntax"),
         (("ops.yaml", 2), "unknown-type"),
         (("ops.yaml", 10), "unknown-key"),

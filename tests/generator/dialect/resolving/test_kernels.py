@@ -8,7 +8,7 @@ def kernel(files, order=0):
 
 
 def names(items):
-    return [each.name for each in items]
+    return [item.name for item in items]
 
 
 @pytest.mark.parametrize(
