@@ -42,7 +42,7 @@ PARAMETER_ORDER = rule(
     "parameter-order",
     summary="Two arguments are swapped in the C++.",
     reason="Their types agree, so the call succeeds, but their names show that each"
-    " parameter gets the other's value.",
+    " parameter gets the other's value. It is an error in a plug-in.",
     fix="Reorder one side, or rename the C++ parameters.",
     severity="warning",
 )

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from os.path import realpath
 
 from generator.evidence.cpp import Function, Index, Parameter, Registration, index_of
-from generator.findings import Location, finding, nearest, rule
+from generator.findings import Rule, finding, nearest, rule
+from generator.findings.finding import Located
 from generator.findings.formats import count
 from generator.model.names import PIR
 from generator.model.ops import Model
@@ -150,9 +152,8 @@ class Plugin:
         references: Sequence[Function],
     ) -> Checked:
         name = registration.name
-        fits = [
-            (call, *fit) for call in calls if (fit := cpp_calls.closest(call, ours))
-        ]
+        calls = [call for call in calls if _fits(call, ours)] or calls
+        fits = [(c, *fit) for c in calls if (fit := cpp_calls.closest(c, ours))]
         if not fits:
             return Checked(name, [], _NOT_DECLARED)
         call, function, misfits = min(fits, key=lambda fit: len(fit[2]))
@@ -161,9 +162,8 @@ class Plugin:
             broken, misfits = PARAMETER_ORDER, [*cpp_calls.swaps(call, function)]
             if not misfits or any(any(cpp_calls.swaps(call, f)) for f in references):
                 return Checked(name, [])
-        message = _message(registration, function, [m.clause for m in misfits])
-        at = self._place(registration, function)
-        return Checked(name, [finding(broken, at, message, misfits[0].at, "the entry")])
+        clauses, cited = [m.clause for m in misfits], (misfits[0].at, "the entry")
+        return self._mismatch(broken, registration, function, clauses, cited)
 
     def _against_paddle(
         self,
@@ -174,25 +174,27 @@ class Plugin:
         ours = [function for function in ours if function.has_body] or ours
         if not all(map(_is_known, ours)):
             return Checked(registration.name, [], _NOT_DECLARED)
-        tried = [
-            ([*_differences(f, theirs)], f, theirs)
-            for f in ours
-            for theirs in references
-        ]
-        clauses, function, theirs = min(tried, key=lambda pair: len(pair[0]))
+        tried = [([*_differences(*pair)], *pair) for pair in product(ours, references)]
+        clauses, function, theirs = min(tried, key=lambda fit: len(fit[0]))
         if not clauses:
             return Checked(registration.name, [])
-        at, message = self._place(registration, function), _message(
-            registration, function, clauses
-        )
-        found = finding(
-            KERNEL_SIGNATURE, at, message, theirs.location, "Paddle's kernel"
-        )
-        return Checked(registration.name, [found])
+        cited = theirs, "Paddle's kernel"
+        return self._mismatch(KERNEL_SIGNATURE, registration, function, clauses, cited)
 
-    def _place(self, registration: Registration, function: Function) -> Location:
-        is_own = function.location.path in self._index.files
-        return function.location if is_own else registration.location
+    def _mismatch(
+        self,
+        broken: Rule,
+        registration: Registration,
+        function: Function,
+        clauses: Sequence[str],
+        cited: tuple[Located, str],
+    ) -> Checked:
+        """It is always an error, and always in one of the plug-in's files."""
+        name, backend = registration.name, registration.backend
+        subject = f"`{function.name}`, the `{name}` kernel of {backend},"
+        at = function if function.location.path in self._index.files else registration
+        found = finding(broken, at, f"{subject} {'; it '.join(clauses)}", *cited)
+        return Checked(name, [found._replace(severity="error")])
 
 
 def _fits(call: Call, overloads: Sequence[Function]) -> bool:
@@ -205,22 +207,19 @@ def _is_known(function: Function) -> bool:
     return all(parameter.role != "unknown" for parameter in function.parameters)
 
 
-def _message(registration: Registration, function: Function, clauses: list[str]) -> str:
-    subject = f"`{function.name}`, the `{registration.name}` kernel of {registration.backend},"
-    return f"{subject} {'; it '.join(clauses)}"
-
-
 def _differences(function: Function, reference: Function) -> Iterator[str]:
     for role in cpp_calls.ROLES:
         ours, theirs = (
             [p for p in f.parameters if p.role == role] for f in (function, reference)
         )
+        names = [parameter.name for parameter in theirs]
         if len(ours) != len(theirs):
-            names = ", ".join(parameter.name for parameter in theirs)
-            yield f"has {count(len(ours), role)}, but Paddle's has {len(theirs)}: ({names})"
+            listed = f"{len(names)}: ({', '.join(names)})"
+            yield f"has {count(len(ours), role)}, but Paddle's has {listed}"
             continue
+        is_reordered = sorted(parameter.name for parameter in ours) == sorted(names)
         for our, their in zip(ours, theirs, strict=True):
-            if _type(our) != _type(their):
+            if _type(our) != _type(their) or (is_reordered and our.name != their.name):
                 yield f"has `{our.text}` where Paddle's has `{their.text}`"
 
 

@@ -83,11 +83,9 @@ def test_the_eager_entry_decides_before_the_static_one(check):
     assert codes(check(npu("f", STALE), **files)) == [("kernel-signature", "error")]
 
 
-def test_swapped_parameters_are_a_warning_unless_paddle_has_them_too(check):
+def test_swapped_parameters_are_an_error_unless_paddle_has_them_too(check):
     swapped, entry = f"int b, int a, {OUT}", op(args="int a, int b")
-    assert codes(check(npu("f", swapped), ops=entry)) == [
-        ("parameter-order", "warning")
-    ]
+    assert codes(check(npu("f", swapped), ops=entry)) == [("parameter-order", "error")]
     assert check(npu("f", swapped), registered("f", swapped), ops=entry).findings == []
 
 
@@ -106,6 +104,13 @@ def test_a_kernel_without_an_entry_is_compared_with_paddle_s(check, ours, messag
     assert check(plugin).summary[1].endswith("with --sources): f_raw")
     (only,) = check(plugin, registered("f_raw", RIGHT)).findings
     assert message in only.message and only.other.path == "paddle/a.cc"
+
+
+def test_swapped_parameters_of_a_kernel_without_an_entry(check):
+    paddle = registered("g", f"int a, int b, {OUT}")
+    (only,) = check(npu("g", f"int b, int a, {OUT}"), paddle).findings
+    assert "has `int b` where Paddle's has `int a`" in only.message
+    assert check(npu("g", f"int c, int a, {OUT}"), paddle).findings == []
 
 
 def test_a_plug_in_may_register_paddle_s_own_function(check, tmp_path):
