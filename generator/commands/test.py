@@ -18,6 +18,7 @@ from generator.errors import OpgenError, UsageError
 from generator.findings.formats import printable
 from generator.model.ops import Model, Op
 from generator.model.testable import named_ops, op_with_kernel
+from generator.project import Project
 from phi_sim.built_in import built_in_registry
 from phi_sim.testing import printing
 from phi_sim.testing.extension import ExtensionSuite
@@ -28,6 +29,7 @@ from phi_sim.testing.suite import Suite
 from phi_sim.testing.worker import DEFAULT_TIMEOUT
 from phi_sim.values.kernel_key import CPU
 
+from .installed import installed_suite
 from .packages import add_package, fresh_model, in_project
 from .shared import project_of
 
@@ -124,13 +126,16 @@ def _suite(
     args: argparse.Namespace, config: Config
 ) -> tuple[Callable[[], Suite], Model | None]:
     """How a worker loads the ops, and the spec if there is one."""
-    if not in_project(args):
+    if not in_project(args) and not args.paddle:
         return partial(SimulatedSuite.load, None, ()), None
     if targets.load(config.target).runtime == "paddle":
         modules = [*config.modules, *config.samples]
         python = args.paddle or sys.executable
         load = partial(ExtensionSuite, config.output, modules, args.timeout, python)
         return load, fresh_model(args, config)
+    if args.paddle:
+        project = Project(config)
+        return installed_suite(project, args.paddle, args.timeout, args.seed), None
     model = fresh_model(args, replace(config, target=targets.DEFAULT.name))
     return partial(SimulatedSuite.load, config.output, config.samples), model
 

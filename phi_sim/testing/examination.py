@@ -52,7 +52,7 @@ class Examination:
         self.is_stopped = False  # by a failure that makes further checks pointless
         # One warning about possibly invalid inputs is enough, and a crash is slow.
         self._skips_doubtful = bool(self.findings)
-        self._invalid: set[object] = set()  # sources and dtypes of guessed inputs
+        self._invalid: set[object] = set()  # the samples, dtypes and checks that crash
         self.largest_size = 0  # of the inputs that were checked
         self._announced: Case | None = None
         self.orders = lru_cache(maxsize=128)(self._orders)
@@ -96,7 +96,7 @@ class Examination:
 
         The result is False if the check was skipped, failed, or itself returned False.
         """
-        if self.skips(case):
+        if self.skips(case) or name in self._invalid:
             return False
         outcome = self._run(check, case)
         if isinstance(outcome, bool):
@@ -105,7 +105,8 @@ class Examination:
         if case.may_be_invalid:
             self._skips_doubtful |= finding.severity == "warning"
         elif finding.check == INVALID_INPUT:
-            self._invalid.add(case.dtype.name if case.is_converted else case.source)
+            cause = case.dtype.name if case.is_converted else case.source
+            self._invalid.add(cause if name in ("runs", "repeatable") else name)
         kind = finding.check, finding.severity
         if all((found.check, found.severity) != kind for found in self.findings):
             self.findings.append(self._verified(name, check, case, outcome))

@@ -21,9 +21,10 @@ from .standalone.evaluation import Request, grouped, labelled
 from .subject import Declaration, Parameter, Subject, Values
 from .worker import Worker, other_interpreter
 
-# Paddle gives and takes bfloat16 as its bits in uint16, so it has no real uint16.
+# Paddle gives and takes bfloat16 as its bits in uint16, and makes no tensor from the
+# other unsigned types that are wider than a byte.
 _BITS = np.dtype("uint16")
-_DTYPES = [dtype for dtype in ALL_DTYPES if dtype != _BITS]
+_DTYPES = [dtype for dtype in ALL_DTYPES if dtype.kind != "u" or dtype.itemsize == 1]
 
 
 class PaddleProcess:

@@ -162,7 +162,7 @@ def _tensor(label: str, data: Any, layout: str | None) -> str:
     if layout == LAYOUTS[0]:
         axes = list(range(data.ndim))[::-1]
         return f"paddle.to_tensor({name}.T.copy(), {dtype}).transpose({axes})"
-    return f"paddle.to_tensor(np.stack([0 * {name}, {name}], -1), {dtype})[..., 1]"
+    return f"paddle.to_tensor(np.stack([np.zeros_like({name}), {name}], -1), {dtype})[..., 1]"
 
 
 def _literal(array: Array) -> str:

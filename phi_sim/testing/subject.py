@@ -60,6 +60,8 @@ class Subject(ABC):
     devices: Sequence[str] = (CPU,)  # the others are compared with the first
     only_compares = False  # the first device is trusted, and is not checked
     is_own = True  # the kernel is the project's, and not Paddle's
+    can_infer = True  # a program can hold the op
+    reads_strides = False  # its results depend on the memory layout by design
     # A second implementation of the op, with the interface of a reference.
     numpy_kernel: Callable[..., Any] | None = None
 

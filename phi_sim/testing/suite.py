@@ -19,6 +19,7 @@ from phi_sim.values.kernel_key import CPU
 
 from .driver import check_subject
 from .errors import FAULTS, Untestable
+from .guessing import samples_source
 from .report import Failure, Report
 from .subject import Subject
 
@@ -65,18 +66,21 @@ class Suite(ABC):
         try:
             subject, provided = self.prepare(name)
             if self.device:
-                _compare_on(self.device, subject)
+                require_kernel(subject, self.device)
+                subject.devices, subject.only_compares = (CPU, self.device), True
         except Untestable as reason:
             return Report(name, 0, reason=str(reason), is_skipped=reason.skipped)
         if samples is not None:
             provided = replace(provided, samples=partial(list, samples))
-        return check_subject(subject, provided, seed, earlier=earlier)
+        report = check_subject(subject, provided, seed, earlier=earlier)
+        if report.status == "untested" and not report.reason:
+            return replace(report, suggestion=samples_source(subject, seed))
+        return report
 
 
-def _compare_on(device: str, subject: Subject) -> None:
+def require_kernel(subject: Subject, device: str) -> None:
     if not subject.dtypes(device):
         raise Untestable(f"it has no kernel on {device}: the CPU's would run")
-    subject.devices, subject.only_compares = (CPU, device), True
 
 
 @contextmanager

@@ -67,14 +67,17 @@ def check_repeatable(exam: Examination, case: Case) -> None:
 def check_strides(exam: Examination, case: Case) -> None:
     """The results do not depend on how the inputs lie in memory."""
     orders = exam.orders(case)
-    for layout in () if exam.provided.random else LAYOUTS:
+    for layout in () if exam.provided.random or exam.subject.reads_strides else LAYOUTS:
         how = f"with inputs {layout}"
         try:
             require_agreement(exam, orders, orders, how, layout=layout)
         except Mismatch:
             raise
         except FAULTS as error:
-            raise Mismatch(f"{how}, the op raises {error_text(error)}") from error
+            message = f"{how}, the op raises {error_text(error)}"
+            if not (isinstance(error, Refused) and exam.provided.guessed):
+                raise Mismatch(message) from error
+            exam.warn("strides", message, case)
 
 
 def check_in_place(exam: Examination, case: Case) -> None:

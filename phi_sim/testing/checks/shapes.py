@@ -23,6 +23,8 @@ _FACTORS = (2**8, 2**16, 2**36)
 
 
 def check_infer_meta(exam: Examination, case: Case) -> None:
+    if not exam.subject.can_infer:
+        return
     orders = exam.orders(case)
     known = {label: meta_of(data) for label, data in case.tensors.items()}
     _require_prediction(exam, orders, known)
@@ -34,7 +36,8 @@ def check_infer_meta(exam: Examination, case: Case) -> None:
         except Refused as refusal:  # it may need some size to be known
             message = f"{_given(metas)}, infer-meta raises {refusal}"
             exam.warn("infer-meta", message, case)
-    for axes in related_axes(case):
+    # In guessed samples, unrelated axes often have the same size.
+    for axes in () if exam.provided.guessed else related_axes(case):
         _require_growth(orders, known, axes)
 
 

@@ -48,6 +48,7 @@ def evaluate(
 ) -> list[dict[str, Any]]:
     request = Request(*fields)
     use_device(request.device)
+    paddle.set_grad_enabled(True)  # an error in a grad op leaves it off
     if request.seed is not None:
         paddle.seed(request.seed)
     return evaluation.evaluate(_Eager(source, outputs, request), request)
@@ -85,7 +86,7 @@ class _Eager:
             axes = list(range(data.ndim))[::-1]
             tensor = paddle.to_tensor(data.T.copy()).transpose(axes)
         elif layout == LAYOUTS[1]:
-            tensor = paddle.to_tensor(np.stack([0 * data, data], -1))[..., 1]
+            tensor = paddle.to_tensor(np.stack([np.zeros_like(data), data], -1))[..., 1]
         else:
             tensor = paddle.to_tensor(data)
         tensor.stop_gradient = not varies
@@ -141,7 +142,7 @@ class _Program(_Eager):
         return value
 
     def _exists(self, tensor: Any) -> bool:
-        return bool(tensor.initialized())
+        return not isinstance(tensor, bool) and tensor.initialized()
 
     def _grad(self, ends: Any, inputs: Any, seeds: Any, again: bool) -> Any:
         return paddle.static.gradients(ends, inputs, seeds)
