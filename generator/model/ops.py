@@ -15,6 +15,7 @@ from generator.source import Text
 
 from .compat import Compat, no_items
 from .names import base_name, prefix_of
+from .python_api import PythonApi
 from .signatures import Argument, Call, Prototype, Term
 from .signatures import Literal as Literal
 
@@ -280,6 +281,7 @@ class Model:
     unread: frozenset[str] = frozenset()  # ops with an entry that was not read whole
     is_whole: bool = True  # false if entries were lost whose names are unknown
     is_3x: bool = False
+    python_api: tuple[PythonApi, ...] = field(default=(), hash=False)
 
     @property
     def ops(self) -> Iterator[Op]:

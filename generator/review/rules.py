@@ -87,9 +87,13 @@ class Eager(Rule):
     TYPE_CHANGED = "parameter-type-changed", BREAKING, "old values may be rejected"
     DEFAULT_CHANGED = "default-changed", BREAKING, "calls that omit it change meaning"
     RESULTS = "results-changed", BREAKING, "callers unpack the old results"
+    NAME_REMOVED = "public-name-removed", BREAKING, "code that uses the name fails"
+    ALIAS_REMOVED = "alias-removed", BREAKING, "calls that use the keyword fail"
     OPTIONAL_RESULT = "result-became-optional", REVIEW, "callers may not expect None"
     ADDED = "parameter-added", COMPATIBLE, "existing calls get its default"
     BECAME_OPTIONAL = "became-optional", COMPATIBLE, "existing calls pass it"
+    NAME_ADDED = "public-name-added", COMPATIBLE, "nothing uses it yet"
+    ALIAS_ADDED = "alias-added", COMPATIBLE, "the parameter's own name still works"
     TYPE_WIDENED = "parameter-type-widened", COMPATIBLE, "old values are still accepted"
 
 

@@ -23,6 +23,7 @@ from . import (
     invokes,
     kernels,
     links,
+    python_api,
 )
 
 T = TypeVar("T")
@@ -33,6 +34,7 @@ _OF_EDITION = (
     entries.entries_name_ops,
     entries.repeated_entries,
     history.one_kind_each,
+    python_api.entries_fit,
 )
 _OF_EACH_ENTRY = (definitions.arguments_named_twice, definitions.kernel_or_invoke)
 # What a name means depends on the view.

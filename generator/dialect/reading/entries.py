@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from generator.findings.common import UNKNOWN_TYPE
 from generator.model.names import prefix_of
-from generator.model.signatures import Argument
+from generator.model.python_api import PythonApi
+from generator.model.signatures import Argument, Call
 from generator.source import Text
+from generator.syntax.tree import Node, Pairs
 
 from . import grammars, signatures
 from .fitting import FOREIGN_TYPES
@@ -25,6 +27,7 @@ from .value_readers import (
     OneOf,
     Parsed,
     Prose,
+    Reading,
     Reference,
     Several,
     ValueReader,
@@ -290,10 +293,69 @@ class VersionEntry(Entry):
     version = Key(ListOf(CheckpointKeys), "Its checkpoints, oldest first.", True)
 
 
+_USUAL = "use_default_mapping"
+_HOOK = parsed("a call such as `Check(x, axis)`", grammars.call)
+
+
+class _AliasReader(ByName[tuple[Text, ...]]):
+    """One of its keys is a flag. If that is true, it is read as a key with no names."""
+
+    def read(
+        self, node: Node, key: Text, reading: Reading
+    ) -> Mapping[Text, tuple[Text, ...]] | None:
+        if not isinstance(node, Pairs) or (flag := Text(_USUAL)) not in node:
+            return super().read(node, key, reading)
+        is_set = Flag().read(node[flag], key.piece(_USUAL), reading)
+        others = Pairs({name: node[name] for name in node if name != flag})
+        aliases = super().read(others, key, reading) or {}
+        return {**aliases, flag: ()} if is_set else aliases
+
+
+class PreProcessKeys(Record):
+    func = Key(_HOOK, "A C++ call on the op's parameters, before the op runs.")
+    dygraph_func = Key(_HOOK, "Likewise, only in eager mode.")
+    static_func = Key(_HOOK, "Likewise, only in a static graph.")
+
+    @property
+    def calls(self) -> Iterable[Call]:
+        return filter(None, (self.func, self.dygraph_func, self.static_func))
+
+
+class MapperKeys(Record):
+    func = Key(_FUNCTION, "A C++ function that parses the Python arguments.")
+    dygraph_func = Key(_FUNCTION, "Likewise, only in eager mode.")
+    static_func = Key(_FUNCTION, "Likewise, only in a static graph.")
+
+
+class PythonApiEntry(Entry):
+    op = Key(_NAME, "The op, or its in-place form.", required=True)
+    name_ = Key(_WORDS, "Its public names, such as `paddle.Tensor.abs`.")
+    args_alias = Key(
+        _AliasReader("a mapping such as `{x : [input]}`", _NAMES),
+        f"Each parameter's other keywords. `{_USUAL} : true` adds the usual ones.",
+    )
+    pre_process = Key(RecordOf(PreProcessKeys), "Checks or changes the arguments.")
+    args_mapper = Key(RecordOf(MapperKeys), "Replaces the parsing of the arguments.")
+
+    @property
+    def aliases(self) -> Mapping[Text, tuple[Text, ...]]:
+        return {name: same for name, same in self.args_alias.items() if name != _USUAL}
+
+    def resolved(self) -> PythonApi:
+        hooks = {
+            f"{group}.{key}": call.name if isinstance(call, Call) else call
+            for group in ("pre_process", "args_mapper")
+            for key, call in getattr(self, group).given().items()
+        }
+        uses_usual = _USUAL in self.args_alias
+        return PythonApi(self.name, self.name_, self.aliases, uses_usual, hooks)
+
+
 OP = RecordOf(OpEntry, without=("backward_op", "forward", "composite"))
 BACKWARD_OP = RecordOf(OpEntry, without=("op",))
 COMPAT = RecordOf(CompatEntry)
 VERSION = RecordOf(VersionEntry)
+PYTHON_API = RecordOf(PythonApiEntry)
 UNREAD_KEYS = {
     name
     for name, key in (*OpEntry.declared.items(), *InferMetaKeys.declared.items())
@@ -305,6 +367,7 @@ _ENTRIES: dict[ValueReader[Any], str] = {
     BACKWARD_OP: "a `backward_op` entry",
     COMPAT: "an entry of op_compat.yaml",
     VERSION: "an entry of op_version.yaml",
+    PYTHON_API: "an entry of python_api_info.yaml",
 }
 
 

@@ -44,12 +44,13 @@ SETS = {
 }
 COMPAT = "op_compat"
 VERSIONS = "op_version"
+PYTHON_API = "python_api_info"
 EXCLUDES = ("ops_exclude", "backward_exclude")
 
 SET_OF_ROLE = {role: name for name, roles in SETS.items() for role in roles}
 # A file's role by its path, without the suffix. Paddle 3 moved some to `legacy/`.
 _ROLES = {
-    **{role: role for role in (*SET_OF_ROLE, COMPAT, VERSIONS, *EXCLUDES)},
+    **{role: role for role in (*SET_OF_ROLE, COMPAT, VERSIONS, PYTHON_API, *EXCLUDES)},
     **{f"legacy/{role}": role for role in (*SETS["static"], *EXCLUDES)},
 }
 

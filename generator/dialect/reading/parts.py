@@ -15,21 +15,25 @@ from generator.syntax.tree import Items, Node, Pairs, parse, start_of
 
 from . import entries
 from .entries import Entry, OpEntry
-from .files import COMPAT, EXCLUDES, SET_OF_ROLE, SETS, VERSIONS
+from .files import COMPAT, EXCLUDES, PYTHON_API, SET_OF_ROLE, SETS, VERSIONS
 from .grammars import Rename
 from .records import RecordOf
 from .value_readers import Reading
 
 MOST_STRAYS = 20  # items that are not entries, after which a file is abandoned
 
-_TABLES: dict[str, RecordOf[Any]] = {COMPAT: entries.COMPAT, VERSIONS: entries.VERSION}
+_TABLES: dict[str, RecordOf[Any]] = {
+    COMPAT: entries.COMPAT,
+    VERSIONS: entries.VERSION,
+    PYTHON_API: entries.PYTHON_API,
+}
 
 
 class Item(NamedTuple):
     """A mapping in one of the files, whether or not it could be read as an entry."""
 
     name: str  # of the op that it is about, without a trailing `_`
-    set: str  # empty in op_compat.yaml and op_version.yaml
+    set: str  # empty in a file that serves all sets
     entry: Entry | None
     span: tuple[int, int]  # in the text of its part
 

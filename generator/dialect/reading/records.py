@@ -75,7 +75,9 @@ class RecordOf(ValueReader[R]):
         tolerates_list: bool = False,
     ) -> None:
         self.absent = record()
-        self.keys = {n: key for n, key in record.declared.items() if n not in without}
+        # `name_` declares the key `name`, if the record has another use for that word.
+        self._fields = {n.rstrip("_"): n for n in record.declared if n not in without}
+        self.keys = {n: record.declared[field] for n, field in self._fields.items()}
         self._record = record
         self._names = {name: name for name in self.keys}
         self._misspellings = misspellings or {}
@@ -107,7 +109,7 @@ class RecordOf(ValueReader[R]):
             if value == "" and not known.required:
                 continue
             if (read := known.reader.read(value, written, reading)) is not None:
-                setattr(record, name, read)
+                setattr(record, self._fields[name], read)
         for name in self._required:
             if name not in record.keys_at and not reading.lossy:
                 reading.drop(MISSING_KEY, key, f"`{key}` lacks the key `{name}`")

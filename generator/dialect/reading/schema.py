@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .entries import BACKWARD_OP, COMPAT, OP, VERSION
+from .entries import BACKWARD_OP, COMPAT, OP, PYTHON_API, VERSION
 from .records import RecordOf
 from .value_readers import Schema
 
@@ -12,6 +12,7 @@ ENTRIES: dict[str, tuple[RecordOf[Any], ...]] = {
     "ops": (OP, BACKWARD_OP),
     "compat": (COMPAT,),
     "version": (VERSION,),
+    "python-api": (PYTHON_API,),
 }
 
 

@@ -13,8 +13,8 @@ from generator.model.names import base_name
 from generator.syntax.decoding import decode
 from generator.syntax.tree import entry_starts
 
-from .entries import CompatEntry, OpEntry, VersionEntry
-from .files import COMPAT, EXCLUDES, SETS, VERSIONS, find_files
+from .entries import CompatEntry, OpEntry, PythonApiEntry, VersionEntry
+from .files import COMPAT, EXCLUDES, PYTHON_API, SETS, VERSIONS, find_files
 from .parts import MOST_STRAYS, Item, Part
 
 UNREADABLE_FILE = rule(
@@ -70,6 +70,7 @@ class Spec:
     ops: list[OpEntry] = field(default_factory=list)
     compat: list[CompatEntry] = field(default_factory=list)
     history: list[VersionEntry] = field(default_factory=list)  # op_version.yaml
+    python_api: list[PythonApiEntry] = field(default_factory=list)
     excluded: set[str] = field(default_factory=set)  # the names in the exclude lists
     lost_ops: Losses = field(default_factory=Losses)
     lost_others: Losses = field(default_factory=Losses)  # compat and version entries
@@ -156,6 +157,9 @@ def read_spec(
             if "#" in parts[0].source.text:
                 empty = empty._replace(severity="note")
             spec.findings.append(empty)
+    if "dygraph" in sets:  # only the eager view has public names
+        parts = read(PYTHON_API, spec.lost_others)
+        spec.python_api = [entry for part in parts for entry in part.entries]
     return spec
 
 

@@ -55,7 +55,7 @@ class Resolver:
         chains = [self._chain(scope, head) for head in scope.heads() if head.is_sound]
         spec, compat = self.spec, self._edition.compat
         declared = {e.key for e in scope.declared if not (e.prefix or e.is_grad)}
-        read = (*scope.ops, *spec.compat, *spec.history)
+        read = (*scope.ops, *spec.compat, *spec.history, *spec.python_api)
         model = Model(
             chains=tuple(sorted(chains, key=lambda chain: chain.head.type)),
             compat=MappingProxyType(compat),
@@ -68,6 +68,7 @@ class Resolver:
             ),
             is_whole=not (spec.lost_ops.has_unnamed or spec.lost_others.has_unnamed),
             is_3x=spec.is_3x,
+            python_api=tuple(entry.resolved() for entry in spec.python_api),
         )
         return Resolved(scope, model)
 

@@ -12,6 +12,7 @@ from .behaviour import chain_differences
 from .callers import caller_differences
 from .change import WHOLE_OP, Change, ViewChanges
 from .forms import paired_forms
+from .python_api import public_changes
 
 
 def compare(old: Model, new: Model) -> ViewChanges:
@@ -25,6 +26,7 @@ def compare(old: Model, new: Model) -> ViewChanges:
             changes.append(Change(before.name, EAGER, before.op.api_name, presence))
         if after and not is_twin and before.chain != after.chain:
             changes += _kept(before, after)
+    changes += public_changes(old, new, olds, news)
     return ViewChanges(changes, olds.keys() | news.keys())
 
 
