@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
@@ -70,7 +71,11 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
         ]
         is_lenient = len(strangers) > _FEW_STRANGERS
         unserved = {n: e for n, e in ops.items() if n not in entries}
-        candidates = {n: e for n, e in ops.items() if not (is_lenient and n in entries)}
+        by_grad = {e.backward: n for n, e in reversed(unserved.items()) if e.backward}
+        # Among many real ops, `conv2d` is no typo for `conv3d`, nor `max` for `fmax`.
+        alike: dict[str, list[OpEntry]] = {}
+        for op in unserved.values() if is_lenient else ():
+            alike.setdefault(_outline(op.key), []).append(op)
         for entry in strangers:
             name = entry.name
             if entry.key in by_type and not _own_type(entry):
@@ -83,8 +88,8 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
                 if entries is compat:
                     message = f"the entry is ignored: `{name}` takes its forward op's"
                     yield finding(IGNORED_VALUE, name, message)
-            elif guess := _owner(entry, unserved) or _meant_op(
-                entry, candidates, is_lenient
+            elif guess := _owner(entry, unserved, by_grad) or (
+                _slip(entry, alike) if is_lenient else _meant_op(entry, ops)
             ):
                 message = f"`{name}` is no op of this spec; did you mean `{guess}`?"
                 yield finding(
@@ -96,44 +101,34 @@ def _own_type(entry: Entry) -> str | None:
     return entry.op.legacy if isinstance(entry, CompatEntry) and entry.op else None
 
 
-def _owner(entry: Entry, ops: Mapping[str, OpEntry]) -> str | None:
+def _owner(
+    entry: Entry, ops: Mapping[str, OpEntry], by_grad: Mapping[Text, str]
+) -> str | None:
     """The op that the entry names in brackets, or whose grad op it lists."""
     legacy = _own_type(entry)
     if legacy and legacy in ops and _fits(entry, ops[legacy]):
         return legacy
     grads = entry.backward if isinstance(entry, CompatEntry) else ()
-    listed = {name for grad in grads for name in grad if name}
-    found = (name for name, op in ops.items() if op.backward in listed)
-    return next(found, None) if listed else None
+    listed = (name for grad in grads for name in grad if name)
+    return next((by_grad[name] for name in listed if name in by_grad), None)
 
 
-def _meant_op(entry: Entry, ops: Mapping[str, OpEntry], is_lenient: bool) -> str | None:
-    if not is_lenient:
-        slips = (name for name in ops if is_one_slip(entry.key, name))
-        return next(slips, None) or nearest(
-            entry.key,
-            [
-                n
-                for n in ops
-                if _fits(entry, ops[n]) and abs(len(n) - len(entry.key)) <= 2
-            ],
-        )
-    # Among many real ops, `conv2d` is no typo for `conv3d`, nor `max` for `fmax`.
-    return next(
-        (
-            name
-            for name, op in ops.items()
-            if name[0] == entry.key[0]
-            and is_one_slip(entry.key, name)
-            and _digits(name) == _digits(entry.key)
-            and _fits(entry, op)
-        ),
-        None,
-    )
+def _meant_op(entry: Entry, ops: Mapping[str, OpEntry]) -> str | None:
+    key = entry.key
+    slips = (name for name in ops if is_one_slip(key, name))
+    fitting = (n for n in ops if _fits(entry, ops[n]) and abs(len(n) - len(key)) <= 2)
+    return next(slips, None) or nearest(key, fitting)
 
 
-def _digits(name: str) -> list[str]:
-    return [letter for letter in name if letter.isdigit()]
+def _slip(entry: Entry, by_outline: Mapping[str, list[OpEntry]]) -> str | None:
+    ops = by_outline.get(_outline(entry.key), ())
+    slips = (op for op in ops if is_one_slip(entry.key, op.key) and _fits(entry, op))
+    return next((op.key for op in slips), None)
+
+
+def _outline(name: str) -> str:
+    """Its first letter and its digits."""
+    return name[0] + re.sub(r"\D", "", name)
 
 
 def _fits(entry: Entry, op: OpEntry) -> bool:

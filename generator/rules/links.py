@@ -122,6 +122,9 @@ def cycles(scope: Scope) -> Iterator[Finding]:
 
 
 def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
+    by_key: dict[str, list[OpEntry]] = {}
+    for entry in scope.spec.ops:
+        by_key.setdefault(entry.key, []).append(entry)
     for grad in scope.heads():
         if not (grad.is_grad and (forward := forward_name(grad))):
             continue
@@ -138,9 +141,7 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
             yield finding(DROPPED_DEPENDENCY, grad.name, message, dropped.name, "here")
             continue
         # A view lacks the ops that are excluded, and those of other sets.
-        namesakes = [
-            e for e in scope.spec.ops if (e.prefix, e.key) == (grad.prefix, forward)
-        ]
+        namesakes = [e for e in by_key.get(forward, ()) if e.prefix == grad.prefix]
         if not parent and any(e.backward == grad.name for e in namesakes):
             continue
         if parent:
