@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from generator.findings import Finding, Location, finding
+from generator.findings import Finding, Location, Severity, finding
 from generator.rules.outcome import NOTHING_COMPARED, Checked
 
 _MOST_NAMED = 5
@@ -39,9 +40,9 @@ class Coverage:
                 f"  {len(names)} {word} ({gap}): {listed(names, most_named)}"
             )
 
-    def fail(self, path: str, message: str) -> None:
-        found = finding(NOTHING_COMPARED, Location(path), message)
-        self.findings.append(found._replace(severity="error"))
+    def fail(self, at: Path | str, message: str, severity: Severity = "error") -> None:
+        found = finding(NOTHING_COMPARED, Location(str(at)), message)
+        self.findings.append(found._replace(severity=severity))
 
 
 def compared(results: Iterable[Checked]) -> int:

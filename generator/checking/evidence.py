@@ -28,10 +28,8 @@ class Evidence:
         """With the C++ of the commit. A baseline that is a folder has no commit."""
         sources, unknown = _at(commit, self.sources, config.sources)
         plugin, more = _at(commit, self.plugin, config.plugin)
-        files = count(unknown + more, "C++ file")
-        notes = [f"assumed unchanged: {files} with no history in git"] * bool(
-            unknown + more
-        )
+        note = f"assumed unchanged: {count(unknown + more, 'C++ file')}"
+        notes = [f"{note} with no history in git"] if unknown or more else []
         return replace(self, sources=sources, plugin=plugin, notes=notes)
 
 

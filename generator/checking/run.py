@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterable
 from generator import targets
 from generator.config import Config
 from generator.evidence.cpp import Index
-from generator.findings import Location, fails, finding
+from generator.findings import fails
 from generator.findings.formats import count, tally
 from generator.pipeline import Analysis
 from generator.rules.cpp import against_sources
 from generator.rules.cpp_names import kernel_names
 from generator.rules.installed import against_wheel
-from generator.rules.outcome import NOTHING_COMPARED, Checked, Outcome
+from generator.rules.outcome import Checked, Outcome
 from generator.rules.plugin import Plugin
 
 from .coverage import Coverage, compared, listed
@@ -46,15 +46,13 @@ class Run(Coverage):
             kernels = models.kernels
         elif not selection.has_all:
             ops = (op for model in analysis.models.values() for op in model.ops)
-            kernels = {
-                n for op in ops if selection.has_op(op) for n in kernel_names(op)
-            }
+            chosen = filter(selection.has_op, ops)
+            kernels = {name for op in chosen for name in kernel_names(op)}
         if evidence.plugin:
             self._check_plugin(evidence.plugin, kernels)
         if analysis.errors:
-            self.summary.append(
-                f"not shown: {tally(analysis.findings)} in the spec itself"
-            )
+            hidden = tally(analysis.findings)
+            self.summary.append(f"not shown: {hidden} in the spec itself")
 
     def _check_spec(self) -> None:
         analysis = self.analysis
@@ -74,10 +72,7 @@ class Run(Coverage):
         for op, found, *_ in chosen:
             self.findings += (f._replace(op=op.name) for f in dict.fromkeys(found))
         if all(o.gap and not fails(o.findings, strict=True) for o in chosen):
-            at = Location(str(self.config.spec))
-            self.findings.append(
-                finding(NOTHING_COMPARED, at, f"no entry was resolved in {what}")
-            )
+            self.fail(self.config.spec, f"no entry was resolved in {what}", "warning")
         results = [Checked(op.api_name, [], gap) for op, _, gap, _ in chosen]
         headline = f"{compared(results)} of {len(results)} entries resolved in {what}"
         self.add(kind, headline, results, "unresolved")
@@ -103,6 +98,4 @@ class Run(Coverage):
             self.summary.append(f"  {why}: {listed(sorted(plugin.overruled))}")
         # A model may use none of the kernels of a plug-in that was read correctly.
         if not (done or (evidence.models and index.kernels)):
-            self.fail(
-                str(self.config.plugin[0]), "no kernel of the plug-in was compared"
-            )
+            self.fail(self.config.plugin[0], "no kernel of the plug-in was compared")

@@ -17,7 +17,7 @@ from generator.model.ops import Model, Op
 from generator.rules import saved_model
 from generator.rules.fallback import fallbacks, kernel_of
 from generator.rules.outcome import Checked
-from generator.rules.saved_model import Declared, Form, declared_in
+from generator.rules.saved_model import Declared, Form, declared_in, missing
 
 from .coverage import Coverage, compared, listed
 from .evidence import Evidence
@@ -93,12 +93,10 @@ class SavedModels:
             if self._is_extension and not name.startswith(ours):
                 yield Checked(name, [], _PADDLE_S)
             elif self._is_extension and is_whole:
-                yield saved_model.missing(saved, name, "this extension")
+                yield Checked(name, [missing(saved, name, "this extension")])
             elif is_paddles and saved_model.needs_entry(name) and name not in patched:
-                found = saved_model.missing(
-                    saved, name, "the spec", harmless=True
-                ).findings
-                yield Checked(name, found, _NO_ENTRY)
+                found = missing(saved, name, "the spec")._replace(severity="warning")
+                yield Checked(name, [found], _NO_ENTRY)
             else:
                 yield Checked(name, [], _NO_ENTRY)
 

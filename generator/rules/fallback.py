@@ -55,10 +55,8 @@ def fallbacks(
                 f"{about(name, len(lacking))} falls back to the CPU: the plug-in has no"
                 f" `{kernel}` kernel{f' for {names}' if names else ''}"
             )
-            at, cited = Location(saved.path), next(
-                (r.location for r in registered), None
-            )
-            found = finding(CPU_FALLBACK, at, message, cited, "its dtypes")
+            at, cited = Location(saved.path), registered[0] if registered else None
+            found = finding(CPU_FALLBACK, at, message, cited, "the plug-in's dtypes")
             yield Checked(name, [found] if lacking else [])
 
 

@@ -36,9 +36,9 @@ MODEL_ARGUMENT_IGNORED = rule(
 MODEL_OP_MISSING = rule(
     "model-op-missing",
     summary="An op of a saved model is not in Paddle, or not in the extension.",
-    reason="The model cannot run, unless a custom op of that name is loaded first. Without"
-    " `--paddle`, a PIR op that Paddle's spec lacks is a warning, because it may be"
-    " hand-written.",
+    reason="The model cannot run, unless a custom op of that name is loaded first."
+    " Without `--paddle`, a PIR op that Paddle's spec lacks is a warning, because it"
+    " may be hand-written.",
     fix="Save the model again, or use a version that has the op.",
 )
 
@@ -88,9 +88,8 @@ def misfits(saved: SavedModel, model: Model, extension_name: str = "") -> list[F
     """How the saved model contradicts `model`, or the extension that is built from it."""
     view = EXTENSION if extension_name else saved.view
     declared = declared_in(model, view, extension_name)
-    return [
-        f for op in against_spec(saved, declared, model.unread) for f in op.findings
-    ]
+    results = against_spec(saved, declared, model.unread)
+    return [found for result in results for found in result.findings]
 
 
 def against_spec(
@@ -115,26 +114,22 @@ def against_spec(
             yield Checked(name, [*_findings(saved, name, problems)])
 
 
-def missing(
-    saved: SavedModel, name: str, owner: str, harmless: bool = False
-) -> Checked:
-    uses = sum(use.name == name for use in saved.ops)
-    message = f"{about(name, uses)} is not in {owner}"
+def missing(saved: SavedModel, name: str, owner: str) -> Finding:
+    subject = about(name, sum(use.name == name for use in saved.ops))
     at = Location(saved.path)
-    return Checked(name, [finding(MODEL_OP_MISSING, at, message, harmless=harmless)])
+    return finding(MODEL_OP_MISSING, at, f"{subject} is not in {owner}")
 
 
 def needs_entry(name: str) -> bool:
-    return name.startswith(pir.PREFIX) and not _HAND_WRITTEN.fullmatch(
-        name, len(pir.PREFIX)
-    )
+    bare = name.removeprefix(pir.PREFIX)
+    return bare != name and not _HAND_WRITTEN.fullmatch(bare)
 
 
 def against_wheel(saved: SavedModel, wheel: Wheel) -> Iterator[Checked]:
     """A PIR model marks its custom ops, which no wheel has."""
     for name in saved.uses():
         if name in wheel.lacks if saved.view == PIR else name not in wheel.types:
-            yield missing(saved, name, f"Paddle {wheel.version}")
+            yield Checked(name, [missing(saved, name, f"Paddle {wheel.version}")])
         elif not name.startswith(extension.PREFIX):
             yield Checked(name, [])
 
@@ -181,7 +176,7 @@ def _in_pir(declared: pir.PirOp, use: SavedOp) -> Iterator[_Problem]:
             clause = f"has `{attr.name}` as {found}, but the entry needs {needed}"
             yield _Problem(MODEL_MISMATCH, clause, at)
     known = {a.name for a in declared.attrs} | {a.name for a in op.compat.extra_attrs}
-    yield from _ignored(op, "attribute", use.attrs.keys() - known - _COMMON_ATTRIBUTES)
+    yield from _ignored(op, "attribute", use.attrs.keys() - known)
 
 
 def _as_in_yaml(type: str) -> str:
@@ -213,9 +208,7 @@ def _in_program(op: Op, use: SavedOp) -> Iterator[_Problem]:
             yield _Problem(MODEL_MISMATCH, clause, at)
     if not op.is_grad:  # which is given every attribute of its forward op
         known = {attr.name for attr in (*op.attrs, *op.extra_attrs)}
-        yield from _ignored(
-            op, "attribute", use.attrs.keys() - known - _COMMON_ATTRIBUTES
-        )
+        yield from _ignored(op, "attribute", use.attrs.keys() - known)
 
 
 def _slots(
@@ -224,16 +217,10 @@ def _slots(
     is_gradient = op.is_grad and role == "output"  # which is absent unless it is needed
     for slot in slots:
         variables, at = given.get(slot.name, 0), slot.declared.name
-        if not (
-            variables
-            or is_gradient
-            or slot.dispensable
-            or slot.extra
-            or slot.intermediate
-        ):
-            yield _Problem(
-                MODEL_MISMATCH, f"lacks the required {role} `{slot.name}`", at
-            )
+        is_optional = is_gradient or slot.dispensable or slot.extra or slot.intermediate
+        if not (variables or is_optional):
+            clause = f"lacks the required {role} `{slot.name}`"
+            yield _Problem(MODEL_MISMATCH, clause, at)
         elif variables > 1 and not slot.duplicable:
             clause = f"has a list as the {role} `{slot.name}`, which is one tensor"
             yield _Problem(MODEL_MISMATCH, clause, at)
@@ -245,7 +232,7 @@ def _ignored(op: Op, role: str, names: Iterable[str]) -> Iterator[_Problem]:
     """An argument that a checkpoint deletes is expected in older models."""
     actions = (action for step in op.checkpoints for action in step.actions)
     deleted = {action.subject for action in actions if action.kind.startswith("delete")}
-    if unknown := sorted({*names} - deleted):
+    if unknown := sorted({*names} - deleted - _COMMON_ATTRIBUTES):
         listed = f"{role}{'s' * (len(unknown) > 1)} `{'`, `'.join(unknown)}`"
         clause = f"has the {listed}, which the entry lacks"
         yield _Problem(MODEL_ARGUMENT_IGNORED, clause, op.declared_name)
