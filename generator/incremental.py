@@ -6,7 +6,7 @@ check again are those that a chain of shared names connects to a changed entry.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
@@ -60,13 +60,16 @@ def _outline(spec: Spec) -> object:
 
 def updated(earlier: Results, fresh: Results, stale: Set[str]) -> Results:
     """The `fresh` results for the stale ops, and the earlier ones for all others."""
+    kept = relocated(
+        earlier.findings, earlier.spec, lambda p: p.names.isdisjoint(stale)
+    )
     return Results(
         fresh.spec,
         {
             view: _updated_model(earlier.models[view], model, stale)
             for view, model in fresh.models.items()
         },
-        [*_kept_findings(earlier, stale), *fresh.findings],
+        [*kept, *fresh.findings],
         (earlier.loose_ends - stale) | fresh.loose_ends,
     )
 
@@ -89,12 +92,16 @@ def _updated_model(earlier: Model, fresh: Model, stale: Set[str]) -> Model:
     )
 
 
-def _kept_findings(earlier: Results, stale: Set[str]) -> Iterator[Finding]:
+def relocated(
+    findings: Iterable[Finding], earlier: Spec, is_kept: Callable[[Part], bool]
+) -> Iterator[Finding]:
+    """Findings of the `earlier` spec at today's places, except in parts not kept."""
+
     def current(at: Location) -> Location:
-        found = earlier.spec.part_at(at)
+        found = earlier.part_at(at)
         return found[0].source.place(found[1]) if found else at
 
-    for finding in earlier.findings:
-        found = earlier.spec.part_at(finding.location)
-        if found and stale.isdisjoint(found[0].names):
+    for finding in findings:
+        found = earlier.part_at(finding.location)
+        if found is None or is_kept(found[0]):
             yield finding.moved(current)

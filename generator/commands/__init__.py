@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "report every mistake in a spec",
     "diff": "compare two specs by meaning",
     "explain": "show what an op's YAML becomes",
+    "server": "run the language server, for editors",
     "schema": "print a JSON Schema of the YAML, for editors",
     "init": "write a small working project",
     "stub": "print the functions that an op needs, ready to fill in",

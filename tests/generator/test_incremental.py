@@ -8,37 +8,9 @@ import pytest
 
 from generator.errors import UsageError
 from generator.pipeline import analyse
-from tests.support.editing import random_edit
-from tests.support.specs import BLEND, MemoryFolder, config, edited, grad, op
+from tests.support.editing import TANGLED, random_edit
+from tests.support.specs import BLEND, MemoryFolder, config, edited
 
-
-def renamed(name):
-    return {file: text.replace("blend", name) for file, text in BLEND.items()}
-
-
-def joined(*specs):
-    names = {name for files in specs for name in files}
-    return {name: "".join(files.get(name, "") for files in specs) for name in names}
-
-
-SPEC = joined(
-    BLEND,
-    renamed("blond"),
-    renamed("mix"),
-    {
-        "ops.yaml": op("old", more="versions : [v1, v1]")
-        + op("hidden")
-        + "- op : via\n  args : (Tensor x)\n  output : Tensor\n  invoke : old(x)\n",
-        "backward.yaml": grad("mixx (Tensor x) -> Tensor(out)", "Tensor x"),
-        "sparse_ops.yaml": op("mix"),
-        "op_compat.yaml": "- op : sparse_mix\n  inputs : {x : X}\n- op : by_hand\n",
-        "op_version.yaml": "- op : mix\n  version :\n    - checkpoint : Add dim.\n"
-        "      action :\n        - {add_attr : dim, comment : Why., default : -1}\n",
-        "legacy/ops_exclude.yaml": "- hidden\n",
-        "legacy/static_ops.yaml": op("hidden", "Tensor y"),
-        "inconsistent/update_ops.yaml": op("blond", "Tensor z"),
-    },
-)
 CONFIG = config(versions=("v1", "v2"))
 
 
@@ -54,9 +26,9 @@ def outcome(analysis):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_edits_give_the_result_of_a_fresh_analysis(seed):
-    random, files, analysis = Random(seed), SPEC, analysed(SPEC)
+    random, files, analysis = Random(seed), TANGLED, analysed(TANGLED)
     for _ in range(30):
-        files = random_edit(files if random.random() < 0.8 else SPEC, random)
+        files = random_edit(files if random.random() < 0.8 else TANGLED, random)
         if random.random() < 0.05:
             del files[random.choice(sorted(files))]
         analysis = analysed(files, analysis)
@@ -68,19 +40,19 @@ def chain_of(analysis, name):
 
 
 def test_only_the_edited_op_is_resolved_again():
-    before = analysed(SPEC)
+    before = analysed(TANGLED)
     line = chain_of(before, "blond").head.declared_name.location.line
-    after = analysed(edited("ops", "x, dims]", "x,\n      dims]", files=SPEC), before)
+    after = analysed(edited("ops", "x, dims]", "x,\n      dims]", files=TANGLED), before)
     assert chain_of(after, "blond") is chain_of(before, "blond")
     assert chain_of(after, "blond").head.declared_name.location.line == line + 1
     assert chain_of(after, "blend") is not chain_of(before, "blend")
 
 
 def test_an_op_that_was_only_moved_is_equal_and_hashes_alike():
-    moved = {name: "# A comment.\n" + text for name, text in SPEC.items()}
-    assert len({analysed(SPEC).model, analysed(moved).model}) == 1
-    changed = edited("ops", "axis = -1", "axis = 0", files=SPEC)
-    assert analysed(changed).model != analysed(SPEC).model
+    moved = {name: "# A comment.\n" + text for name, text in TANGLED.items()}
+    assert len({analysed(TANGLED).model, analysed(moved).model}) == 1
+    changed = edited("ops", "axis = -1", "axis = 0", files=TANGLED)
+    assert analysed(changed).model != analysed(TANGLED).model
 
 
 def test_other_settings_are_obeyed():
@@ -92,19 +64,19 @@ def test_other_settings_are_obeyed():
 
 
 def test_a_failed_analysis_leaves_the_earlier_one_usable():
-    before = analysed(SPEC)
+    before = analysed(TANGLED)
     with pytest.raises(UsageError):
         analysed({}, before)
-    assert outcome(analysed(SPEC, before)) == outcome(analysed(SPEC))
+    assert outcome(analysed(TANGLED, before)) == outcome(analysed(TANGLED))
 
 
 def test_a_replaced_entry_is_freed_without_the_cycle_collector():
     gc.disable()
     try:
-        analysis = analysed(edited("ops", "[x, dims]", "[x, dims", files=SPEC))
+        analysis = analysed(edited("ops", "[x, dims]", "[x, dims", files=TANGLED))
         sources = [weakref.ref(part.source) for part in analysis.spec.parts]
         for text in ("x, dims, 1", "x, ?", "x, dims"):
-            analysis = analysed(edited("ops", "x, dims", text, files=SPEC), analysis)
+            analysis = analysed(edited("ops", "x, dims", text, files=TANGLED), analysis)
             sources += (weakref.ref(part.source) for part in analysis.spec.parts)
         alive = {source() for source in sources} - {None}
         assert alive == {part.source for part in analysis.spec.parts}

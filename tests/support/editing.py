@@ -2,6 +2,37 @@
 
 import re
 
+from tests.support.specs import BLEND, grad, op
+
+
+def _renamed(name):
+    return {file: text.replace("blend", name) for file, text in BLEND.items()}
+
+
+def _joined(*specs):
+    names = sorted({name for files in specs for name in files})
+    return {name: "".join(files.get(name, "") for files in specs) for name in names}
+
+
+# Ops that refer to each other, in several sets and versions.
+TANGLED = _joined(
+    BLEND,
+    _renamed("blond"),
+    _renamed("mix"),
+    {
+        "ops.yaml": op("old", more="versions : [v1, v1]")
+        + op("hidden")
+        + "- op : via\n  args : (Tensor x)\n  output : Tensor\n  invoke : old(x)\n",
+        "backward.yaml": grad("mixx (Tensor x) -> Tensor(out)", "Tensor x"),
+        "sparse_ops.yaml": op("mix"),
+        "op_compat.yaml": "- op : sparse_mix\n  inputs : {x : X}\n- op : by_hand\n",
+        "op_version.yaml": "- op : mix\n  version :\n    - checkpoint : Add dim.\n"
+        "      action :\n        - {add_attr : dim, comment : Why., default : -1}\n",
+        "legacy/ops_exclude.yaml": "- hidden\n",
+        "legacy/static_ops.yaml": op("hidden", "Tensor y"),
+        "inconsistent/update_ops.yaml": op("blond", "Tensor z"),
+    },
+)
 _ODD = [
     "",
     "\t",

@@ -1,0 +1,1 @@
+"""The language server. Only `protocol` and `positions` know the protocol's types."""
