@@ -53,7 +53,6 @@ class Examination:
         # One warning about possibly invalid inputs is enough, and a crash is slow.
         self._skips_doubtful = bool(self.findings)
         self._invalid: set[object] = set()  # the samples, dtypes and checks that crash
-        self.largest_size = 0  # of the inputs that were checked
         self._announced: Case | None = None
         self.orders = lru_cache(maxsize=128)(self._orders)
 

@@ -75,7 +75,7 @@ class Script:
     def _test(self, evidence: Evidence) -> Iterator[str]:
         request, order, name, expected = evidence
         actual = f"compute({_arguments(request)})"
-        result = _result(order, name) if name else "None"
+        result = _result(order, name) if name else ""
         if request.reads_inputs and name:
             result = _variable(name)
         yield self._function("compute", request, result)
@@ -149,7 +149,7 @@ class Script:
             again = ", again=True" * (order < len(request.weights))
             ends = [_result(order, label) for label in targets]
             lines.append(f"[{_joined(ends)}] = {grad}({given}{again})")
-        lines.append(f"return {result}")
+        lines += [f"return {result}"] if result else []
         return "\n    ".join([f"def {function}({_arguments(request)}):", *lines])
 
 

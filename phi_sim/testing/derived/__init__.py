@@ -7,6 +7,7 @@ has finite results. One that may still be invalid is `in_doubt`, and can only wa
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from phi_sim.values.dtypes import DType
 
@@ -32,13 +33,12 @@ def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Case]:
             candidates += other_numbers(exam, case)
             candidates += other_attrs(exam.subject, case, cases)
             candidates += broadcast(exam, case)
-    for in_doubt in False, True:
-        for candidate in candidates:
-            if candidate.in_doubt == in_doubt and is_in_domain(exam, candidate):
-                yield candidate
-        if exam.subject.only_compares or not exam.provided.guessed:
-            yield from enlarged(exam, cases, in_doubt)
-    yield from (case for case in degenerate(cases) if is_in_domain(exam, case))
+    enlarges = exam.subject.only_compares or not exam.provided.guessed
+    accepted = partial(filter, partial(is_in_domain, exam))
+    yield from accepted(case for case in candidates if not case.in_doubt)
+    yield from enlarged(exam, cases) if enlarges else ()
+    yield from accepted(case for case in candidates if case.in_doubt)
+    yield from accepted(degenerate(cases))
 
 
 def dtypes_to_try(subject: Subject, case: Case) -> Sequence[DType]:

@@ -28,25 +28,21 @@ _MAX_BYTES = 2**22
 _Axes: TypeAlias = Mapping[str, int]  # an axis for each of some inputs
 
 
-def enlarged(
-    exam: Examination, cases: Sequence[Case], in_doubt: bool
-) -> Iterator[Case]:
+def enlarged(exam: Examination, cases: Sequence[Case]) -> Iterator[Case]:
     """Each case along each axis, at the largest size that it reaches."""
     reached, limit = 0, exam.provided.max_size
-    for case in cases:
-        # The last size is slow, so only the first sample that reaches it has it, and
-        # has the one before as well, for the checks that leave the last one out.
-        count = 1 if is_half(case.dtype) else 2 if reached >= LARGEST_SIZE else 3
+    growths = [(case, axes) for case in cases for axes in related_axes(case)]
+    slowest = None  # the last size is slow, so only one sample has it
+    for case, axes in sorted(growths, key=lambda growth: _is_in_doubt(*growth)):
+        count = 1 if is_half(case.dtype) else 3 if slowest in (None, case) else 2
         sizes = [size for size in SIZES[:count] if limit is None or size <= limit]
-        for axes in related_axes(case):
-            if _is_in_doubt(case, axes) == in_doubt:
-                grown = list(_larger(exam, case, axes, sizes))
-                reached = max([reached, *(larger.size for larger in grown)])
-                yield from grown[-2:] if count == 3 else grown[-1:]
-    size = exam.largest_size = max(
-        [exam.largest_size, reached, *(c.size for c in cases)]
-    )
-    if in_doubt and limit is None and 0 < size < SIZES[0]:
+        grown = list(_larger(exam, case, axes, sizes))
+        reached = max([reached, *(larger.size for larger in grown)])
+        slowest = slowest or (case if reached >= LARGEST_SIZE else None)
+        # Some checks leave out the last size, and get the one before.
+        yield from grown[-2:] if count == 3 else grown[-1:]
+    size = max([reached, *(case.size for case in cases)], default=0)
+    if limit is None and 0 < size < SIZES[0] and not exam.findings:
         exam.notes["size"] = (
             f"no input had more than {size} element{'s' * (size > 1)}, and none could be"
             " enlarged: each axis adds up to 1, as probabilities do, or the op or its"

@@ -1,3 +1,7 @@
+import json
+import os
+import sys
+
 import pytest
 
 from generator.commands import main
@@ -173,3 +177,72 @@ def test_a_reference_for_a_misspelled_op_is_warned_of(project):
         "warn   register_reference('sin_wave') names no forward op; did you mean"
         " 'sine_wave'?\n"
     ) in opgen("test", cwd=project).stdout
+
+
+def add_second_op(project, kernel):
+    """`early` is tested before sine_wave, on two samples."""
+    with (project / "ops.yaml").open("a") as file:
+        file.write(
+            "- {op: early, args: (Tensor x), output: Tensor(out), kernel: {func: early},"
+            " infer_meta: {func: UnchangedInferMeta}}"
+        )
+    with (project / "my_ops/samples.py").open("a") as file:
+        file.write(
+            "import ctypes, os, pathlib, phi_sim\n"
+            "register_samples('early')(lambda: [{'x': np.ones(2)}, {'x': np.ones(3)}])\n"
+            "@phi_sim.register_kernel('early', ['float64'])\n"
+            f"def early(x):\n    {kernel}\n    return x + 1\n"
+        )
+    assert main(["generate", str(project)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("sum(range(10**15))", "timed out"), ("ctypes.string_at(0)", "crashed")],
+)
+def test_a_hang_or_a_crash_names_the_sample_and_the_run_goes_on(project, fault, cause):
+    record = "pathlib.Path('pid').write_text(str(os.getpid()))"
+    add_second_op(project, f"if x.size == 3: {record}; {fault}")
+    done = opgen("test", "--timeout", "3", "--jobs", "1", cwd=project, check=False)
+    assert done.returncode == 1 and cause in done.stdout
+    assert "FAILED early: runs" in done.stdout and "from:       sample 2" in done.stdout
+    assert done.stdout.endswith("1 failed:\n     1  runs\n1 of 2 ops passed\n")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((project / "pid").read_text()), 0)
+
+
+def test_a_crash_on_a_possibly_invalid_input_is_a_warning(project, capsys):
+    add_second_op(project, "x.size or ctypes.string_at(0)")
+    capsys.readouterr()
+    assert main(["test", str(project), "--op", "early", "--format", "json"]) == 0
+    (row,) = json.loads(capsys.readouterr().out)
+    (finding,) = row["findings"]
+    assert (row["op"], row["status"]) == ("early", "ok")
+    assert (finding["check"], finding["severity"]) == ("invalid-input", "warning")
+    assert finding["input"] == "x=float64[0] []" and "crashed" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "shown"),
+    [
+        ("\ufeffFAILED sine_wave: gradients # é\r\n", 0, "known  sine_wave: gradients"),
+        ("sine_wave: strides", 1, "known:1: `sine_wave: strides` no longer occurs"),
+        ("\nsine_wave: gradient", 2, "known:2: expected `OP: CHECK`"),
+    ],
+)
+def test_only_new_failures_fail(project, capsys, text, code, shown):
+    edit(project / "my_ops/kernels.py", "np.cos", "np.sin")
+    (known := project / "known").write_bytes(text.encode())
+    assert main(["test", str(project), "--known-failures", str(known)]) == code
+    assert shown in "".join(capsys.readouterr())
+
+
+def test_a_terminal_shows_progress(project, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(["test", str(project)]) == 0
+    assert "] 0/1 sine_wave" in capsys.readouterr().err
+
+
+def test_an_unknown_device_is_wrong_usage(project, capsys):
+    assert main(["test", str(project), "--device", "npu"]) == 2
+    assert "no kernel is for 'npu'" in capsys.readouterr().err

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy import cos, exp, log, sin, sqrt, tanh, where
 
-from phi_sim.testing import register_tolerance
+from phi_sim.testing import register_samples, register_tolerance
 from phi_sim.testing.derived import sizes
 
 X = np.linspace(-1, 1.5, 6).reshape(2, 3)
@@ -163,6 +163,39 @@ def test_a_kernel_may_refuse_a_sample_that_rounding_has_spoilt(check_unary):
 def test_a_relu_without_its_mask_fails_on_positive_samples(check_unary):
     report = check_unary(RIGHT["relu"][0], lambda x, g: g, [POSITIVE / 4])
     assert "x negated" in report.failures[0].sample
+
+
+def test_a_gradient_may_not_be_nan_even_at_a_kink(check_unary):
+    (failure,) = check_unary(
+        lambda x: abs(x), lambda x, g: g * x / abs(x), [X]
+    ).failures
+    assert "is nan at [0, 2], where x is 0" in failure.difference
+
+
+def cumprod_grad(x, g):
+    return (g * x.cumprod())[::-1].cumsum()[::-1] / x
+
+
+@pytest.mark.parametrize("seed", range(SEEDS := 30))
+def test_an_enlarged_product_may_overflow(check_unary, seed):
+    x = np.random.default_rng(seed).uniform(0.5, 1.8, 5)
+    report = check_unary(
+        lambda x: x.cumprod(), cumprod_grad, [x], lambda x: x.cumprod(), seed=seed
+    )
+    assert report.passed, report
+
+
+@pytest.mark.parametrize(("factor", "checks"), [(1, []), (2, ["gradients"])])
+def test_a_random_op_is_tested_with_a_fixed_seed(check_unary, factor, checks):
+    register_samples("unary", random=True)(lambda: [])
+    masks = {}
+
+    def dropout(x):
+        masks[x.shape] = np.random.random(x.shape) < 0.5
+        return x * masks[x.shape]
+
+    report = check_unary(dropout, lambda x, g: factor * g * masks[x.shape], [X])
+    assert [failure.check for failure in report.failures] == checks, report
 
 
 def test_a_kink_is_named_as_undecided(check_unary):

@@ -1,5 +1,7 @@
 """Values are held to the reference, on the samples and on those derived from them."""
 
+import time
+
 import numpy as np
 import pytest
 from numpy import cos, exp, log, sin, where
@@ -139,6 +141,37 @@ def test_an_op_may_refuse_derived_inputs_but_not_stumble_over_them(check):
 
 def test_the_report_says_when_there_is_no_reference(check):
     assert "no reference" in str(check(wave, None))
+
+
+def test_results_that_are_all_nan_do_not_pass(check):
+    report = check(
+        lambda x, a, f: 2 * log(x), lambda x, a, f: log(x), {"x": -X}, derive=False
+    )
+    (failure,) = report.failures
+    assert "NaN or infinite, so nothing was compared" in failure.difference
+
+
+@pytest.mark.parametrize("op", ["equal", "not_equal"])
+def test_a_comparison_with_a_hidden_tolerance_fails(op):
+    register_kernel(op, ["float64"], backend="npu")(
+        lambda x, y: np.asarray(np.isclose(x, y, 0, 1e-8) == (op == "equal"))
+    )
+    assert not check_op(op).passed
+    sample = {"x": X, "y": X[::-1]}
+    assert "times 1e-9" in check_op(op, [sample]).failures[0].sample
+
+
+def test_what_is_tested_does_not_depend_on_speed(check):
+    shapes = []
+
+    def slow(x, a, flag):
+        if x.shape not in shapes:
+            shapes.append(x.shape)
+            time.sleep(0.02)
+        return sin(a * x)
+
+    assert check(slow, wave).passed
+    assert shapes == [(6,), (306,), (4506,), (70002,), (), (0,)]
 
 
 def test_empty_samples_alone_do_not_pass(check):
