@@ -15,7 +15,6 @@ from ..errors import FAULTS, Mismatch
 from ..examination import Check, Examination
 from ..values import (
     SINGLE_EPSILON,
-    all_finite,
     epsilon,
     flat,
     from_flat,
@@ -54,13 +53,17 @@ def _moderate_inputs(exam: Examination, case: Case) -> dict[str, Buffer]:
     dtype, tensors = case.dtype, case.typed_tensors
     if dtype.kind == "u" or (dtype.kind == "i" and dtype.itemsize < 4):
         return {label: map_arrays(_one_to_three, d) for label, d in tensors.items()}
-    if epsilon(dtype) < SINGLE_EPSILON or not tensors:
+    if dtype not in DIFFERENTIABLE or not tensors:
         return {}
-    sizes = np.abs(np.concatenate([flat(data) for data in tensors.values()]))
-    logs = np.abs(np.log(sizes[np.isfinite(sizes) & (sizes > 0)]))
     values = [data for order in exam.orders(case).values for data in order.values()]
     # Then the product of all the elements must fit, as it must for `cumprod`.
-    is_at_risk = case.is_enlarged or (dtype == np.float16 and not all_finite(values))
+    is_at_risk = (case.is_enlarged or dtype == np.float16) and any(
+        map(_is_extreme, values)
+    )
+    if epsilon(dtype) < SINGLE_EPSILON and not is_at_risk:
+        return {}
+    logs = np.abs(np.log(np.abs(np.concatenate(list(map(flat, tensors.values()))))))
+    logs = logs[np.isfinite(logs)]
     spread = logs.sum() if is_at_risk else logs.max(initial=0)
     power = np.log(limits(dtype)[1]) / 4 / spread
     if power >= 1:
@@ -69,6 +72,15 @@ def _moderate_inputs(exam: Examination, case: Case) -> dict[str, Buffer]:
         label: from_flat(np.sign(flat(data)) * np.abs(flat(data)) ** power, data)
         for label, data in tensors.items()
     }
+
+
+def _is_extreme(data: Buffer) -> bool:
+    """Whether a result shows an overflow, or is at or near an underflow."""
+    if data.dtype not in DIFFERENTIABLE:
+        return False
+    sizes = np.abs(flat(data))
+    is_tiny = (sizes > 0) & (sizes < limits(data.dtype)[0] ** 0.75)
+    return bool(is_tiny.any() or not sizes.any() or not np.isfinite(sizes).all())
 
 
 def _one_to_three(array: Array) -> Array:

@@ -176,7 +176,7 @@ def cumprod_grad(x, g):
     return (g * x.cumprod())[::-1].cumsum()[::-1] / x
 
 
-@pytest.mark.parametrize("seed", range(SEEDS := 30))
+@pytest.mark.parametrize("seed", range(30))
 def test_an_enlarged_product_may_overflow(check_unary, seed):
     x = np.random.default_rng(seed).uniform(0.5, 1.8, 5)
     report = check_unary(

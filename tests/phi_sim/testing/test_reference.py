@@ -62,6 +62,10 @@ def first(count, x):
     return np.arange(x.size).reshape(x.shape) < count
 
 
+def wrapped(x):
+    return np.arange(x.size).reshape(x.shape) % 2**16
+
+
 WRONG = {
     "everywhere": (lambda x, a, f: cos(a * x), "sample 1;"),
     "a little": (lambda x, a, f: sin(a * x) * 1.001, "sample 1;"),
@@ -69,6 +73,7 @@ WRONG = {
     "NaN": (lambda x, a, f: where(x < 0, np.nan, sin(a * x)), "x negated"),
     "past 256": (lambda x, a, f: sin(a * x) * first(256, x), "enlarged"),
     "past 65536": (lambda x, a, f: sin(a * x) * first(65536, x), "enlarged"),
+    "a 16-bit index": (lambda x, a, f: sin(a * x.flat[wrapped(x)]), "enlarged"),
     "a flag": (lambda x, a, f: sin(a * x) + f, "flag=True"),
     "the default": (lambda x, a, f: sin(a * x) * (a != 1), "a=1.0"),
 }
