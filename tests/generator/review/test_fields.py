@@ -6,7 +6,7 @@ import pytest
 
 from generator.dialect.reading import entries
 from generator.explaining import find_subjects
-from generator.model import compat, ops, signatures
+from generator.model import compat, ops, python_api, signatures
 from generator.model.names import VIEWS
 from generator.review import explain
 from generator.review.facts import field_names
@@ -14,8 +14,8 @@ from generator.review.fields import FIELDS
 from tests.support.comparing import compared
 from tests.support.specs import BLEND, MemoryFolder, config, edited, findings
 
-# The records that one function prints whole. To add a field to one of them, first make
-# that function print it.
+# The records that one function prints or compares whole. To add a field to one of them,
+# first make that function handle it.
 PRINTED_WHOLE = {
     ops.Action: "kind subject comment default",
     ops.Chain: "ops",
@@ -24,11 +24,14 @@ PRINTED_WHOLE = {
     ops.Delegation: "target arguments",
     ops.DTypeOf: "source of",
     ops.Literal: "text value kind",
+    ops.Model: "chains left_out compat hand_written dropped unread is_whole is_3x"
+    " python_api",
     ops.OtherKey: "key value",
     ops.Variant: "func kinds output_kinds",
     ops.VarType: "output like selected_rows_if",
     ops.Wire: "slot source of keep_empty",
     ops.Wiring: "type inputs outputs copies_attrs attrs",
+    python_api.PythonApi: "function names aliases uses_usual_aliases hooks",
     signatures.Call: "name terms",
     signatures.Prototype: "name args outputs",
     signatures.Symbol: "name is_call",
@@ -36,11 +39,10 @@ PRINTED_WHOLE = {
 }
 RECORDS = [
     record
-    for module in (ops, compat, signatures)
+    for module in (ops, compat, python_api, signatures)
     for record in vars(module).values()
     if isinstance(record, type) and record.__module__ == module.__name__
     if hasattr(record, "_fields") or dataclasses.is_dataclass(record)
-    if record is not ops.Model
 ]
 
 

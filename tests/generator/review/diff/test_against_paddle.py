@@ -44,7 +44,8 @@ TODAY = spec(
     + op("argsort", "Tensor x, bool descending = true", "Tensor(out), Tensor(indices)")
     + op("softplus", "Tensor x, double beta, double threshold = INFINITY")
     + op("pool2d", 'Tensor x, int64_t[] strides, str pooling_type = "avg"'),
-    "- op : scale\n  scalar : {scale : {tensor_name : ScaleTensor}}\n",
+    "- op : scale\n  scalar : {scale : {tensor_name : ScaleTensor}}\n"
+    "- op : kthvalue\n  attrs : {k : rank}\n",
 )
 
 
@@ -53,7 +54,7 @@ def older(*edits):
 
 
 def attr(op, name):
-    return next(each for each in op["A"] if each["N"] == name)
+    return next(stored for stored in op["A"] if stored["N"] == name)
 
 
 def stored(name, type, value):
@@ -227,6 +228,11 @@ PATCHED = {
         "softplus",
         lambda op: attr(op, "beta").update(stored("beta", "0.a_i32", 2)),
     ),
+    "modify_attr, renamed too": (
+        older("ops", "int64_t k", "int rank", "op_compat", "k : rank", "rank : rank"),
+        "kthvalue",
+        lambda op: attr(op, "k").update(stored("rank", "0.a_i32", 2)),
+    ),
     "modify_attr, list": (
         older("ops", "int64_t[] strides", "int[] strides"),
         "pool2d",
@@ -343,7 +349,7 @@ def test_the_verdict_is_what_paddle_does(folder, name):
     assert outcome == known
 
     comparison = compared(old, TODAY, "pir")
-    assert name.partition(",")[0] in [each.code for each in comparison.changes]
+    assert name.partition(",")[0] in [change.code for change in comparison.changes]
     assert comparison.is_breaking == (outcome != "is right")
     models = read_models([folder / f"{name}.json"]).models
     assert compared(old, TODAY, models=models).is_breaking == (outcome != "is right")
