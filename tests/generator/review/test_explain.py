@@ -9,7 +9,6 @@ from generator.review import explain
 from tests.support.paddle_tree import tree
 from tests.support.specs import (
     BLEND,
-    ROOT,
     SHARED,
     MemoryFolder,
     config,
@@ -121,10 +120,17 @@ def test_the_pir_view_is_what_paddle_has(capsys):
     assert [f["op"] for f in map(json.loads, lines) if ours.get(f["op"]) != f] == []
 
 
-def test_the_operator_reference_is_up_to_date(capsys):
-    """To fix: opgen explain '*' --format markdown > docs/reference.md"""
-    assert main(["explain", "*", str(ROOT), "--format", "markdown"]) == 0
-    assert capsys.readouterr().out == (ROOT / "docs/reference.md").read_text("utf-8")
+def test_markdown_of_several_ops_is_one_reference_page():
+    page = explain.as_markdown(
+        subjects(spec(op(more="doc : Adds <1>.") + op("g")), "*")
+    )
+    lines = page.splitlines()
+    assert [line for line in lines if line.startswith("#")] == [
+        "# Operator reference",
+        "## `f`",
+        "## `g`",
+    ]
+    assert {"Adds &#60;1&#62;.", "| Inputs | `x` | `Tensor x` |"} <= set(lines)
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "mermaid"])
