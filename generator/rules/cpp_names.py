@@ -14,7 +14,13 @@ from generator.evidence.cpp import (
     functions_of,
     mentions_of,
 )
-from generator.evidence.cpp.declarations import COMPOSITE, INFER_META, KERNEL, TRAIT
+from generator.evidence.cpp.declarations import (
+    COMPOSITE,
+    INFER_META,
+    INTERFACE_FUNCTION,
+    KERNEL,
+    TRAIT,
+)
 from generator.evidence.cpp.files import HEADERS
 from generator.findings import Finding, Location, finding, nearest, rule
 from generator.findings.spelling import is_one_slip
@@ -90,10 +96,10 @@ class Names:
         """For a name that the sources lack. Empty if that proves nothing."""
         if self._is_partial or not self._is_absent(mention):
             return []
-        name = mention.written if mention.namespace else mention.name
+        name = mention.name
         if self._kind == TRAIT:  # many entries share one, so the right name is in use
             known = (f"{f.namespace}::{f.name}" for f in self._functions)
-            meant = nearest(name, known, _SLIP)
+            meant = nearest(mention.written, known, _SLIP)
         else:
             meant = (
                 op.name if op.name in self._unused.values() else self._meant_by(name)
@@ -102,8 +108,12 @@ class Names:
             return []
         verb = _ABSENT.get(self._kind, f"have no {self._kind}")
         message = f"the sources {verb} `{name}`"
-        if meant:
+        if self._kind == INTERFACE_FUNCTION:  # its name follows from the op's
+            message += ", which this interface needs"
+        elif meant:
             message += f"; did you mean `{meant}`?"
+        elif mention.name in self._known:
+            message += f" in `{mention.namespace}`, only in another namespace"
         elif closest := nearest(mention.name, self._known):
             message += f"; the nearest is `{closest}`"
         may_be_paddles = self._index.includes_paddle and not (self._is_paddle or meant)

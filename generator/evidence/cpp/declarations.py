@@ -10,7 +10,7 @@ from generator.findings import Location
 
 from .macros import Expanded
 from .parameters import Parameter, parameters_in
-from .text import WORD, block, enclosed
+from .text import WORD, enclosed, first_block
 
 KERNEL = "kernel"
 INFER_META = "infer-meta function"
@@ -43,7 +43,7 @@ _DECLARATION = re.compile(
 _BODY = re.compile(r"\)\s*(?:noexcept\s*)?\{([^{}]*\})?")  # and its text, if it is flat
 _THROWS = re.compile(r"PADDLE_THROW|PADDLE_ENFORCE|PD_THROW|PD_CHECK|throw\b")
 _READ = re.compile(
-    r'(?:[Aa]ttr(?:ibutes?)?(?:<[^;()]*>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
+    r'(?:[Aa]ttr(?:ibutes?)?(?:<[^;()]{0,200}>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
 )
 _TESTED = re.compile(r'(?:HasAttribute|find|count)\(\s*"(\w+)"')
 _PASSES_OP = re.compile(r"\b(\w+)\(\s*op,")
@@ -96,7 +96,8 @@ def _with_body(function: Function, file: Expanded, end: int) -> Function:
     if not (body := _BODY.match(file.code, end)):
         return function._replace(has_body=False)
     if function.kind == INTERFACE_FUNCTION:
-        text = block(file.code, end)
+        after = _DECLARATION.search(file.code, end)  # in case a brace is not closed
+        text = first_block(file.code[end : after.start() if after else None])
         tested = _TESTED.findall(text)
         reads = [
             (read[1], file.location(end + read.start(1), read[1]))

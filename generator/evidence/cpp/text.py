@@ -121,13 +121,13 @@ def enclosed(code: str, start: int) -> str | None:
     return found[0][:-1] if found else None
 
 
-def block(code: str, start: int) -> str:
-    """The text from `start` to the end of the next pair of braces."""
+def first_block(code: str) -> str:
+    """The text up to the end of its first pair of braces."""
     depth = 0
-    for brace in _BRACE.finditer(code, start):
+    for brace in _BRACE.finditer(code):
         if not (depth := depth + (1 if brace[0] == "{" else -1)):
-            return code[start : brace.end()]
-    return ""
+            return code[: brace.end()]
+    return code
 
 
 def split(listed: str) -> Iterator[str]:
