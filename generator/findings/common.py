@@ -5,7 +5,7 @@ from .rules import rule
 LIMIT_EXCEEDED = rule(
     "limit-exceeded",
     summary="A file is too large, deep or repetitive.",
-    reason="The file exceeds a limit that bounds the time and memory of a run.",
+    reason="The limits bound the time and memory of a run.",
     fix="Nest it less deeply, or replace the aliases with their values.",
     is_essential=True,
 )
@@ -19,8 +19,7 @@ YAML_SYNTAX = rule(
 FULL_WIDTH_PUNCTUATION = rule(
     "full-width-punctuation",
     summary="A character only looks like ASCII.",
-    reason="YAML and C++ do not accept a character such as `\uff0c` or a no-break space in"
-    " place of the ASCII one.",
+    reason="YAML and C++ do not accept characters such as `\uff0c` or a no-break space.",
     fix="Type the ASCII character.",
     is_essential=True,
 )
@@ -28,7 +27,7 @@ UNKNOWN_KEY = rule(
     "unknown-key",
     summary="A key is not in the dialect.",
     reason="A misspelled key would have no effect.",
-    fix="Use a key of the dialect.",
+    fix="Correct its spelling.",
 )
 MISSING_KEY = rule(
     "missing-key",
@@ -40,13 +39,14 @@ MISSING_KEY = rule(
 CONFLICTING_KEYS = rule(
     "conflicting-keys",
     summary="Two keys exclude each other.",
-    reason="An op has both `kernel` and `invoke`, or an action has two kinds.",
+    reason="An op has `kernel` or `invoke`, not both. A checkpoint's action has one"
+    " kind.",
     fix="Keep one of them.",
 )
 IGNORED_VALUE = rule(
     "ignored-value",
     summary="A value has no effect, here or in Paddle.",
-    reason="These have no effect: `datatype`, a bare list under `extra`, `backward`"
+    reason="Examples are `datatype`, a list directly under `extra`, `backward`"
     " together with `invoke`, and an entry under a legacy name or a grad op's name.",
     fix="Write it as the message says, or remove it.",
     severity="warning",
@@ -54,14 +54,14 @@ IGNORED_VALUE = rule(
 WRONG_SHAPE = rule(
     "wrong-shape",
     summary="A value is not the text, list or mapping that its key takes.",
-    reason="The value cannot be read.",
-    fix="Write it as the dialect's example of the key does.",
+    reason="It cannot be read.",
+    fix="Use the form that the message names.",
     is_essential=True,
 )
 MALFORMED_VALUE = rule(
     "malformed-value",
-    summary="A signature or another value does not parse.",
-    reason="The signature, call or pair cannot be read.",
+    summary="A signature, call or other value has a syntax error.",
+    reason="It cannot be read.",
     fix="Add what the message expects.",
     is_essential=True,
 )
@@ -82,51 +82,49 @@ UNKNOWN_TYPE = rule(
 BAD_DEFAULT = rule(
     "bad-default",
     summary="A default does not fit its type.",
-    reason="The default is not a value of its type, or of the type that the compat"
-    " entry stores it as.",
+    reason="It must also fit the type that the compat entry stores it as.",
     fix="Change the default or the type.",
     is_essential=True,
 )
 DUPLICATE_OP = rule(
     "duplicate-op",
     summary="An op is defined or registered twice.",
-    reason="Two ops have the same name, registered type or grad op.",
+    reason="Each op needs its own name, registered type and grad op.",
     fix="Rename or remove one of them.",
     is_essential=True,
 )
 DUPLICATE_ARGUMENT = rule(
     "duplicate-argument",
     summary="Two arguments of an op have the same name.",
-    reason="The name would mean two things.",
+    reason="The name would be ambiguous.",
     fix="Rename one of them.",
     is_essential=True,
 )
 REPEATED_NAME = rule(
     "repeated-name",
     summary="A list has a name twice.",
-    reason="The second one adds nothing, and another name may have been meant.",
+    reason="The second has no effect, and may be a typo.",
     fix="Remove or correct it.",
     severity="warning",
 )
 UNKNOWN_ARGUMENT = rule(
     "unknown-argument",
     summary="A name is not an argument of the op.",
-    reason="The key would lose its effect. It is a warning in `param` under"
-    " `manual_signature`, in `composite`, and in the size of an output.",
+    reason="The key would have no effect. It is a warning in `composite`,"
+    " `args_alias`, an output's size, and `param` under `manual_signature`.",
     fix="Name an argument of the op.",
 )
 UNKNOWN_OP = rule(
     "unknown-op",
     summary="No op has this name.",
-    reason="The op would lose its gradient, invoke or signature. It is a warning if"
-    " the name may be that of a hand-written op.",
+    reason="The op that refers to it would lose its gradient, invoke or signature. It"
+    " is a warning if the name may be that of a hand-written op.",
     fix="Define the op, or correct the name.",
 )
 NOT_EXPRESSIBLE = rule(
     "not-expressible",
     summary="The target cannot express an op.",
-    reason="The chosen target lacks a feature that the op needs. For example, Paddle's"
-    " C++ has no nested tensors.",
+    reason="For example, Paddle's C++ has no nested tensors.",
     fix="Change the op, or name the other ops with `--only`.",
     is_essential=True,
 )

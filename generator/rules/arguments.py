@@ -21,8 +21,8 @@ from .names import roles as roles_of
 
 WRONG_ARGUMENT_KIND = rule(
     "wrong-argument-kind",
-    summary="An argument is of a kind that the key cannot take.",
-    reason="For example, the key takes an input, and the name is that of an attribute.",
+    summary="A key names the wrong kind of argument.",
+    reason="For example, it needs an input, but names an attribute.",
     fix="Name an argument of the right kind.",
 )
 
@@ -71,7 +71,7 @@ class _Names:
                 self.refuse(name, message, arg, harmless)
                 return None
         hint = did_you_mean(name, [argument.declared.name for argument in allowed])
-        message = f"`{name}` in `{key}` is no {wanted}{hint}"
+        message = f"`{name}` in `{key}` is not an {wanted}{hint}"
         self.findings.append(
             finding(UNKNOWN_ARGUMENT, name, message, harmless=harmless)
         )
@@ -152,9 +152,7 @@ def _check_term(
     if isinstance(term.value, Symbol) and not any(
         _fits(term, t) for t in _CHOICES.values()
     ):
-        message = (
-            f"`{term.text}` in `{key}` is no argument, and no constant that opgen knows"
-        )
+        message = f"`{term.text}` in `{key}` is not an argument or a known constant"
         names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))
     return None
 

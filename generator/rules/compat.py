@@ -28,9 +28,8 @@ from .names import repeats, roles
 
 UNUSED_COMPAT = rule(
     "unused-compat",
-    summary="A compat entry names what its op does not have.",
-    reason="Neither the op nor its grad ops have this name. Paddle's files have such"
-    " names for its other generators.",
+    summary="A compat entry names an argument that its op and grad ops do not have.",
+    reason="The setting has no effect, unless another definition of the op uses it.",
     fix="Correct or remove the name.",
     severity="warning",
 )
@@ -118,7 +117,7 @@ class _Names:
                     UNUSED_COMPAT, name, message, other[1].name, "declared here"
                 )
             elif not (self._lacks_a_grad and "grad" in name):
-                message = f"`{name}` in `{key}` is no {role} of `{self._op}`"
+                message = f"`{name}` in `{key}` is not an {role} of `{self._op}`"
                 yield finding(UNUSED_COMPAT, name, message + did_you_mean(name, own))
 
     def check_forms(self, key: str, names: Collection[Text]) -> Iterator[Finding]:

@@ -25,12 +25,11 @@ from .outcome import Outcome
 KERNEL_SIGNATURE = rule(
     "kernel-signature",
     summary="A kernel's parameters differ from the entry's.",
-    reason="Paddle calls a kernel through an untyped pointer or by position, so the"
-    " mismatch compiles, and the call fails or reads wrong values. A parameter form"
-    " that `PD_REGISTER_KERNEL` cannot compile is reported too. It is a warning if"
-    " the kernel of another back end fits.",
-    fix="Make `args`, `param`, `optional`, `output` and the tensor kinds agree with"
-    " the declaration.",
+    reason="Paddle calls kernels through untyped pointers, so this compiles, but the"
+    " call fails or reads wrong values. Parameter types that `PD_REGISTER_KERNEL`"
+    " cannot compile are also reported. If another back end's kernel matches, it is a"
+    " warning, unless it is new under `--since`.",
+    fix="Make the entry and the declaration agree.",
 )
 INFER_META_SIGNATURE = rule(
     "infer-meta-signature",
@@ -41,7 +40,7 @@ INFER_META_SIGNATURE = rule(
 PARAMETER_ORDER = rule(
     "parameter-order",
     summary="Two arguments are swapped in the C++.",
-    reason="Their types agree, so the call succeeds, but their names show that each"
+    reason="The types match, so the call succeeds, but the names show that each"
     " parameter gets the other's value. It is an error in a plug-in.",
     fix="Reorder one side, or rename the C++ parameters.",
     severity="warning",

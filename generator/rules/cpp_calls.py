@@ -296,7 +296,7 @@ def _unlike(call: Call, argument: Passed, parameter: Parameter) -> Misfit | None
     if parameter.element == "other":  # such as an array, which the YAML cannot say
         return None
     if operand.duplicable != parameter.is_list:
-        return misfit("a list" if operand.duplicable else "no list")
+        return misfit("a list" if operand.duplicable else "not a list")
     if kind and parameter.element not in ("any", kind):
         return misfit(f"`{kind}`", kind)
     # An absent MetaTensor is an empty one, and an executor's absent list an empty list.

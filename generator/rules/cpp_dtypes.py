@@ -14,8 +14,8 @@ from .same_meta import copies_meta
 GRAD_KERNEL_LACKS = rule(
     "grad-kernel-lacks",
     summary="A grad kernel lacks a dtype or a device of its forward kernel.",
-    reason="The op runs, and then its gradient fails. Only floating and complex dtypes"
-    " on CPU and GPU count. A forward kernel that only throws does not count.",
+    reason="The op runs, but its gradient fails. Only floating and complex dtypes on"
+    " CPU and GPU are compared. A forward kernel that only throws is skipped.",
     fix="Register the grad kernel for it.",
     severity="note",
 )

@@ -30,20 +30,24 @@ from generator.source import Text
 UNKNOWN_KERNEL = rule(
     "unknown-kernel",
     summary="No kernel has this name.",
-    reason="The op fails when it first runs.",
+    reason="The op fails when it first runs. It is a warning if the kernel may be in"
+    " Paddle, outside the sources.",
     fix="Correct the name, register the kernel, or add its folder to `--sources`.",
 )
 UNKNOWN_INFER_META = rule(
     "unknown-infer-meta",
     summary="No infer-meta function has this name.",
-    reason="The generated C++ does not compile.",
+    reason="The generated C++ does not compile. It is a warning if the function may be"
+    " in Paddle, outside the sources.",
     fix="Correct the name, declare the function, or add its folder to `--sources`.",
 )
 UNKNOWN_CPP_NAME = rule(
     "unknown-cpp-name",
-    summary="A rule, trait, interface or other C++ name does not exist.",
-    reason="Paddle does not compile. An interface such as `InferSymbolicShapeInterface`"
-    " also needs a function for the op and for its in-place form.",
+    summary="An SPMD rule, composite rule, kernel key function, trait or interface"
+    " does not exist.",
+    reason="Paddle does not compile. `InferSymbolicShapeInterface` and"
+    " `ParseKernelKeyInterface` also need a function for the op, and one for its"
+    " in-place form.",
     fix="Correct the name, or write the C++.",
 )
 INCOMPLETE_FUNCTION = rule(

@@ -20,8 +20,8 @@ from .names import invokes_cpp, is_pir_only, repeats
 
 BAD_VERSION_RANGE = rule(
     "bad-version-range",
-    summary="A range has unknown or reversed bounds.",
-    reason="A bound is not in `[tool.opgen] versions`, or the two are reversed.",
+    summary="A version range is invalid.",
+    reason="Its bounds must be in `[tool.opgen] versions`, and in order.",
     fix="Write `[first, last]`.",
     is_essential=True,
 )

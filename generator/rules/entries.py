@@ -21,8 +21,8 @@ from .names import roles
 NEAR_MISS_OP = rule(
     "near-miss-op",
     summary="An entry's name is nearly that of an op.",
-    reason="The entry is treated as that of a hand-written op, and the real op loses"
-    " its legacy names.",
+    reason="The entry is treated as belonging to a hand-written op, so the intended op"
+    " loses its legacy names.",
     fix="Correct the name.",
     severity="warning",
 )
@@ -91,7 +91,7 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
             elif guess := _owner(entry, unserved, by_grad) or (
                 _slip(entry, alike) if is_lenient else _meant_op(entry, ops)
             ):
-                message = f"`{name}` is no op of this spec; did you mean `{guess}`?"
+                message = f"`{name}` is not an op of this spec; did you mean `{guess}`?"
                 yield finding(
                     NEAR_MISS_OP, name, message, ops[guess].name, "defined here"
                 )

@@ -20,20 +20,19 @@ FORWARD_MISMATCH = rule(
     "forward-mismatch",
     summary="A grad op disagrees with its forward op.",
     reason="`forward` names arguments by position, so a difference can connect the"
-    " wrong tensor. It is a warning if the connections stay right, as when only a name"
-    " or a default differs.",
+    " wrong tensor. It is a warning if only a name or a default differs.",
     fix="Copy the forward op's signature.",
 )
 UNKNOWN_GRAD_INPUT = rule(
     "unknown-grad-input",
-    summary="A grad op reads what does not exist.",
-    reason="The input or attribute would get no value.",
+    summary="A grad op reads an input or attribute that does not exist.",
+    reason="It would get no value.",
     fix="Use a name from `forward`, or `OUTPUT_grad`.",
     is_essential=True,
 )
 UNKNOWN_GRAD_OUTPUT = rule(
     "unknown-grad-output",
-    summary="A grad op writes what does not exist.",
+    summary="A grad op's output is not the gradient of an input.",
     reason="The result would not be used.",
     fix="Name it `INPUT_grad`.",
     is_essential=True,
@@ -170,11 +169,13 @@ def _slots_of(
         if role == OUTPUT:
             if name in names.reads and _is_intermediate(grad, arg):
                 continue
-            problem = f"writes `{name}`, which is the gradient of no input"
+            problem = f"writes `{name}`, which is not the gradient of an input"
         elif role == INPUT:
-            problem = f"reads `{name}`, which is no input, output or output's gradient"
+            problem = (
+                f"reads `{name}`, which is not an input, output or output gradient"
+            )
         elif arg.default is None:
-            problem = f"reads `{name}`, which has no default and is no attribute"
+            problem = f"reads `{name}`, which has no default and is not an attribute"
         else:
             yield from _near_attribute(arg, grad, known)
             continue

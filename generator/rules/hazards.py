@@ -15,19 +15,17 @@ from .same_meta import SameMeta
 INFER_META_ORDER = rule(
     "infer-meta-order",
     summary="`infer_meta.param` differs from the kernel's first arguments.",
-    reason="A static graph passes the kernel's arguments to infer-meta and ignores"
-    " `param`, so an output gets another tensor's shape or dtype. It is not reported"
-    " if the YAML shows that the two tensors are alike.",
-    fix="List the kernel's arguments from the first one, and use a function that takes"
-    " them.",
+    reason="A static graph ignores `param` and passes the kernel's arguments, so an"
+    " output gets the wrong shape or dtype. It is not reported if the YAML shows that"
+    " both tensors have the same shape and dtype.",
+    fix="Use a function that takes the kernel's arguments in order, and list those.",
     severity="note",
 )
 KERNEL_PARAM_ORDER = rule(
     "kernel-param-order",
-    summary="`kernel.param` and `args` have the inputs or attributes in different"
-    " orders.",
-    reason="Eager code passes them in the order of `param`, and a static graph in the"
-    " order of `args`, so one of the two is wrong.",
+    summary="`kernel.param` and `args` have different orders.",
+    reason="Eager code follows `param`, and a static graph follows `args`, so one of"
+    " them is wrong.",
     fix="Use the same order in `args`, `param` and the kernel.",
     severity="note",
 )
@@ -41,8 +39,8 @@ INPLACE_OPTIONAL = rule(
 REQUIRED_GRADIENTS = rule(
     "required-gradients",
     summary="A higher-order grad op requires several incoming gradients.",
-    reason="An incoming gradient is absent whenever that output of the grad op is"
-    " unused, as when only one input needs a gradient.",
+    reason="Each is absent when that output of the grad op is unused, for example when"
+    " only one input needs a gradient.",
     fix="List them under `optional`, and let the kernel treat an absent one as zero.",
     severity="note",
 )
@@ -57,10 +55,9 @@ LIST_GRADIENT_SHIFTS = rule(
 IGNORED_GRADIENT = rule(
     "ignored-gradient",
     summary="A grad op does not take an output's gradient.",
-    reason="That gradient is silently treated as zero. It is not reported for an"
-    " output that is intermediate, optional, or named like an index or a statistic."
-    " With three or more outputs, it is also not reported for one that is in place or"
-    " that the grad op reads.",
+    reason="That gradient is silently treated as zero. The rule skips outputs that are"
+    " intermediate, optional, or named like an index or a statistic. With three or"
+    " more outputs, it also skips those that are in place or that the grad op reads.",
     fix="Take `OUTPUT_grad`, or list the output under `intermediate`.",
     severity="note",
 )
@@ -120,8 +117,8 @@ def _misread(
         if named and named is not given:
             same = SameMeta(chain)
             # The tensor whose gradient the output is cannot give it a wrong shape.
-            stands_in = given and output and same.is_gradient(output, of=given)
-            if not (stands_in or (given and same.holds(named, given))):
+            is_safe = given and output and same.is_gradient(output, of=given)
+            if not (is_safe or (given and same.holds(named, given))):
                 yield named, given
     if (
         op.infer_meta and op.infer_meta.terms

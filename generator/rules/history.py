@@ -13,8 +13,8 @@ from generator.model.ops import Op
 CHECKPOINT_MISMATCH = rule(
     "checkpoint-mismatch",
     summary="A checkpoint disagrees with its op.",
-    reason="The last action on a name adds it and the op lacks it, or the action"
-    " deletes it and the op still has it.",
+    reason="It adds a name that the op does not have, or deletes one that the op still"
+    " has.",
     fix="Use the registered name, or add the checkpoint that is missing.",
     severity="warning",
 )

@@ -16,9 +16,9 @@ from .names import invokes_cpp
 
 INVOKE_MISMATCH = rule(
     "invoke-mismatch",
-    summary="An invoke does not fit the op that it calls.",
-    reason="The invoked op has other arguments or outputs. It is a warning for a whole"
-    " number that is written as a float.",
+    summary="An `invoke` does not match the op that it calls.",
+    reason="The arguments or outputs differ. A whole number written as a float is only"
+    " a warning.",
     fix="Match its `args` and `output`.",
     is_essential=True,
 )
@@ -35,7 +35,7 @@ def invokes_fit(scope: Scope) -> Iterator[Finding]:
         own: dict[str, Argument] = {arg.name: arg for arg in passable}
         for name in (term.name for term in call.terms):
             if name and name not in own:
-                message = f"`{name}` in `invoke` is no argument of `{entry.name}`"
+                message = f"`{name}` in `invoke` is not an argument of `{entry.name}`"
                 yield finding(UNKNOWN_ARGUMENT, name, message + did_you_mean(name, own))
         target = scope.invoked_by(entry)
         if target and target.is_sound:
@@ -52,7 +52,9 @@ def _against_target(
     slots = target.args
     if len(call.terms) > len(slots):
         extra = call.terms[len(slots)]
-        message = f"`{extra.text}` is too many: `{target.name}` takes {len(slots)}"
+        message = (
+            f"`{extra.text}` is an extra argument: `{target.name}` takes {len(slots)}"
+        )
         yield mismatch(extra, target, message)
         return
     for slot in slots[len(call.terms) :]:

@@ -15,8 +15,8 @@ from .names import repeats
 KERNEL_KINDS = rule(
     "kernel-kinds",
     summary="A kernel's tensor kinds do not fit the op.",
-    reason="The kinds do not match the kernel's inputs, so the wrong kernel could run."
-    " It is a warning for output kinds, and for a kernel that is never chosen.",
+    reason="The wrong kernel could run. It is a warning for output kinds, and for a"
+    " kernel that is never chosen.",
     fix="Give one kind for each tensor.",
 )
 

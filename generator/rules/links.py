@@ -15,8 +15,8 @@ from .names import invokes_cpp
 
 CYCLE = rule(
     "cycle",
-    summary="Grad ops or invokes lead back to themselves.",
-    reason="Following the grad ops or invokes would never end.",
+    summary="Grad ops or invokes form a cycle.",
+    reason="The chain would never end.",
     fix="End the chain with an `invoke` of a forward op.",
     is_essential=True,
 )
@@ -30,9 +30,8 @@ UNCLAIMED_GRAD = rule(
 )
 DROPPED_DEPENDENCY = rule(
     "dropped-dependency",
-    summary="An op needs another op that the version drops.",
-    reason="In some version the op exists, but its grad op or the op that it invokes"
-    " does not.",
+    summary="An op needs another op that some version does not have.",
+    reason="Its gradient or `invoke` would be missing in that version.",
     fix="Widen one range or narrow the other.",
     is_essential=True,
 )
@@ -70,8 +69,8 @@ def _no_grad_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding]:
     others = (e for e in grads if e.key == base_name(name) and e.prefix == entry.prefix)
     hint = did_you_mean(name, [e.key for e in grads if e.set == entry.set])
     if other := next(others, None):
-        hint = f"; it is in the {other.set} set, which this op cannot draw on"
-    message = f"`{name}` is no grad op of the {entry.set} set{hint}"
+        hint = f"; it is in the {other.set} set, which this op cannot use"
+    message = f"`{name}` is not a grad op of the {entry.set} set{hint}"
     by_hand = scope.joins_sets and invokes_cpp(entry)  # and so may its gradient be
     yield finding(UNKNOWN_OP, name, message, harmless=by_hand)
 
@@ -91,9 +90,9 @@ def _no_invoked_op(scope: Scope, entry: OpEntry, name: Text) -> Iterator[Finding
     lack = (
         f"`{parent.name}` will have no gradient"
         if parent
-        else f"`{entry.name}` makes no op"
+        else f"`{entry.name}` is not generated"
     )
-    what = "is not generated here" if by_hand else "is no forward op"
+    what = "is not generated here" if by_hand else "is not a forward op"
     hint = "" if by_hand else did_you_mean(name, known)
     message = f"`{name}` {what}, so {lack}{hint}"
     yield finding(UNKNOWN_OP, name, message, harmless=by_hand)
@@ -152,7 +151,7 @@ def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
             why = f"its forward op `{forward}` is in the {namesakes[0].set} set"
         else:
             guess = nearest(forward, [op.key for op in scope.forward_ops()])
-            why = f"`{forward}` is no op" + (
+            why = f"`{forward}` is not an op" + (
                 f"; did you mean `{guess}`?" if guess else ""
             )
         fate = "" if parent or scope.joins_sets else ", so it is not generated"

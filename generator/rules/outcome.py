@@ -10,7 +10,7 @@ from generator.model.ops import Op
 NOTHING_COMPARED = rule(
     "nothing-compared",
     summary="Nothing could be compared.",
-    reason="The check compared nothing, so it has not passed. It is an error with"
+    reason="A check that compared nothing has not passed. It is an error with"
     " `--plugin` and `--model`.",
     fix="Give the right folder, interpreter or spec.",
     severity="warning",

@@ -37,7 +37,7 @@ def entries_fit(edition: Edition) -> Iterator[Finding]:
         for key, names in (("args_alias", api.aliases), ("pre_process", passed)):
             for name in (name for name in names if name not in known):
                 message = (
-                    f"`{name}` in `{key}` is no parameter of `{api.name}`"
+                    f"`{name}` in `{key}` is not a parameter of `{api.name}`"
                     + did_you_mean(name, known)
                 )
                 mild = key == "args_alias"

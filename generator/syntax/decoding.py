@@ -13,7 +13,7 @@ from generator.source import Source
 FILE_ENCODING = rule(
     "file-encoding",
     summary="A file is not UTF-8, UTF-16 or UTF-32 text.",
-    reason="A legacy encoding can only be guessed, and YAML allows no control"
+    reason="opgen does not guess other encodings, and YAML does not allow control"
     " characters.",
     fix="Save the file as UTF-8.",
     is_essential=True,

@@ -17,7 +17,7 @@ from .lookalikes import lookalike_finding, lookalikes
 TAB_INDENTATION = rule(
     "tab-indentation",
     summary="A line is indented with a tab.",
-    reason="YAML does not allow tabs in indentation.",
+    reason="YAML does not allow this.",
     fix="Indent with spaces.",
     is_essential=True,
 )

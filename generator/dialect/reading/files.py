@@ -12,21 +12,21 @@ from generator.folders import Folder
 AMBIGUOUS_FILE = rule(
     "ambiguous-file",
     summary="Two files have the same role.",
-    reason="Only one of two files such as `ops.yaml` and `ops.yml` can be read.",
+    reason="Only one of them can be read.",
     fix="Keep one of them.",
     is_essential=True,
 )
 MISSPELT_FILE = rule(
     "misspelt-file",
     summary="A file's name is nearly that of a spec file.",
-    reason="A file such as `op_compact.yaml` is not read.",
+    reason="The file is not read.",
     fix="Rename it.",
     severity="warning",
 )
 UNREAD_FILE = rule(
     "unread-file",
     summary="A YAML file belongs to no view.",
-    reason="The file belongs to no view, so nothing in it is checked or compared.",
+    reason="Nothing in it is checked or compared.",
     fix="If it declares ops, give it the name of a spec file.",
     severity="note",
 )

@@ -16,7 +16,7 @@ from .value_readers import Reading, Schema, ValueReader
 MISPLACED_KEY = rule(
     "misplaced-key",
     summary="A key is at the wrong depth or in the wrong file.",
-    reason="The dialect has this key only at another depth or in another file.",
+    reason="It would have no effect there.",
     fix="Move it to the place that the message names.",
 )
 

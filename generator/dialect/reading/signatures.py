@@ -16,8 +16,7 @@ from .tokens import Cursor, Malformed
 LOOSE_DEFAULT = rule(
     "loose-default",
     summary="A default fits its type only by a C++ conversion.",
-    reason="A default such as `int seed = true` compiles, but it is probably a"
-    " mistake.",
+    reason="It compiles, but it is probably a mistake.",
     fix="Write a value of the type.",
     severity="warning",
 )

@@ -27,16 +27,16 @@ UNREADABLE_FILE = rule(
 EMPTY_SPEC = rule(
     "empty-spec",
     summary="A spec has no forward op.",
-    reason="This can follow a failed export, and `generate` would remove the code of"
-    " every op.",
+    reason="A failed export can cause this, and `generate` would then remove the code"
+    " of every op.",
     fix="Restore the file.",
     severity="warning",
 )
 EMPTY_FILE = rule(
     "empty-file",
     summary="A compat or version file is empty.",
-    reason="If `op_compat.yaml` or `op_version.yaml` is empty, every op loses its"
-    " legacy names or its version. It is a note if the file has comments.",
+    reason="Every op loses its legacy names or its version. It is a note if the file"
+    " has comments.",
     fix="Restore the file, delete it, or write `[]` in it.",
     severity="warning",
 )

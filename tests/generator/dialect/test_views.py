@@ -69,7 +69,7 @@ def test_an_op_of_several_views_is_resolved_once():
 @pytest.mark.parametrize("name", [name for name in PADDLE_3 if "exclude" not in name])
 def test_a_mistake_in_any_op_file_is_reported_once(name):
     files = PADDLE_3 | {name: PADDLE_3[name] + "  optional : nothing\n"}
-    found = assert_one_finding(files, "unknown-argument", "nothing", "no input")
+    found = assert_one_finding(files, "unknown-argument", "nothing", "not an input")
     assert found.location.path == name
 
 

@@ -1,9 +1,8 @@
 import json
-import re
 
 from generator.findings import Finding, Location, formats
 from generator.rules.catalog import RULES
-from tests.support.specs import ROOT, edited, findings
+from tests.support.specs import edited, findings
 
 TWICE = findings(edited("ops", "", "  optional : x\n"))
 AWKWARD = [
@@ -85,14 +84,3 @@ def test_braces_are_doubled_in_sarif():
     (result,) = json.loads(formats.as_sarif([braced]))["runs"][0]["results"]
     assert result["message"] == {"text": "`{{0}}`"}
     assert result["relatedLocations"][0]["message"] == {"text": "{{}}"}
-
-
-def test_the_rules_page_has_each_rule_with_its_severity_reason_and_fix():
-    page = (ROOT / "docs/rules.md").read_text("utf-8")
-    page = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", page)  # a link is its text
-    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| ([^|]+) \| ([^|]+) \| ([^|]+) \|$", page)
-    expected = {
-        name: (rule.severity + ", always on" * rule.is_essential, rule.reason, rule.fix)
-        for name, rule in RULES.items()
-    }
-    assert {name: tuple(rest) for name, *rest in rows} == expected

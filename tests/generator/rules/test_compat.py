@@ -8,13 +8,13 @@ UNUSED = "unused-compat"
 @pytest.mark.parametrize(
     ("old", "new", "code", "word", "message"),
     [
-        ("out : Out", "output : Out", UNUSED, "output", "no output of `blend`"),
+        ("out : Out", "output : Out", UNUSED, "output", "not an output of `blend`"),
         ("axis : dim", "mask : Mask", UNUSED, "mask", "is an input"),
         ("    dims :", "    dimz :", UNUSED, "dimz", "mean `dims`?"),
         ("    dims :", "    axis :", UNUSED, "axis", "takes an IntArray"),
         ("", "    outputs : [rest]\n", UNUSED, "rest", "`extra.outputs`"),
         ("", "  drop_empty_grad : [y_grad]\n", UNUSED, "y_grad", "`x_grad`"),
-        ("", "  complex_promote : [X, Y]\n", UNUSED, "Y", "no input"),
+        ("", "  complex_promote : [X, Y]\n", UNUSED, "Y", "not an input"),
         ("op : blend ", "op : blnd ", "near-miss-op", "blnd", "mean `blend`?"),
         (
             "blend (blend_v2)",

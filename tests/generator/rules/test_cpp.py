@@ -41,7 +41,7 @@ def test_entries_that_fit_are_resolved():
         ("int axis", "size_t axis", KERNEL, "axis", "`axis` is `int`"),
         ("optional<DenseTensor>", "DenseTensor", KERNEL, "mask", "`mask` is optional"),
         ("DenseTensor& x", "optional<DenseTensor>& x", KERNEL, "x", "is not optional"),
-        ("DenseTensor& x", "vector<const DenseTensor*>& x", KERNEL, "x", "is no list"),
+        ("DenseTensor& x", "vector<const DenseTensor*>& x", KERNEL, "x", "not a list"),
         ("DenseTensor* out", "SelectedRows* out", KERNEL, "out", "`out` is `dense`"),
         (
             "DenseTensor* out",

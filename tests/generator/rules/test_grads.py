@@ -26,7 +26,7 @@ MISMATCH, READS, CALL = "forward-mismatch", "unknown-grad-input", "invoke-mismat
         ("{}, weight", "{}, wait", "unknown-argument", "wait", "`invoke`"),
         ("{}, weight", "weight, weight", CALL, "weight", "`IntArray dims`"),
         ("weight, 0)", 'weight, "a")', CALL, '"a"', "`int axis`"),
-        ("weight, 0)", "weight, 0, 1)", CALL, "1", "too many"),
+        ("weight, 0)", "weight, 0, 1)", CALL, "1", "an extra argument"),
         ("(grad_x_grad, mask, {}, weight, 0)", "()", CALL, "blend", "needs `x`"),
     ],
 )

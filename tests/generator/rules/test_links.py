@@ -79,7 +79,9 @@ def test_an_invoke_of_no_generated_op_says_that_the_gradient_is_lost(compat, sev
 
 def test_only_an_eager_op_may_invoke_a_cpp_function():
     assert findings(spec(op(), legacy_ops=invoking("g", "g_impl"))) == []
-    assert_one_finding(spec(invoking("g", "g_impl")), "unknown-op", "g_impl", "no op")
+    assert_one_finding(
+        spec(invoking("g", "g_impl")), "unknown-op", "g_impl", "not generated"
+    )
 
 
 def test_a_cycle_of_grad_ops():
