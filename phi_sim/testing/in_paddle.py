@@ -129,6 +129,12 @@ class PaddleSubject(Subject):
                 return order
         return len(self.op.grad_ops)
 
+    def takes_strides(self, dtype: DType, device: str) -> bool:
+        has_kernel = dtype in self._dtypes_of(
+            "contiguous", device
+        )  # it has no fallback
+        return has_kernel and super().takes_strides(dtype, device)
+
     def findings(self) -> Iterator[Failure]:
         """Each grad op that lacks a float dtype of the op below it."""
         device = self.devices[-1]

@@ -73,6 +73,10 @@ class Subject(ABC):
         """The highest order of gradient that can be taken with such a kernel."""
         return len(self.op.grad_ops)
 
+    def takes_strides(self, dtype: DType, device: str) -> bool:
+        """Whether inputs may have another memory layout, with the same results."""
+        return not self.reads_strides
+
     def arguments(self, sample: Sample) -> dict[str, Any]:
         """Every argument in order, with defaults. Inputs are arrays, lists or None."""
         defaults = {name: default for name, _, default in self.op.parameters}

@@ -67,7 +67,9 @@ def check_repeatable(exam: Examination, case: Case) -> None:
 def check_strides(exam: Examination, case: Case) -> None:
     """The results do not depend on how the inputs lie in memory."""
     orders = exam.orders(case)
-    for layout in () if exam.provided.random or exam.subject.reads_strides else LAYOUTS:
+    if exam.provided.random or not exam.subject.takes_strides(case.dtype, case.device):
+        return
+    for layout in LAYOUTS:
         how = f"with inputs {layout}"
         try:
             require_agreement(exam, orders, orders, how, layout=layout)
