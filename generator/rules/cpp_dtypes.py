@@ -60,10 +60,12 @@ def _lacks(
         # With none in common, the op changes the dtype, and each is keyed by its own.
         if ours - theirs and (ours & theirs or device not in devices):
             dtypes = ", ".join(sorted(ours - theirs))
-            lacks.append(f"{dtypes} on {device}" if theirs else device)
+            lacks.append(f"{dtypes} on {device}" if theirs else f"a {device} kernel")
             cited.append(plain[0].location)
     if lacks:
-        message = f"`{func}` lacks {' and '.join(lacks)}, which `{forward[0].name}` has"
+        message = (
+            f"`{func}` lacks {', and '.join(lacks)}, which `{forward[0].name}` has"
+        )
         yield finding(GRAD_KERNEL_LACKS, func, message, cited[0], "registered here")
 
 

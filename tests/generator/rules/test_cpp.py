@@ -165,7 +165,7 @@ def test_what_cannot_be_read_is_unresolved(cpp):
     ("registration", "lacks"),
     [
         ("CPU, ANY, BlendKernel, double, int", "lacks float64 on CPU"),
-        ("GPU, ANY, BlendKernel, float", "lacks GPU"),
+        ("GPU, ANY, BlendKernel, float", "lacks a GPU kernel"),
     ],
 )
 def test_what_the_grad_kernel_lacks(registration, lacks):
