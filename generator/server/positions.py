@@ -35,11 +35,12 @@ class Positions:
         known = (*self.folders, *(path.parent for path in self.documents))
         self._spellings = {Path(realpath(folder)): folder for folder in known}
         self._real: Callable[[str], str] = cache(realpath)
+        self.uri = cache(self._uri)
 
-    def uri(self, path: str) -> str:
+    def _uri(self, path: str) -> str:
         """Through the same symbolic links as the client's own URIs."""
         if document := self._opened.get(self._real(path)):
-            return document.uri
+            return str(document.uri)
         real = Path(self._real(path))
         base = next((f for f in real.parents if f in self._spellings), None)
         return (
@@ -75,4 +76,6 @@ class Positions:
         if document and _BOM in document.source:
             line = "".join(self._raw_lines(at.path)[at.line - 1 : at.line])
             before = line[: len(line) - len(line.lstrip(_BOM)) + column]
-        return types.Position(at.line - 1, self._codec.client_num_units(before))
+        # pygls counts slowly, one character at a time.
+        units = len(before) if before.isascii() else self._codec.client_num_units(before)
+        return types.Position(at.line - 1, units)
