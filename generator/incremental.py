@@ -11,6 +11,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
+from .dialect.reading.entries import OpEntry
 from .dialect.reading.parts import Part
 from .dialect.reading.spec import Spec
 from .findings import Finding, Location
@@ -23,16 +24,20 @@ class Results(NamedTuple):
     spec: Spec
     models: Mapping[str, Model]
     findings: list[Finding]
-    # Ops that refer to an absent one. Their findings suggest names from the whole spec.
+    # Ops that refer to an absent one. Their findings depend on the whole spec.
     loose_ends: Set[str]
 
 
 def stale_names(earlier: Results, spec: Spec) -> set[str]:
     """The ops whose entries must be resolved and checked again."""
     parts = spec.parts
-    names = {n for part in _changed(earlier.spec.parts, parts) for n in part.names}
-    if _outline(earlier.spec) != _outline(spec):
-        names |= earlier.loose_ends
+    removed, added = _changed(earlier.spec.parts, parts)
+    names = {name for part in removed + added for name in part.names}
+    if earlier.spec.lost_ops.has_unnamed != spec.lost_ops.has_unnamed:
+        names |= earlier.loose_ends  # the absent op may be among the lost ones
+    elif _outline(removed) != _outline(added):  # a finding may suggest another name
+        items = (earlier.spec.item_at(found.location) for found in earlier.findings)
+        names |= earlier.loose_ends & {item.name for item in items if item}
     while True:
         found = [part.names for part in parts if not names.isdisjoint(part.names)]
         if all(map(names.issuperset, found)):
@@ -40,22 +45,22 @@ def stale_names(earlier: Results, spec: Spec) -> set[str]:
         names.update(*found)
 
 
-def _changed(before: list[Part], after: list[Part]) -> Iterator[Part]:
-    """The parts that were removed, added or moved behind a later one."""
+def _changed(before: list[Part], after: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The parts that were removed, and those added or moved behind a later one."""
     places = {part: place for place, part in enumerate(before)}
-    furthest = 0
+    added, furthest = [], 0
     for part in after:
         place = places.pop(part, -1)
         if place < furthest:
-            yield part
+            added.append(part)
         else:
             furthest = place
-    yield from places
+    return [*places], added
 
 
-def _outline(spec: Spec) -> object:
-    ops = [(entry.set, entry.name, entry.is_grad, entry.versions) for entry in spec.ops]
-    return ops, spec.lost_ops.names.keys(), spec.lost_ops.has_unnamed
+def _outline(parts: list[Part]) -> object:
+    ops = (e for part in parts for e in part.entries if isinstance(e, OpEntry))
+    return [(op.set, op.name, op.is_grad, op.versions) for op in ops]
 
 
 def updated(earlier: Results, fresh: Results, stale: Set[str]) -> Results:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Chain, Model
@@ -24,8 +26,12 @@ def usual_views(is_3x: bool) -> list[str]:
 
 
 def entries_of(view: str, spec: Spec) -> list[OpEntry]:
+    return _in_view(view, spec, spec.ops)
+
+
+def _in_view(view: str, spec: Spec, ops: Sequence[OpEntry]) -> list[OpEntry]:
     sets = SETS_OF[view]
-    entries = [entry for entry in spec.ops if entry.set in sets]
+    entries = [entry for entry in ops if entry.set in sets]
     if view == PROGRAM:
         return [e for e in entries if e.key not in spec.excluded or e.set != "main"]
     if view == EAGER:
@@ -37,8 +43,8 @@ def entries_of(view: str, spec: Spec) -> list[OpEntry]:
 
 
 def resolve_view(view: str, resolver: Resolver) -> Resolved:
-    entries = entries_of(view, resolver.spec)
-    scope, model = resolver.resolve(entries, joins_sets=view != PROGRAM)
+    in_view = partial(_in_view, view, resolver.spec)
+    scope, model = resolver.resolve(in_view, joins_sets=view != PROGRAM)
     return Resolved(scope, _without_lone_grads(model) if view == PROGRAM else model)
 
 

@@ -122,7 +122,7 @@ def cycles(scope: Scope) -> Iterator[Finding]:
 
 def grads_are_claimed(scope: Scope) -> Iterator[Finding]:
     by_key: dict[str, list[OpEntry]] = {}
-    for entry in scope.spec.ops:
+    for entry in scope.edition.ops:
         by_key.setdefault(entry.key, []).append(entry)
     for grad in scope.heads():
         if not (grad.is_grad and (forward := forward_name(grad))):

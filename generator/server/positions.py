@@ -77,5 +77,7 @@ class Positions:
             line = "".join(self._raw_lines(at.path)[at.line - 1 : at.line])
             before = line[: len(line) - len(line.lstrip(_BOM)) + column]
         # pygls counts slowly, one character at a time.
-        units = len(before) if before.isascii() else self._codec.client_num_units(before)
+        units = (
+            len(before) if before.isascii() else self._codec.client_num_units(before)
+        )
         return types.Position(at.line - 1, units)

@@ -9,7 +9,7 @@ import pytest
 from generator.errors import UsageError
 from generator.pipeline import analyse
 from tests.support.editing import TANGLED, random_edit
-from tests.support.specs import BLEND, MemoryFolder, config, edited
+from tests.support.specs import BLEND, MemoryFolder, config, edited, op
 
 CONFIG = config(versions=("v1", "v2"))
 
@@ -82,3 +82,17 @@ def test_a_replaced_entry_is_freed_without_the_cycle_collector():
         assert alive == {part.source for part in analysis.spec.parts}
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(
+    "added", [op("absemt"), "- 1\n"], ids=["a name to suggest", "an unnamed loss"]
+)
+def test_an_unrelated_entry_changes_the_finding_on_an_absent_op(added):
+    files = edited("backward", "invoke : blend", "invoke : absent")
+    before = analysed(files)
+    files = edited("ops", "", added, files=files)
+    after = analysed(files, before)
+    assert after.findings == analysed(files).findings
+    assert not {found.message for found in after.findings} & {
+        found.message for found in before.findings
+    }

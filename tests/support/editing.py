@@ -24,6 +24,7 @@ TANGLED = _joined(
         + op("hidden")
         + "- op : via\n  args : (Tensor x)\n  output : Tensor\n  invoke : old(x)\n",
         "backward.yaml": grad("mixx (Tensor x) -> Tensor(out)", "Tensor x"),
+        "python_api_info.yaml": "- op : mix\n  args_alias : {x : [input]}\n",
         "sparse_ops.yaml": op("mix"),
         "op_compat.yaml": "- op : sparse_mix\n  inputs : {x : X}\n- op : by_hand\n",
         "op_version.yaml": "- op : mix\n  version :\n    - checkpoint : Add dim.\n"

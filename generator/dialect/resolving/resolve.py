@@ -27,7 +27,7 @@ from generator.source import Text
 from .arguments import Arguments
 from .kernels import kernel_of
 from .paddle_exceptions import VAR_TYPES
-from .scope import Scope
+from .scope import InView, Scope
 from .versions import Edition
 from .wiring import delegate, wired
 
@@ -50,8 +50,8 @@ class Resolver:
         self._heads: dict[OpEntry, Op] = {}
         self._chains: dict[tuple[Link, ...], Chain] = {}
 
-    def resolve(self, entries: Sequence[OpEntry], *, joins_sets: bool) -> Resolved:
-        scope = Scope(self._edition, entries, joins_sets=joins_sets)
+    def resolve(self, in_view: InView, *, joins_sets: bool) -> Resolved:
+        scope = Scope(self._edition, in_view, joins_sets=joins_sets)
         chains = [self._chain(scope, head) for head in scope.heads() if head.is_sound]
         spec, compat = self.spec, self._edition.compat
         declared = {e.key for e in scope.declared if not (e.prefix or e.is_grad)}

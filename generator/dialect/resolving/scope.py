@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from generator.dialect.reading.entries import OpEntry
@@ -13,6 +13,7 @@ from generator.model.ops import Op
 from .versions import Edition
 
 Address = tuple[str, str]  # a namespace, and a name in it
+InView = Callable[[Sequence[OpEntry]], list[OpEntry]]  # keeps the entries of one view
 
 
 class Scope:
@@ -20,15 +21,12 @@ class Scope:
     dense sets share one namespace, in which `full_` and `full` may be different ops.
     """
 
-    def __init__(
-        self, edition: Edition, entries: Sequence[OpEntry], *, joins_sets: bool
-    ) -> None:
+    def __init__(self, edition: Edition, in_view: InView, *, joins_sets: bool) -> None:
         self.edition = edition
         self.spec = edition.spec
         self.joins_sets = joins_sets
-        self._in_view = entries
-        entries = [entry for entry in entries if edition.resolves(entry.key)]
-        self.declared = entries  # in any version
+        self._in_view = in_view
+        self.declared = entries = in_view(edition.ops)  # in any version
         self.ops = self._without_stranded_grads(list(filter(edition.has, entries)))
         self._by_address = self._addressed(self.ops)
         every = self._addressed(entries) if len(self.ops) < len(entries) else {}
@@ -66,7 +64,8 @@ class Scope:
 
     def forward_ops(self) -> list[OpEntry]:
         """All that the view has, even those that the edition does not resolve."""
-        return [e for e in self._in_view if not e.is_grad and self.edition.has(e)]
+        every = self._in_view(self.spec.ops)
+        return [e for e in every if not e.is_grad and self.edition.has(e)]
 
     def loose_ends(self) -> list[OpEntry]:
         """The entries that refer to an absent op, or that no op claims."""

@@ -28,17 +28,14 @@ class Edition:
         self.spec = spec
         self.version = version
         self.versions = versions
-        self._names = names
+        self.ops = [op for op in spec.ops if names is None or op.key in names]
         self.compat_entries = _by_op(filter(self.has, spec.compat))
         self.history = _by_op(spec.history)
         self.compat = {
             name: merge(entries)
             for name, entries in self.compat_entries.items()
-            if self.resolves(name)
+            if names is None or name in names
         }
-
-    def resolves(self, name: str) -> bool:
-        return self._names is None or name in self._names
 
     def has(self, entry: OpEntry | CompatEntry) -> bool:
         """A bad range covers every version, so that it causes no other finding."""
