@@ -95,12 +95,12 @@ def mutants_of(function: Function) -> Iterator[Mutant]:
     lines, start = inspect.getsourcelines(function)
     tree = ast.increment_lineno(ast.parse("".join(lines)), start - 1)
     file = Path(function.__code__.co_filename)
-    for node in (each for part in tree.body[0].body for each in ast.walk(part)):
+    for node in (inner for part in tree.body[0].body for inner in ast.walk(part)):
         for kind, new in changes(node):
             changed, old, new = copy.deepcopy((tree, node, new))
             changed = ast.fix_missing_locations(Replacing(old, new).visit(changed))
             constants = compile(changed, file, "exec").co_consts
-            code = [each for each in constants if isinstance(each, CodeType)][-1]
+            code = [value for value in constants if isinstance(value, CodeType)][-1]
             place = f"{file.relative_to(OPS)}:{node.lineno}"
             text = f"{place}: `{ast.unparse(node)}` as `{ast.unparse(new)}`"
             yield Mutant(kind, function, code, text)
@@ -156,7 +156,7 @@ class Witness:
 
     def __init__(self, info: Any, rng: random.Random) -> None:
         self.subject = SimulatedSubject(info)
-        samples = [self.subject.arguments(each) for each in samples_of(info)]
+        samples = [self.subject.arguments(sample) for sample in samples_of(info)]
         self.calls: list[tuple[Case, list[np.ndarray]]] = []
         for _ in range(50 * CALLS):
             with suppress(Exception):  # the op refuses the arguments
@@ -201,6 +201,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, help="draw this many (default: all)")
+    parser.add_argument(
+        "--part",
+        type=int,
+        nargs=2,
+        default=(1, 1),
+        metavar=("K", "N"),
+        help="run part K of N",
+    )
     args = parser.parse_args()
     rng = random.Random(args.seed)
     witnesses: dict[Function, list[Witness]] = defaultdict(list)
@@ -213,16 +221,17 @@ def main() -> int:
     total = len(mutants)
     if args.count:
         mutants = rng.sample(mutants, min(args.count, total))
+    mutants = mutants[args.part[0] - 1 :: args.part[1]]
 
     counts: Counter[tuple[str, str]] = Counter()
     for mutant in mutants:
         with planted(mutant):
             reaching = witnesses[mutant.function]
-            changed = ((each, each.changed_call()) for each in reaching)
+            changed = ((witness, witness.changed_call()) for witness in reaching)
             first, call = next(((w, c) for w, c in changed if c), (None, None))
             if first is None:
                 continue
-            ops = [each.subject.info for each in dict.fromkeys([first, *reaching])]
+            ops = [w.subject.info for w in dict.fromkeys([first, *reaching])]
             is_caught = not all(check_op(op).passed for op in ops)
         counts[mutant.kind, "caught" if is_caught else "missed"] += 1
         if not is_caught:

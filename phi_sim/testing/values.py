@@ -138,8 +138,9 @@ def number(value: Any) -> str:
 
 
 def text(data: Buffer) -> str:
+    shown = (a if a.size <= 12 else a.ravel() for a in arrays_of(data))
     arrays = [
         " ".join(np.array2string(a, precision=4, threshold=12, separator=", ").split())
-        for a in arrays_of(data)
+        for a in shown
     ]
     return f"{meta_of(data)} {', '.join(arrays)}"
