@@ -41,6 +41,9 @@ class _Required:
     def __repr__(self) -> str:
         return "REQUIRED"
 
+    def __reduce__(self) -> str:
+        return "REQUIRED"  # so that it is the same object after pickling
+
 
 # The default of an argument that has no default.
 REQUIRED: Final[Any] = _Required()

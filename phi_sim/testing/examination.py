@@ -15,7 +15,7 @@ from phi_sim.samples import Provided, Tolerance
 from phi_sim.values.kernel_key import CPU
 
 from .case import Case
-from .errors import FAULTS, Crashed, Mismatch, TimedOut, error_text
+from .errors import FAULTS, Crashed, Mismatch, RemoteError, TimedOut, error_text
 from .orders import Orders
 from .report import INVALID_INPUT, Failure
 from .shrinking import shrunk
@@ -29,6 +29,7 @@ LARGEST_SIZE = 70_000
 CAUSE = "<cause>"
 
 _MAX_INVALID = 3  # guessed inputs of one op; each may cost a new process
+_NO_KERNEL = re.compile(r"\(Unimplemented\)|\(NotFound\) The kernel")
 
 Check: TypeAlias = Callable[["Examination", Case], object]
 
@@ -60,7 +61,26 @@ class Examination:
         top = self.subject.order(case.dtype, case.device)
         if case.in_doubt or (case.is_enlarged and case.size >= LARGEST_SIZE):
             top = min(top, 1)
-        return Orders(self.subject, case, self.seed, top)
+        orders = Orders(self.subject, case, self.seed, top)
+        return self._supported(orders) if self.provided.guessed else orders
+
+    def _supported(self, orders: Orders) -> Orders:
+        """Without the orders that Paddle declines to compute for these arguments.
+
+        A grad op may call a kernel that lacks the dtype. Above the first order, many
+        also support only some attribute values.
+        """
+        try:
+            _ = orders.values
+        except RemoteError as error:
+            lacks_kernel = _NO_KERNEL.search(str(error))
+            if lacks_kernel or orders.top > 1:
+                case, top = orders.case, orders.top
+                orders = self._supported(Orders(self.subject, case, self.seed, top - 1))
+                if orders.top == top - 1:
+                    why = f"{self.subject.op.op_of_order(top)} raises {error}"
+                    self.warn("grad-dtypes" if lacks_kernel else "runs", why, case)
+        return orders
 
     def rng(self) -> np.random.Generator:
         """A new one each time, so that no check depends on those before it."""

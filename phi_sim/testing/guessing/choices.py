@@ -85,10 +85,11 @@ def call_of(op: str, function: str) -> str:
 def forms(op: Declaration) -> list[Choices]:
     """For each form of the op, the choices for each argument."""
     rows = list(_matching(_table()["ops"], op.name))
-    shared = [row for row in rows if isinstance(row, dict)]
-    alternatives: list[Row] = next((row for row in rows if isinstance(row, list)), [{}])
+    alternatives: list[Row] = next(
+        (row["forms"] for row in rows if "forms" in row), [{}]
+    )
     return [
-        {p.name: _choice(op, p, [form, *shared]) for p in op.parameters}
+        {p.name: _choice(op, p, [form, *rows]) for p in op.parameters}
         for form in alternatives
     ]
 

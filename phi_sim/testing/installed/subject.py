@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from phi_sim.samples import Sample
-from phi_sim.values.dtypes import DIFFERENTIABLE, DType
-from phi_sim.values.kernel_key import CPU
 from phi_sim.values.meta import TensorMeta
 
-from ..case import read_sample, variants
-from ..errors import FAULTS, Crashed, RemoteError
 from ..guessing import call_of, has_trait
 from ..in_paddle import PaddleProcess, PaddleSubject
-from ..orders import Orders
 from ..report import Failure
 from ..standalone.evaluation import Request, name_in
 from ..subject import Declaration, Values
 
 _T = TypeVar("_T")
-
-_NO_KERNEL = re.compile(r"\((NotFound|Unimplemented)\)|doesn't have any grad")
 
 
 class Entry(NamedTuple):
@@ -47,25 +37,6 @@ class InstalledSubject(PaddleSubject):
         self.can_infer = can_infer
         self.reads_strides = has_trait(op.name, "reads_strides")
         self.warnings: list[Failure] = []  # from the search for samples
-        self._highest: dict[DType, int] = {}
-
-    def find_missing_gradients(self, sample: Sample) -> None:
-        """A grad op may call other kernels, so only a call shows which dtypes it lacks."""
-        dtypes = [dtype for dtype in self.dtypes(CPU) if dtype in DIFFERENTIABLE]
-        with suppress(*FAULTS, Crashed):  # the checks report these
-            for case in variants(self, read_sample(self, sample, ""), dtypes):
-                orders = Orders(self, case, 0, self.order(case.dtype, CPU))
-                for order in range(orders.top, 0, -1):
-                    try:
-                        orders.compute(order)
-                        break
-                    except RemoteError as error:
-                        if _NO_KERNEL.search(str(error)):
-                            self._highest[case.dtype] = order - 1
-
-    def order(self, dtype: DType, device: str) -> int:
-        registered = super().order(dtype, device)
-        return min(registered, self._highest.get(dtype, registered))
 
     def findings(self) -> Iterator[Failure]:
         yield from super().findings()

@@ -52,7 +52,7 @@ class InstalledSuite(Suite):
         try:
             described = self._process.call("installed:describe")
         except (OSError, Crashed, RemoteError) as error:
-            raise ImportError(f"cannot load Paddle in `{python}`: {error}") from None
+            raise LookupError(f"cannot load Paddle in `{python}`: {error}") from None
         version, self._in_eager, self._in_programs, headers = described
         self._wheel, self._signatures = f"Paddle {version}", read_signatures(headers)
 
@@ -108,7 +108,6 @@ class InstalledSuite(Suite):
                     reproducer=script,
                 )
             )
-        subject.find_missing_gradients(found.samples[0])
         return Provided(
             partial(list, found.samples),
             guessed=True,
