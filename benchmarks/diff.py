@@ -19,9 +19,11 @@ from generate import BASELINE, COPIES, Cost, multiply, run
 from generator.dialect.reading.files import find_files
 from generator.folders import DiskFolder
 
+LOAD, FEW = "load one side with PyYAML", "1 in 50 entries changed"
 
-def edited(spec: Path, copy: Path, every: int) -> Path:
-    """A copy in which one entry of so many has another infer-meta function."""
+
+def changed(spec: Path, copy: Path, every: int) -> Callable[[], Cost]:
+    """A diff with a copy in which one entry in `every` has another infer-meta function."""
     shutil.copytree(spec, copy, copy_function=shutil.copyfile)
     counter = itertools.count()
     for path in sorted(copy.rglob("*.yaml")):
@@ -31,7 +33,7 @@ def edited(spec: Path, copy: Path, every: int) -> Path:
             path.read_text("utf-8"),
         )
         path.write_text(text, "utf-8")
-    return copy
+    return partial(run, "-m", "generator", "diff", spec, copy)
 
 
 def main() -> None:
@@ -40,31 +42,29 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     files = find_files(DiskFolder(args.spec), [])
-    diff = partial(run, "-m", "generator", "diff")
     with tempfile.TemporaryDirectory() as temporary:
         scratch, larger = Path(temporary), Path(temporary, "larger")
         larger.mkdir()
         multiply(args.spec, files, larger)
         paths = [args.spec / name for name in files.values()]
-        cases: dict[str, Callable[[], Cost]] = {
-            "baseline: SafeLoader": partial(run, "-c", BASELINE, *paths),
-            "1 in 50 entries changed": partial(
-                diff, args.spec, edited(args.spec, scratch / "few", 50)
-            ),
-            "every entry changed": partial(
-                diff, args.spec, edited(args.spec, scratch / "all", 1)
-            ),
-            f"1 in 50, {COPIES} times the ops": partial(
-                diff, larger, edited(larger, scratch / "many", 50)
+        # Each case, with the one that it is measured against.
+        cases = {
+            LOAD: (partial(run, "-c", BASELINE, *paths), LOAD),
+            FEW: (changed(args.spec, scratch / "few", 50), LOAD),
+            "every entry changed": (changed(args.spec, scratch / "all", 1), LOAD),
+            f"1 in 50, {COPIES} times the ops": (
+                changed(larger, scratch / "many", 50),
+                FEW,
             ),
         }
-        # In turns, so that a busy spell of the machine falls on all of them.
-        rounds = [[case() for case in cases.values()] for _ in range(args.rounds)]
-    best = [min(costs) for costs in zip(*rounds, strict=True)]
-    print(f"{'':30}{'seconds':>9}{'of baseline':>13}{'peak MB':>9}")
-    for name, cost in zip(cases, best, strict=True):
-        ratio = cost.seconds / best[0].seconds
-        print(f"{name:30}{cost.seconds:9.2f}{ratio:13.2f}{cost.megabytes:9.0f}")
+        # The cases take turns, so that other load on the machine affects them all.
+        rounds = [[case() for case, _ in cases.values()] for _ in range(args.rounds)]
+    best = dict(zip(cases, map(min, zip(*rounds, strict=True)), strict=True))
+    print(f"{'':30}{'seconds':>9}{'peak MB':>9}{'ratio':>7}")
+    for name, (_, peer) in cases.items():
+        seconds, megabytes = best[name]
+        ratio = seconds / best[peer].seconds
+        print(f"{name:30}{seconds:9.2f}{megabytes:9.0f}{ratio:7.2f} of: {peer}")
 
 
 if __name__ == "__main__":

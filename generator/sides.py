@@ -39,10 +39,10 @@ class Side(NamedTuple):
 
 
 def find_sides(old: str, new: str | None) -> tuple[Side, Side]:
-    """`A..B` stands for both. `A...B` starts at their merge base, as in git."""
+    """`A..B` names both sides. `A...B` starts at their merge base, as in git."""
     if not old:  # as from a variable that is not set
         raise UsageError("OLD is empty; give a folder or a revision")
-    folders = [each for each in (new, old) if each and os.path.isdir(each)]
+    folders = [side for side in (new, old) if side and os.path.isdir(side)]
     if len(folders) == 2 or (old in folders and new is None):
         return _on_disk(old), _on_disk(new)
     here = _on_disk(folders[0] if folders else None)
@@ -77,15 +77,15 @@ def versions_to_compare(
     """The framework versions to compare. None is each side's newest."""
     if chosen := chosen or new.config.framework_version:
         return [chosen]
-    shared = [each for each in new.config.versions if each in old.config.versions]
+    shared = [name for name in new.config.versions if name in old.config.versions]
     newest = old.config.versions[-1:] == new.config.versions[-1:]
     return [None, *(shared[:-1] if newest else shared)]
 
 
 def _on_disk(given: str | None) -> Side:
     config = load_config(given)
-    inside = [config.spec, *(config.spec / each for each in _IN_PADDLE)]
-    spec = next((each for each in inside if _has_ops_on_disk(each)), config.spec)
+    inside = [config.spec, *(config.spec / path for path in _IN_PADDLE)]
+    spec = next((path for path in inside if _has_ops_on_disk(path)), config.spec)
     return Side(replace(config, spec=spec), DiskFolder(spec))
 
 
@@ -100,7 +100,7 @@ def _repository(here: Side, revision: str | None) -> tuple[Repository, bool]:
         return Repository(Path()), not here.config.spec.is_dir()
     except GitError as error:
         raise UsageError(
-            f"`{revision}` is no folder, and no revision ({error})"
+            f"`{revision}` is neither a folder nor a revision ({error})"
         ) from None
 
 
@@ -187,11 +187,11 @@ class _Tree:
             return start
         usual = (self.configured(start), *_IN_PADDLE)
         return next(filter(self.has_spec, usual), None) or self.only(
-            each for each in self.specs() if each.is_relative_to(start)
+            path for path in self.specs() if path.is_relative_to(start)
         )
 
     def specs(self) -> set[PurePosixPath]:
-        """Every folder with ops, less those that are part of another's spec."""
+        """Every folder with ops, except those that are part of another spec."""
         files = self.commit.files() if self.commit else self.repository.working_files()
         found = {file.parent for file in files if file.name.endswith(_OP_FILES)}
         whole = {file.parent for file in files if file.name in _OP_FILES}
@@ -232,7 +232,7 @@ class _Tree:
         return Snapshot(self.commit)
 
     def _as_spelled(self, path: PurePosixPath) -> PurePosixPath:
-        """A link on the way to the spec may have led to another folder at the commit."""
+        """A link in the spec's path may have had another target at the commit."""
         top, spelled = self.repository.top, Path(os.path.abspath(self.here.config.spec))
         is_linked = spelled != top / path == spelled.resolve()
         if is_linked and not self.given and spelled.is_relative_to(top):
@@ -288,7 +288,7 @@ def _moves(source: _Tree, target: _Tree) -> dict[PurePosixPath, PurePosixPath]:
 
 
 def _nothing_in(*trees: _Tree) -> UsageError:
-    names = " or ".join(dict.fromkeys(each.name for each in trees))
+    names = " or ".join(dict.fromkeys(tree.name for tree in trees))
     repository = trees[0].repository
     return UsageError(
         f"nothing to compare: there is no ops.yaml in {names}, in or below"

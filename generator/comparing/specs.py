@@ -85,9 +85,7 @@ def compare_sides(
         changes=tuple(changes),
         compared={view: len(ops) for view, ops in names.items()},
         notes=tuple(dict.fromkeys([*_notes(old, new, pairs), *notes])),
-        old_errors=tuple(
-            dict.fromkeys(error for side in olds for error in side.errors)
-        ),
+        old_errors=tuple(dict.fromkeys(e for side in olds for e in side.errors)),
     )
     if models:
         comparison = narrowed(comparison, models, choice, names, olds)
@@ -95,11 +93,10 @@ def compare_sides(
 
 
 def _analysed(old: Side, new: Side, version: str | None, views: Sequence[str]) -> Pair:
-    """By default the views are the old side's, because its users are the ones who may break."""
+    """By default the views are the old side's, because only it has users."""
     before = _analysis(old, version, views, None)
-    after = _analysis(
-        new, version, views if old.is_absent else [*before.models], before
-    )
+    views = views if old.is_absent else list(before.models)
+    after = _analysis(new, version, views, before)
     if errors := unread.blocking(before, after):
         raise SpecError(errors, "fix the spec first")
     return before, after
@@ -152,9 +149,8 @@ def _placed(change: Change, old: Spec, new: Spec) -> Change:
 def _in(versions: Sequence[str | None], change: Change) -> Change:
     prefix, found = f"in {', '.join(map(str, versions))}: ", change.difference
     cause = found.cause and (prefix, *found.cause)
-    return replace(
-        change, difference=found._replace(message=prefix + found.message, cause=cause)
-    )
+    found = found._replace(message=prefix + found.message, cause=cause)
+    return replace(change, difference=found)
 
 
 def _notes(old: Side, new: Side, pairs: Mapping[str | None, Pair]) -> Iterator[str]:

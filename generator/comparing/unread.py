@@ -43,9 +43,7 @@ def trusted(changes: Iterable[Change], old: Analysis) -> list[Change]:
         return cause[:1] in (("type",), ("default",)) and (name, cause[-1]) in guessed
 
     rows = (_not_compared(c) if is_doubtful(c) else c for c in changes)
-    return list(
-        {(row.view, row.op, row.code, row.message): row for row in rows}.values()
-    )
+    return list({(row.op, row.code, row.message): row for row in rows}.values())
 
 
 def vanished(
@@ -63,23 +61,20 @@ def vanished(
 
 def _not_compared(change: Change) -> Change:
     message = "an error in the old spec hides what this op was, wholly or in part"
-    return replace(
-        change, difference=Difference(Common.NOT_COMPARED, message, change.location)
-    )
+    found = Difference(Common.NOT_COMPARED, message, change.location)
+    return replace(change, difference=found)
 
 
 def blocking(old: Analysis, new: Analysis) -> list[Finding]:
-    """The new spec's errors, less those that it inherits in ops that are not generated."""
+    """The new spec's errors, except those that it inherits in ops that are not generated."""
     inherited = {(e.code, e.op, e.location.source) for e in old.errors}
     generated = set(entries_of(PROGRAM, new.spec))
 
     def is_excused(error: Finding) -> bool:
         item = new.spec.item_at(error.location)
         is_elsewhere = item and item.set and item.entry and item.entry not in generated
-        return (
-            bool(is_elsewhere)
-            and (error.code, error.op, error.location.source) in inherited
-        )
+        is_inherited = (error.code, error.op, error.location.source) in inherited
+        return bool(is_elsewhere and is_inherited)
 
     return [error for error in new.errors if not is_excused(error)]
 

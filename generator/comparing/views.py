@@ -68,15 +68,11 @@ class Views:
 
     def misfits(self, model: SavedModel, old: Analysis) -> list[str]:
         """How the saved model contradicts the old spec."""
-        return [
-            finding.message
-            for view in self.of_model(model)
-            for finding in saved_model.misfits(
-                model,
-                old.models[model_view(view)],
-                self._names[0] * (view == EXTENSION),
-            )
-        ]
+        findings = []
+        for view in self.of_model(model):
+            name = self._names[0] if view == EXTENSION else ""
+            findings += saved_model.misfits(model, old.models[model_view(view)], name)
+        return [finding.message for finding in findings]
 
     def compare(self, view: str, before: Analysis, after: Analysis) -> ViewChanges:
         old, new = (side.models[model_view(view)] for side in (before, after))

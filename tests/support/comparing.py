@@ -17,7 +17,7 @@ def compared(old, new, *views, target="", **options):
 def codes(old, new, view):
     """Less the reminder that comes with most changes to a saved op."""
     changes = compared(old, new, view).changes
-    return [each.code for each in changes if each.code not in REMINDERS]
+    return [change.code for change in changes if change.code not in REMINDERS]
 
 
 def having(args, compat="", **entry):

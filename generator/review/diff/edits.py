@@ -1,4 +1,4 @@
-"""Gathering the rows of all views into edits, so that a reader meets each one once."""
+"""Gathering the rows of all views into edits, so that each edit is shown once."""
 
 from __future__ import annotations
 
@@ -75,9 +75,8 @@ def _edits(changes: Sequence[Change]) -> list[Edit]:
     groups: dict[tuple[str, ...], list[Change]] = defaultdict(list)
     for change in changes:
         cause = change.difference.cause
-        groups[cause if cause in in_yaml else (change.code, change.message)].append(
-            change
-        )
+        key = cause if cause in in_yaml else (change.code, change.message)
+        groups[key].append(change)
     return sorted(map(Edit, groups.values()), key=lambda edit: _seriousness(edit.shown))
 
 

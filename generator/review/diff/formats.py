@@ -6,8 +6,10 @@ import html
 import json
 import re
 import textwrap
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from generator.findings.formats import count, printable
 from generator.review.markdown import code_span, markdown
@@ -113,12 +115,8 @@ def _tally(ops: Sequence[EditedOp], comparison: Comparison) -> str:
 
 
 def _fitting(pieces: Iterable[str], space: int) -> list[str]:
-    kept = []
-    for piece in pieces:
-        if (space := space - len(piece)) < 0:
-            break
-        kept.append(piece)
-    return kept
+    listed = list(pieces)
+    return listed[: bisect_right(list(accumulate(map(len, listed))), space)]
 
 
 def _table_row(op: EditedOp, views: Sequence[str]) -> str:

@@ -44,9 +44,7 @@ def needed(old: PirOp, new: PirOp, found: Sequence[Difference]) -> list[Differen
     deletions = [d for d in found if d.rule is Pir.INPUT_REMOVED]
     ordered = [d for d in found if d not in deletions] + deletions[::-1]
     lines = ["op_patches:", f"  - op_name : {old.name}", "    actions :"]
-    lines += [
-        f"      - {text}" for difference in ordered for text in difference.actions
-    ]
+    lines += [f"      - {text}" for d in ordered for text in d.actions]
     message = "older models need this in `serialize_deserialize/patch/N.yaml`"
     if rest:
         codes = ", ".join(sorted(f"`{rule.code}`" for rule in rest))

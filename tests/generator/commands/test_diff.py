@@ -23,8 +23,8 @@ def breaking(capsys):
     def ops(*words):
         code = main(["diff", *map(str, words), "--format", "json"])
         rows = json.loads(capsys.readouterr().out)
-        found = [each for each in rows if each["view"] == "program"]
-        return code, [each["op"] for each in found if each["verdict"] == "breaking"]
+        found = [row for row in rows if row["view"] == "program"]
+        return code, [row["op"] for row in found if row["verdict"] == "breaking"]
 
     return ops
 
@@ -277,7 +277,7 @@ def test_the_cases_from_paddles_history(case, row, capsys):
     folder = SHARED / "cases" / case
     main(["diff", str(folder / "old"), str(folder / "new"), "--format", "json"])
     rows = json.loads(capsys.readouterr().out)
-    assert row in [(each["op"], each["verdict"], each["code"]) for each in rows]
+    assert row in [(found["op"], found["verdict"], found["code"]) for found in rows]
 
 
 def test_a_range_may_leave_out_its_start(tmp_path, monkeypatch, breaking):

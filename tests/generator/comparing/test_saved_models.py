@@ -64,7 +64,7 @@ def test_a_change_breaks_only_the_uses_that_it_touches(
     assert not compared_for(untouched).is_breaking
     if touched:
         rows = compared_for(touched, untouched, touched).changes
-        assert [each.uses for each in rows if each.verdict == "breaking"] == [2]
+        assert [row.uses for row in rows if row.verdict == "breaking"] == [2]
 
 
 def test_each_model_gets_the_rows_of_its_own_view(tmp_path):

@@ -74,7 +74,7 @@ def test_the_fix_of_a_compat_entry_is_no_break():
 
 def test_an_old_file_that_cannot_be_read_makes_no_op_new():
     comparison = compared({"ops.yaml": b"\xff\xff\xff"}, edited(), "program")
-    assert [each.code for each in comparison.changes] == ["not-compared"]
+    assert [change.code for change in comparison.changes] == ["not-compared"]
 
 
 def test_the_review_page_has_every_rule_under_its_view_and_verdict():

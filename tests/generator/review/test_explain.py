@@ -85,7 +85,7 @@ def test_each_definition_is_shown_with_its_views():
     [("g", ["dygraph"]), ("sparse_g", ["sparse"]), ("pd_op.g_sp", ["sparse"])],
 )
 def test_a_dense_name_never_means_the_sparse_op(name, sets):
-    assert [each.chain.head.set for each in subjects(THREE_WAYS, name)] == sets
+    assert [found.chain.head.set for found in subjects(THREE_WAYS, name)] == sets
 
 
 def test_an_op_that_the_chosen_view_lacks_is_wrong_usage():
@@ -114,7 +114,7 @@ def test_json_names_the_view_of_each_op():
 def test_the_pir_view_is_what_paddle_has(capsys):
     folder = str(SHARED / "paddle/3.0-dev")
     assert main(["explain", "*", folder, "--view", "pir", "--format", "json"]) == 0
-    ours = {each["op"]: each for each in json.loads(capsys.readouterr().out)}
+    ours = {row["op"]: row for row in json.loads(capsys.readouterr().out)}
     lines = (SHARED / "paddle/3.0-pir-facts.jsonl").read_text("utf-8").splitlines()
     assert len(lines) == 970
     assert [f["op"] for f in map(json.loads, lines) if ours.get(f["op"]) != f] == []

@@ -44,7 +44,7 @@ def run(prefix):
     program, _, fetched = paddle.static.load_inference_model(prefix, executor)
     results = executor.run(program, feed=FEED, fetch_list=fetched)
     with open(f"{prefix}.results", "w") as file:
-        json.dump([each.tolist() for each in results], file)
+        json.dump([array.tolist() for array in results], file)
 
 
 if __name__ == "__main__":

@@ -42,12 +42,12 @@ def small_specs(folder):
         ("ops", ("", "static_", "fused_")),
         ("sparse_ops", ("sparse_",)),
     ):
-        stems = [each + part for each in sets for part in ("ops", "backward")]
+        stems = [start + part for start in sets for part in ("ops", "backward")]
         ops = {name_of(entry): entry for entry in entries_in(folder, *stems)}
         for name in (name for name, entry in ops.items() if "op" in entry):
             names = [name]
-            for each in names:
-                links = (ops[each].get(key, "") for key in ("backward", "invoke"))
+            for found in names:
+                links = (ops[found].get(key, "") for key in ("backward", "invoke"))
                 linked = (re.match(r"\w*", link)[0].rstrip("_") for link in links)
                 names += [
                     other for other in linked if other in ops and other not in names
@@ -123,10 +123,10 @@ def rename_an_argument(spec, rng):
 def rename_the_function(spec, rng):
     entry = next(iter(spec.values()))[0]
     name = name_of(entry)
-    for each in spec["op_compat"][:1] or [{}]:
-        legacy = re.search(r"\(.*\)", each.get("op", ""))
-        each["op"] = f"renamed {legacy[0] if legacy else f'({name})'}"
-        spec["op_compat"][:1] = [each]
+    for compat in spec["op_compat"][:1] or [{}]:
+        legacy = re.search(r"\(.*\)", compat.get("op", ""))
+        compat["op"] = f"renamed {legacy[0] if legacy else f'({name})'}"
+        spec["op_compat"][:1] = [compat]
     entry["op"] = "renamed"
     for node, key in texts(spec):
         if key in ("forward", "invoke"):
@@ -237,7 +237,7 @@ def test_no_generated_file_changes_without_a_row(folder):
         changed[mutate] += 1
         rows = compared(old, new, "program").changes
         assert rows, (seed, old, new)
-        unexplained += all(each.code == "code-changed" for each in rows)
+        unexplained += all(row.code == "code-changed" for row in rows)
     assert changed.keys() == set(MUTATIONS)
     # `code-changed` is only for docs, checkpoints and spelling.
     assert unexplained < 0.1 * changed.total()

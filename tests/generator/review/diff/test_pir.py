@@ -109,7 +109,7 @@ def test_legacy_names_do_not_matter():
 
 def test_each_form_of_an_op_has_its_row():
     rows = compared(BLEND, edited("ops", "axis = -1", "axis = 0"), "pir").changes
-    assert [each.op for each in rows] == ["pd_op.blend", "pd_op.blend_"]
+    assert [row.op for row in rows] == ["pd_op.blend", "pd_op.blend_"]
 
 
 def actions(old, new):
@@ -218,5 +218,5 @@ def test_a_grad_op_that_reads_another_tensor_has_not_renamed_it():
 
 def test_a_patch_that_deletes_and_adds_asks_whether_it_is_a_rename():
     changes = compared(having("int a = 1"), having("int b = 2"), "pir").changes
-    (entry,) = [each.entry for each in changes if each.entry]
+    (entry,) = [row.entry for row in changes if row.entry]
     assert "data : 2}  # if it is a renamed, use modify_attr_name" in entry

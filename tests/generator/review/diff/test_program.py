@@ -235,7 +235,7 @@ def test_an_output_that_becomes_intermediate_is_not_returned():
 
 def test_a_compat_backward_that_goes():
     new = edited("op_compat", "  backward : blend_grad (blend_v2_grad)\n", "")
-    assert [each.message for each in changes(BLEND, new)] == [
+    assert [row.message for row in changes(BLEND, new)] == [
         "the registered type of `blend_grad` was `blend_v2_grad`, and is `blend_grad`",
         "the extra attributes of `blend_grad` was `the forward op's`, and is none",
     ]
