@@ -70,6 +70,7 @@ def _why_untested(exam: Examination) -> str:
 def _examine(exam: Examination) -> int:
     """Returns the number of samples."""
     exam.findings += exam.subject.findings()
+    exam.is_stopped = any(f.check == "implementation" for f in exam.failures)
     seed = exam.seed if exam.provided.random else None
     try:
         samples = list(exam.provided.samples())
@@ -77,22 +78,19 @@ def _examine(exam: Examination) -> int:
         exam.fail("samples", error_text(error))
         return 1
     cases: list[Case] = []
-    for number, sample in enumerate(samples, 1):
-        if exam.failures:
-            break
+    for number, sample in enumerate(() if exam.is_stopped else samples, 1):
         source = "guessed " * exam.provided.guessed + f"sample {number}"
         try:
             cases.append(read_sample(exam.subject, sample, source, seed))
         except (*FAULTS, Crashed) as error:
             exam.fail("samples", error_text(error), f"{source}: {sample}")
-    if cases and not exam.failures:
+            return len(samples)
+    if cases:
         _check_samples(exam, cases)
     return len(samples)
 
 
 def _check_samples(exam: Examination, cases: Sequence[Case]) -> None:
-    """One failure of an author's op ends its checks early. Guessed samples go on."""
-    is_guessed = exam.provided.guessed
     refusals: _Refusals = {}
     runnable = [typed for case in cases for typed in _runnable(exam, case, refusals)]
     for typed in runnable:
@@ -103,12 +101,12 @@ def _check_samples(exam: Examination, cases: Sequence[Case]) -> None:
             exam.notes[why] = why
         elif not exam.failures:
             exam.fail("runs", f"{why}: {error_text(refusal)}", str(case))
-    if exam.failures and not is_guessed:
-        return
+            return
     for typed in runnable:
         _run_further_checks(exam, typed)
     cases = [case for case in cases if case in runnable and not exam.skips(case)]
-    if exam.provided.derive and (is_guessed or not exam.failures):
+    # An author fixes one failure at a time. In Paddle, a known one may hide another.
+    if exam.provided.derive and (exam.provided.guessed or not exam.failures):
         for case in derived_cases(exam, cases):
             for typed in _runnable(exam, case, {}):
                 _run_further_checks(exam, typed)
