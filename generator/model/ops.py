@@ -281,7 +281,7 @@ class Model:
     unread: frozenset[str] = frozenset()  # ops with an entry that was not read whole
     is_whole: bool = True  # false if entries were lost whose names are unknown
     is_3x: bool = False
-    python_api: tuple[PythonApi, ...] = field(default=(), hash=False)
+    python_api: tuple[PythonApi, ...] = ()
 
     @property
     def ops(self) -> Iterator[Op]:

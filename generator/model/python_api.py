@@ -1,4 +1,4 @@
-"""What python_api_info.yaml says of one eager function."""
+"""What python_api_info.yaml says about one eager function."""
 
 from __future__ import annotations
 
@@ -17,6 +17,9 @@ class PythonApi(NamedTuple):
     aliases: Mapping[Text, tuple[Text, ...]]  # by parameter
     uses_usual_aliases: bool
     hooks: Mapping[str, Text]  # the C++ that handles its arguments, by key
+
+    def __hash__(self) -> int:
+        return hash(self.function)
 
     def keywords(self, parameter: Text) -> tuple[Text, ...]:
         """The other keywords that a parameter accepts."""

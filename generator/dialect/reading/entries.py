@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 from generator.findings.common import UNKNOWN_TYPE
@@ -313,8 +314,8 @@ class _AliasReader(ByName[tuple[Text, ...]]):
 
 class PreProcessKeys(Record):
     func = Key(_HOOK, "A C++ call on the op's parameters, before the op runs.")
-    dygraph_func = Key(_HOOK, "Likewise, only in eager mode.")
-    static_func = Key(_HOOK, "Likewise, only in a static graph.")
+    dygraph_func = Key(_HOOK, "The same, only in eager mode.")
+    static_func = Key(_HOOK, "The same, only in a static graph.")
 
     @property
     def calls(self) -> Iterable[Call]:
@@ -323,8 +324,8 @@ class PreProcessKeys(Record):
 
 class MapperKeys(Record):
     func = Key(_FUNCTION, "A C++ function that parses the Python arguments.")
-    dygraph_func = Key(_FUNCTION, "Likewise, only in eager mode.")
-    static_func = Key(_FUNCTION, "Likewise, only in a static graph.")
+    dygraph_func = Key(_FUNCTION, "The same, only in eager mode.")
+    static_func = Key(_FUNCTION, "The same, only in a static graph.")
 
 
 class PythonApiEntry(Entry):
@@ -339,7 +340,8 @@ class PythonApiEntry(Entry):
 
     @property
     def aliases(self) -> Mapping[Text, tuple[Text, ...]]:
-        return {name: same for name, same in self.args_alias.items() if name != _USUAL}
+        listed = self.args_alias.items()
+        return MappingProxyType({name: same for name, same in listed if name != _USUAL})
 
     def resolved(self) -> PythonApi:
         hooks = {
@@ -347,8 +349,8 @@ class PythonApiEntry(Entry):
             for group in ("pre_process", "args_mapper")
             for key, call in getattr(self, group).given().items()
         }
-        uses_usual = _USUAL in self.args_alias
-        return PythonApi(self.name, self.name_, self.aliases, uses_usual, hooks)
+        uses_usual, frozen = _USUAL in self.args_alias, MappingProxyType(hooks)
+        return PythonApi(self.name, self.name_, self.aliases, uses_usual, frozen)
 
 
 OP = RecordOf(OpEntry, without=("backward_op", "forward", "composite"))

@@ -4,6 +4,7 @@ import dataclasses
 from enum import Enum
 from types import MappingProxyType
 
+from generator.model.python_api import PythonApi
 from generator.source import Text
 from tests.support.specs import BLEND, edited, model
 
@@ -11,6 +12,7 @@ FILES = edited(
     *("ops", "", "  traits : a::B\n  infer_var_type : {out : {like : x}}\n"),
     *("op_version", "", "- op : blend\n  version :\n  - checkpoint : Add dim.\n"),
     *("op_version", "", "    action : [{add_attr : dim, comment : a, default : -1}]\n"),
+    *("python_api_info", "", "- {op : blend, args_alias : {x : [input]}}\n"),
 )
 
 
@@ -26,7 +28,7 @@ def reachable(value):
         yield from reachable(part)
 
 
-def test_every_value_is_immutable():
+def test_every_value_is_immutable_and_hashable():
     plain = (
         str,
         Text,
@@ -38,11 +40,16 @@ def test_every_value_is_immutable():
         frozenset,
         MappingProxyType,
     )
-    records = {type(value) for value in reachable(model(FILES))} - set(plain)
+    values = list(reachable(model(FILES)))
+    assert any(isinstance(value, PythonApi) for value in values)
+    records = {type(value) for value in values} - set(plain)
     assert len(records) > 20
     for record in records:
         assert record.__module__.startswith("generator.model."), record
         assert issubclass(record, tuple | Enum) or record.__dataclass_params__.frozen
+    for value in values:
+        if type(value) in records:
+            hash(value)
 
 
 def test_a_moved_op_is_equal_and_knows_its_new_place():
