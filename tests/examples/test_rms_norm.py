@@ -7,7 +7,7 @@ import pytest
 from generator.commands import main
 from tests.support import cuda
 from tests.support.extensions import UNOPTIMIZED, needs_paddle
-from tests.support.projects import ROOT, opgen, python
+from tests.support.projects import ROOT, edit, opgen, python
 
 
 def numbers(output, after):
@@ -22,7 +22,10 @@ def test_the_readmes_commands_train_save_and_serve(tmp_path):
     )
     printed = {
         words: {"opgen": opgen, "python": python}[program](
-            *words.split(), cwd=folder, PADDLE_EXTENSION_DIR=str(tmp_path / "built")
+            *words.split(),
+            cwd=folder,
+            PADDLE_EXTENSION_DIR=str(tmp_path),
+            **UNOPTIMIZED,
         ).stdout
         for program, words in commands
     }
@@ -41,6 +44,8 @@ def test_the_cuda_kernels_compile_and_link(tmp_path):
     """The build goes as for a GPU wheel, up to loading: this wheel has no GPUContext."""
     folder = shutil.copytree(ROOT / "examples/rms_norm", tmp_path / "rms_norm")
     cuda.write_library_headers(folder)
+    edit(folder / "pyproject.toml", '"csrc/rms_norm.cc", ', "")  # to save time
+    edit(folder / "pyproject.toml", "-O3", "-O0")
     assert main(["generate", str(folder)]) == 0
     code = (
         "import paddle; paddle.is_compiled_with_cuda = lambda: True; import generated"
@@ -51,4 +56,4 @@ def test_the_cuda_kernels_compile_and_link(tmp_path):
     assert len(errors) == 1, errors
     assert re.fullmatch("undefined symbol: .*(GPUContext|gpu::).*", errors[0])
     log = Path(last.removeprefix("The full log is ")).read_text()
-    assert re.search(r"nvcc .*/rms_norm\.cu .* -O3", log)
+    assert re.search(r"nvcc .*/rms_norm\.cu .* -O0", log)

@@ -71,10 +71,13 @@ class Build:
         cache.folder.mkdir(parents=True, exist_ok=True)
         with (cache.folder / f"{cache.key}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            variables = {"LANGUAGE": "en"}  # to recognize the compiler's errors
             for _ in range(_ATTEMPTS):
                 # Another process may have built it while this one waited.
-                if library := cache.find() or self._compile(options, cache):
+                if library := cache.find() or self._compile(options, cache, variables):
                     return library
+                # ccache may have stored the result under the wrong contents too.
+                variables["CCACHE_RECACHE"] = "1"
         raise BuildError(f"the sources of {self.name} changed during every build")
 
     def _options(self, units: Sequence[str]) -> dict[str, Any]:
@@ -104,7 +107,9 @@ class Build:
         search_path = [*map(os.path.dirname, sources), *self.include_dirs]
         return Cache(folder, key, PACKAGE, search_path)
 
-    def _compile(self, options: dict[str, Any], cache: Cache) -> Path | None:
+    def _compile(
+        self, options: dict[str, Any], cache: Cache, variables: dict[str, str]
+    ) -> Path | None:
         _require_compiler()
         print(
             f"Building {self.name} for Paddle {paddle.__version__} in {cache.folder} ...",
@@ -119,7 +124,7 @@ class Build:
                 status = subprocess.call(
                     [sys.executable, _COMPILE, json.dumps(options)],
                     cwd=scratch,
-                    env=os.environ | {"LANGUAGE": "en"},  # to recognize the errors
+                    env=os.environ | variables,
                     stdout=output,
                     stderr=output,
                 )

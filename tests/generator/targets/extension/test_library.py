@@ -75,14 +75,17 @@ def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
     edit(
         scaffold.source,
         "out->set_dtype(x.dtype())",
-        "out->set_dtype(DataType::FLOAT64)",
+        "out->set_dtype(DataType::FLOAT32)",
     )
+    edit(scaffold.source, "SineWaveGradKernel, float,", "SineWaveGradKernel,")
     edit(scaffold.folder / "my_ops/kernels.py", "np.sin(", "np.sinh(")
     done = scaffold.test()
     assert (done.returncode, "Building" in done.stderr) == (1, True)
     for check in ("infer-meta", "numpy-kernel", "gradients"):
         assert f"FAILED sine_wave: {check}\n" in done.stdout
     assert "gives float64[2, 3] for out, but the kernel returns float32" in done.stdout
+    assert "FAILED sine_wave_grad: runs\n" in done.stdout
+    assert "it has no kernel for float32, which sine_wave has\n" in done.stdout
 
 
 def test_an_op_on_paddles_kernels_takes_the_built_in_samples(project, builds):
@@ -104,13 +107,6 @@ def test_a_crash_fails_its_op(scaffold):
     done = scaffold.test()
     assert "FAILED sine_wave: runs" in done.stdout.splitlines()
     assert "the process crashed" in done.stdout and done.returncode == 1
-
-
-def test_a_grad_kernel_needs_each_float_dtype(scaffold):
-    edit(scaffold.source, "SineWaveGradKernel, float,", "SineWaveGradKernel,")
-    first, _, difference, _ = scaffold.test().stdout.splitlines()
-    assert first == "FAILED sine_wave_grad: runs"
-    assert difference.endswith("it has no kernel for float32, which sine_wave has")
 
 
 def test_a_stale_package_is_not_tested(scaffold):
