@@ -128,7 +128,7 @@ class CustomOp:
     def registrations(self) -> list[Registration]:
         """The functional form, and the in-place form if there is one."""
         op = self.op
-        inputs = tuple(map(slot, (*op.inputs, *self.carried)))
+        inputs = (*map(slot, op.inputs), *map(slot, self.carried))
         flags = (
             Attribute(f"wants_{var.declared.name}", "bool", var) for var in self.flagged
         )

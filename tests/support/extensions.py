@@ -1,6 +1,7 @@
 """Projects of the extension target, and running them in Paddle."""
 
 import importlib.util
+import inspect
 import os
 import re
 import shutil
@@ -48,6 +49,9 @@ def converted(mode, function):
         return function
     # SOT keeps its translations by `named`, which is the same code for every function.
     OpcodeExecutorCache().clear()
+    if "<" not in function.__name__ and not inspect.getfullargspec(function).varargs:
+        return paddle.jit.to_static(function, full_graph=mode == "ast")
+    # The AST mode runs a closure as it is, without converting its code.
     static = paddle.jit.to_static(named, full_graph=mode == "ast")
     return lambda *inputs: static(inputs)
 

@@ -40,7 +40,7 @@ _TAKEN = {
     *("attributes", "bool", "complex", "float", "int", "list", "str", "tuple"),
     *("Gradients", "LIBRARY", "OPS", "Op", "REQUIRED", "Sequence", "Slot", "Tensor"),
     *("Use", "FORMAT_VERSION", "traced_whole", "writes_in_place", "_outputs"),
-    "differentiate_in_programs",
+    "support_programs",
 }
 
 

@@ -150,17 +150,14 @@ class Op(CustomOp):
     def _append(
         self, inputs: Sequence[Any], attrs: Sequence[Any], like: Mapping[str, Any]
     ) -> list[Any]:
-        inputs, encoded, carriers = self._traced(inputs, attrs)
-        inputs = self._map(self._written_views, writing.fence, inputs)
-        outputs = self.run(inputs, encoded, like, carriers)
-        self._map(self._written_views, writing.fence, inputs)
+        # A kernel may write through `view`, as batch_norm does to its running mean.
+        written = [name for name, v in self.views.items() if v not in self.grad_outputs]
+        with writing.ordered_for(self._tensors(written, self.checked(inputs))):
+            inputs, encoded, carriers = self._traced(inputs, attrs)
+            inputs = self._map(written, writing.fence, inputs)
+            outputs = self.run(inputs, encoded, like, carriers)
+            self._map(written, writing.fence, inputs)
         return outputs
-
-    @property
-    def _written_views(self) -> list[str]:
-        """The inputs that a kernel may write through `view`, such as a running mean."""
-        views = self.views.items()
-        return [name for name, view in views if view not in self.grad_outputs]
 
     def _traced(
         self, inputs: Sequence[Any], attrs: Sequence[Any]
@@ -177,12 +174,17 @@ class Op(CustomOp):
         return self.checked(conversion.in_program(inputs)), encoded, carriers
 
     def in_place(self, inputs: Sequence[Any], attrs: Sequence[Any]) -> list[Any]:
+        inputs = self.checked(inputs)
         if in_dynamic_mode():
-            inputs = self.checked(inputs)
-            outputs, replace = self._write_eagerly(inputs, attrs)
-        else:
+            return self._replaced(inputs, *self._write_eagerly(inputs, attrs))
+        with writing.ordered_for(self._tensors(self.writes, inputs)):
             inputs, encoded, carriers = self._traced(inputs, attrs)
             outputs, replace = self._append_write(inputs, encoded, carriers)
+            return self._replaced(inputs, outputs, replace)
+
+    def _replaced(
+        self, inputs: list[Any], outputs: list[Any], replace: _Replace
+    ) -> list[Any]:
         results = dict(zip(self.outputs, outputs, strict=True))
         for name, target in zip(self.inputs, inputs, strict=True):
             if target is not None and (output := self.writes.get(name)):
@@ -198,7 +200,8 @@ class Op(CustomOp):
                 self.writes, lambda t: t.detach() if t.is_leaf else t, inputs
             )
         # Paddle would pass a copy of a strided tensor, and drops an empty one.
-        is_plain = all(t.is_contiguous() and t.size for t in self._targets(inputs))
+        targets = self._tensors(self.writes, inputs)
+        is_plain = all(target.is_contiguous() and target.size for target in targets)
         if is_plain and not eager.needs_gradient(inputs):
             encoded = self.encode(attrs)
             outputs = self.run(eager.detached(inputs), encoded, {}, in_place=True)
@@ -212,8 +215,8 @@ class Op(CustomOp):
     def _append_write(
         self, inputs: list[Any], encoded: Sequence[Any], carriers: Sequence[Any]
     ) -> tuple[list[Any], _Replace]:
-        targets = self._targets(inputs)
-        needs_gradient = eager.needs_gradient(inputs)
+        targets = self._tensors(self.writes, inputs)
+        needs_gradient = bool(self.grad_op) and eager.needs_gradient(inputs)
         written = [t for t in targets if writing.is_written(t, needs_gradient)]
         if written and not self.keeps_metas(inputs, encoded, carriers):
             written = []  # since the caller's tensor would keep its shape and dtype
@@ -235,19 +238,18 @@ class Op(CustomOp):
 
         def replace(target: Any, value: Any) -> Any:
             if was_written := is_written(target):
-                value = paddle._C_ops.assign_out_(value, target)
+                value = writing.assign(value, target)
             return writing.replace(self.name, target, value, was_written)
 
         if is_saved:
             inputs = self._map(
-                self.writes, lambda t: paddle.assign(t) if is_written(t) else t, inputs
+                self.writes, lambda t: writing.copy(t) if is_written(t) else t, inputs
             )
         return self.run(inputs, encoded, {}, carriers), replace
 
-    def _targets(self, inputs: Sequence[Any]) -> list[Any]:
-        """The tensors that the in-place form writes."""
+    def _tensors(self, names: Collection[str], inputs: Sequence[Any]) -> list[Any]:
         pairs = zip(self.inputs, inputs, strict=True)
-        return flatten([value for name, value in pairs if name in self.writes])
+        return flatten([value for name, value in pairs if name in names])
 
     def _map(
         self,
@@ -271,5 +273,7 @@ def _is_promoted(tensors: Sequence[Any]) -> bool:
     return len(dtypes) > 1 and not dtypes.isdisjoint(_COMPLEX)
 
 
-def differentiate_in_programs(ops: Sequence[Op], refusing_op: str) -> None:
+def support_programs(ops: Sequence[Op], refusing_op: str) -> None:
     programs.install({op: op.rule for op in ops}, refusing_op)
+    if any(op.writes or op.views for op in ops):
+        writing.allow_returning_written_values()

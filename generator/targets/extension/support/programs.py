@@ -54,6 +54,9 @@ def _gradients(
     attrs = _attrs(op, operation, operands)
     use = Use(op, inputs, attrs, outputs, _by_slot(op.outputs, real_grads))
     gradients = use.differentiate(rule)
+    if operation.get_parent_block().parent_op.name() == "pd_op.while":
+        # Paddle aborts if the gradient of a loop reads no value of that loop.
+        paddle.shape(flatten(outputs)[0])
     # Whether such a gradient is more than zeros shows only when the program runs.
     zeros = [run_custom_op(refusing_op, *unread)[0] for unread in use.unread_grads()]
     for zero in zeros:

@@ -8,6 +8,7 @@ from tests.support.extensions import (
     assert_close,
     converted,
     needs_paddle,
+    predictor,
     run,
     tensor,
 )
@@ -208,7 +209,23 @@ def test_a_saved_model_is_loaded_trained_and_served(ops, tmp_path):
     found.sum().backward()
     assert_close([found, loaded.parameters()[0].grad], [expected, model.gain.grad])
 
-    config = paddle.inference.Config(f"{path}.json", f"{path}.pdiparams")
-    config.disable_glog_info()
-    predictor = paddle.inference.create_predictor(config)
-    assert_close(predictor.run([tensor(X)]), [expected])
+    assert_close(predictor(path).run([tensor(X)]), [expected])
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_dtype_that_has_only_a_strided_kernel(ops, mode):
+    def function(x):
+        return ops.diagonal(x.astype("bfloat16"), 1).astype("float64")
+
+    assert_close(run(mode, function, X), [np.diagonal(X, 1)])
+
+
+@pytest.mark.parametrize("layout", ["NCHW", "NHWC"])
+def test_the_predictor_undoes_onednns_layout(ops, layout, tmp_path):
+    convolve = paddle.nn.Conv2D(16, 32, 3, data_format=layout)
+    model = paddle.nn.Sequential(convolve, paddle.nn.Identity())
+    model[1].forward = lambda x: ops.sign(x)
+    x = paddle.rand([2, 16, 16, 16])
+    paddle.jit.save(model, str(tmp_path / "model"), [x])
+    (found,) = predictor(tmp_path / "model").run([x])
+    np.testing.assert_allclose(found.numpy(), convolve(x).numpy() / 2, atol=1e-5)

@@ -263,3 +263,43 @@ def test_a_branch_in_a_converted_function(ops, x):
 
     static = paddle.jit.to_static(function, full_graph=True)
     assert_close(backward("eager", static, x), backward("eager", function, x))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_no_grad(ops, mode):
+    def function(x):
+        with paddle.no_grad():
+            factor = ops.exp(x) + ops.tanh(x)
+            direct = ops.exp(x)
+        return factor * x + direct * x
+
+    assert_close(backward(mode, function, X), [2 * np.exp(X) + np.tanh(X)])
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("total", "x"), [(X, X.astype("float32")), (X + 1j, X)], ids=["float32", "real"]
+)
+def test_an_input_that_is_cast_gets_a_gradient_of_its_own_dtype(ops, mode, total, x):
+    def function(total, x):
+        return ops.accumulate(total, x).abs() ** 2
+
+    found = backward(mode, function, total, x)
+    assert_close(found, [2 * (total + x), (4 * X).astype(x.dtype)])
+
+
+@pytest.mark.parametrize("name", ["scale", "negate", "tanh", "exp"])
+def test_a_loop_in_a_program(ops, name):
+    """Under to_static, Paddle cannot run the gradient of a loop, whatever its ops."""
+    op = getattr(ops, name)
+
+    def function(x):
+        _, result = paddle.static.nn.while_loop(
+            lambda count, x: count > 0,
+            lambda count, x: (count - 1, op(x)),
+            [paddle.full([], 2, "int64"), x * 1],
+        )
+        return result
+
+    expected = backward("eager", lambda x: op(op(x)), X)
+    assert_close(backward("program", function, X), expected)

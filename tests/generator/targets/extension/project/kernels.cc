@@ -159,6 +159,77 @@ void EchoKernel(const Context& dev_ctx,
   std::copy(padded.begin(), padded.end(), dev_ctx.template Alloc<uint8_t>(out));
 }
 
+template <typename T, typename Context>
+void WriteRowKernel(const Context& dev_ctx,
+                    const DenseTensor& cache,
+                    const DenseTensor& row,
+                    int index,
+                    int shift,
+                    DenseTensor* out) {
+  T* start = dev_ctx.template Alloc<T>(out) + index * row.numel();
+  for (int64_t i = 0; i < row.numel(); ++i) start[i] = row.data<T>()[i] + shift;
+}
+
+template <typename T, typename Context>
+void AccumulateKernel(const Context& dev_ctx,
+                      const DenseTensor& total,
+                      const DenseTensor& x,
+                      DenseTensor* out) {
+  T* sum = dev_ctx.template Alloc<T>(out);
+  for (int64_t i = 0; i < x.numel(); ++i) sum[i] = sum[i] + x.data<T>()[i];
+}
+
+template <typename T, typename Context>
+void AccumulateGradKernel(const Context& dev_ctx,
+                          const DenseTensor& out_grad,
+                          DenseTensor* total_grad,
+                          DenseTensor* x_grad) {
+  for (DenseTensor* grad : {total_grad, x_grad}) {
+    T* data = dev_ctx.template Alloc<T>(grad);
+    std::copy_n(out_grad.data<T>(), out_grad.numel(), data);
+  }
+}
+
+void CountInferMeta(const std::vector<const MetaTensor*>&,
+                    std::vector<MetaTensor*>,
+                    std::vector<MetaTensor*>) {}
+
+template <typename T, typename Context>
+void CountKernel(
+    const Context& dev_ctx,
+    const std::vector<const DenseTensor*>& counts,
+    const paddle::optional<std::vector<const DenseTensor*>>& spares,
+    std::vector<DenseTensor*> counts_out,
+    std::vector<DenseTensor*> spares_out) {
+  if (!spares) spares_out.clear();
+  for (const auto& tensors : {counts_out, spares_out}) {
+    for (DenseTensor* tensor : tensors) {
+      T* data = dev_ctx.template Alloc<T>(tensor);
+      for (int64_t i = 0; i < tensor->numel(); ++i) data[i] += 1;
+    }
+  }
+}
+
+// The toy device's memory is the host's, so this kernel also runs there.
+template <typename T, typename Context>
+void PlacesKernel(const Context& dev_ctx,
+                  const DenseTensor& x,
+                  const DenseTensor& moved,
+                  const DenseTensor& on_cpu,
+                  const DenseTensor& anywhere,
+                  const DenseTensor& skipped,
+                  DenseTensor* out) {
+  uint8_t* code = dev_ctx.template Alloc<uint8_t>(out);
+  for (Place place : {dev_ctx.GetPlace(),
+                      x.place(),
+                      moved.place(),
+                      on_cpu.place(),
+                      anywhere.place(),
+                      skipped.place()}) {
+    *code++ = place == CPUPlace() ? 9 : place.GetDeviceId();
+  }
+}
+
 }  // namespace phi
 
 PD_REGISTER_KERNEL(sign, CPU, ALL_LAYOUT, phi::SignKernel, float, double) {}
@@ -168,3 +239,22 @@ PD_REGISTER_KERNEL(blend, CPU, ALL_LAYOUT, phi::BlendKernel, float, double) {
 PD_REGISTER_KERNEL(
     blend_grad, CPU, ALL_LAYOUT, phi::BlendGradKernel, float, double) {}
 PD_REGISTER_KERNEL(echo, CPU, ALL_LAYOUT, phi::EchoKernel, double) {}
+PD_REGISTER_KERNEL(write_row, CPU, ALL_LAYOUT, phi::WriteRowKernel, double) {}
+PD_REGISTER_KERNEL(accumulate,
+                   CPU,
+                   ALL_LAYOUT,
+                   phi::AccumulateKernel,
+                   double,
+                   phi::dtype::complex<double>) {}
+PD_REGISTER_KERNEL(accumulate_grad,
+                   CPU,
+                   ALL_LAYOUT,
+                   phi::AccumulateGradKernel,
+                   double,
+                   phi::dtype::complex<double>) {}
+PD_REGISTER_KERNEL(count, CPU, ALL_LAYOUT, phi::CountKernel, double) {}
+PD_REGISTER_KERNEL(places, CPU, ALL_LAYOUT, phi::PlacesKernel, float, double) {}
+PD_REGISTER_KERNEL(places, Custom, ALL_LAYOUT, phi::PlacesKernel, double) {
+  kernel->InputAt(2).SetBackend(phi::Backend::CPU);
+  kernel->InputAt(3).SetBackend(phi::Backend::ALL_BACKEND);
+}

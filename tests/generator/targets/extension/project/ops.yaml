@@ -64,6 +64,12 @@
   infer_meta : {func : CreateInferMeta, param : [shape, dtype]}
   kernel : {func : full, param : [shape, value, dtype], data_type : dtype, backend : place}
 
+- op : diagonal
+  args : (Tensor x, int offset = 0, int axis1 = 0, int axis2 = 1)
+  output : Tensor(out)
+  infer_meta : {func : DiagonalInferMeta}
+  kernel : {func : diagonal}
+
 # On kernels.cc.
 
 - op : sign
@@ -99,3 +105,53 @@
   output : Tensor(out)
   infer_meta : {func : EchoInferMeta, param : [x, 400]}
   kernel : {func : echo, data_type : x}
+
+- op : write_row
+  doc : Sets one row of the cache to `row` + EOF, and leaves the others.
+  args : (Tensor cache, Tensor row, int errno, int EOF = 0)
+  output : Tensor(out)
+  infer_meta : {func : UnchangedInferMeta, param : [cache]}
+  kernel : {func : write_row, data_type : cache}
+  inplace : (cache -> out)
+
+- op : accumulate
+  doc : total + x, by a kernel that reads the total from its output.
+  args : (Tensor total, Tensor x)
+  output : Tensor(out)
+  infer_meta : {func : UnchangedInferMeta, param : [total]}
+  kernel : {func : accumulate, data_type : total}
+  data_transform : {support_trans_dtype : x}
+  inplace : (total -> out)
+  backward : accumulate_grad
+
+- backward_op : accumulate_grad
+  forward : accumulate (Tensor total, Tensor x) -> Tensor(out)
+  args : (Tensor out_grad)
+  output : Tensor(total_grad), Tensor(x_grad)
+  infer_meta : {func : GeneralBinaryGradInferMeta, param : [out_grad, out_grad]}
+  kernel : {func : accumulate_grad}
+
+- op : count_
+  doc : Adds 1 to each tensor.
+  args : (Tensor[] counts, Tensor[] spares)
+  output : Tensor[](counts_out){counts.size()}, Tensor[](spares_out){counts.size()}
+  infer_meta : {func : CountInferMeta, param : [counts]}
+  kernel : {func : count, data_type : counts}
+  optional : spares, spares_out
+  inplace : (counts -> counts_out), (spares -> spares_out)
+
+- op : track
+  doc : Adds x to the total through a view.
+  args : (Tensor total, Tensor x)
+  output : Tensor(out)
+  infer_meta : {func : UnchangedInferMeta, param : [total]}
+  kernel : {func : accumulate}
+  view : (total -> out)
+
+- op : places
+  doc : The place of the kernel and of each input, as a device's index or 9 for the CPU.
+  args : (Tensor x, Tensor moved, Tensor on_cpu, Tensor anywhere, Tensor skipped)
+  output : Tensor(out)
+  infer_meta : {func : EchoInferMeta, param : [x, 6]}
+  kernel : {func : places, data_type : x}
+  data_transform : {skip_transform : skipped}
