@@ -6,13 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Index, Mention, functions_of, mentions_of
-from generator.evidence.cpp.declarations import (
-    COMPOSITE,
-    INFER_META,
-    INTERFACE_FUNCTION,
-    KERNEL,
-    SPMD,
-)
+from generator.evidence.cpp import declarations as kinds
 from generator.findings import Finding, did_you_mean, finding, rule
 from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Model, Op
@@ -45,7 +39,6 @@ PARAMETER_ORDER = rule(
     fix="Reorder one side, or rename the C++ parameters.",
     severity="warning",
 )
-
 RULE_SIGNATURE = rule(
     "rule-signature",
     summary="An SPMD or composite rule's parameters differ from the entry's.",
@@ -62,11 +55,15 @@ UNKNOWN_ATTRIBUTE_READ = rule(
     severity="warning",
 )
 
-_SIGNATURES = {KERNEL: KERNEL_SIGNATURE, INFER_META: INFER_META_SIGNATURE}
+_SIGNATURES = {kinds.KERNEL: KERNEL_SIGNATURE, kinds.INFER_META: INFER_META_SIGNATURE}
 _Part = list[Finding] | str  # the findings on one function, or why it was not compared
 _Declared = tuple[str | None, Sequence[Function]]  # a back end, and its overloads
 NO_DECLARATION = "a declaration is absent or has an unknown type"
 _NO_CALL = "`param` has a mistake"
+_NOT_FOUND = {
+    kinds.KERNEL: "a kernel is not in the sources",
+    kinds.INFER_META: "the infer-meta function is not in the sources",
+}
 
 
 class Caller(NamedTuple):
@@ -124,24 +121,22 @@ def against_sources(
             part = _checked(caller, mention, names[mention.kind], index)
             if isinstance(part, list):
                 found += part
-            elif mention.kind in (KERNEL, INFER_META) or part != _not_found(mention):
-                gaps.append(part)
+            elif gap := part or _NOT_FOUND.get(mention.kind):
+                gaps.append(gap)
             else:
                 elsewhere.append(mention.kind)
         yield Outcome(op, found, next(iter(gaps), None), (*dict.fromkeys(elsewhere),))
 
 
-def _not_found(mention: Mention) -> str:
-    article = "a" if mention.kind == KERNEL else "the"
-    return f"{article} {mention.kind} is not in the sources"
-
-
-def _checked(caller: Caller, mention: Mention, names: Names, index: Index) -> _Part:
+def _checked(
+    caller: Caller, mention: Mention, names: Names, index: Index
+) -> _Part | None:
+    """None if the name may be outside the sources."""
     op, declared = caller.op, _declared(mention, index)
     if not declared:
-        return names.absence(mention, op) or _not_found(mention)
+        return names.absence(mention, op) or None
     found = [*names.faults(mention)]
-    if mention.kind == INTERFACE_FUNCTION:
+    if mention.kind == kinds.INTERFACE_FUNCTION:
         found += _stale_reads(op, mention, index)
     for call in _calls(caller, mention, declared[0][1]):
         part = _compared(call, declared, mention.kind) if call else _NO_CALL
@@ -153,7 +148,7 @@ def _checked(caller: Caller, mention: Mention, names: Names, index: Index) -> _P
 
 
 def _declared(mention: Mention, index: Index) -> list[_Declared]:
-    if mention.kind == KERNEL:
+    if mention.kind == kinds.KERNEL:
         registrations = index.kernels.get(mention.name, ())
         return [(r.backend, index.declarations_of(r)) for r in registrations]
     functions = functions_of(mention, index)
@@ -165,19 +160,19 @@ def _calls(
 ) -> Iterator[Call | None]:
     """How Paddle's generated code calls the function. None if the entry has a mistake."""
     op = caller.op
-    if mention.kind == KERNEL and op.kernel and not caller.is_manual:
+    if mention.kind == kinds.KERNEL and op.kernel and not caller.is_manual:
         for variant in op.kernel.variants:
             if variant.func is mention.written:
                 yield cpp_calls.kernel_call(op, variant, is_direct=caller.is_eager)
-    elif mention.kind == INFER_META and not caller.is_manual:
+    elif mention.kind == kinds.INFER_META and not caller.is_manual:
         yield cpp_calls.infer_meta_call(
             op,
             is_direct=not caller.is_program_only,
             in_programs=PROGRAM in caller.views,
         )
-    elif mention.kind == SPMD and not caller.is_program_only:
+    elif mention.kind == kinds.SPMD and not caller.is_program_only:
         yield cpp_calls.spmd_call(op, mention.written, overloads)
-    elif mention.kind == COMPOSITE:
+    elif mention.kind == kinds.COMPOSITE:
         if PROGRAM in caller.views:
             yield cpp_calls.composite_call(op, as_written=True)
         if EAGER in caller.views:
@@ -187,18 +182,18 @@ def _calls(
 def _stale_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
     """Also in the functions that it passes the op to."""
     attrs = [attr.declared.name for attr in op.attrs]
-    names = [mention.name]
-    for name in names:
-        for function in functions_of(mention._replace(name=name), index):
-            names += (callee for callee in function.calls if callee not in names)
-            if stale := {read: at for read, at in function.reads if read not in attrs}:
-                first, at = next(iter(stale.items()))
-                message = (
-                    f"`{name}` reads `{'`, `'.join(stale)}`, but `{op.name}` has no such"
-                    f" attribute{did_you_mean(first, attrs)}"
-                )
-                written = mention.written
-                yield finding(UNKNOWN_ATTRIBUTE_READ, written, message, at, "read here")
+    functions, written = functions_of(mention, index), mention.written
+    for function in functions:
+        for callee in (mention._replace(name=name) for name in function.calls):
+            found = functions_of(callee, index) or index.functions.get(callee.name, ())
+            functions += (f for f in found if f not in functions)
+        if stale := {read: at for read, at in function.reads if read not in attrs}:
+            first, at = next(iter(stale.items()))
+            message = (
+                f"`{function.name}` reads `{'`, `'.join(stale)}`, but `{op.name}` has no"
+                f" such attribute{did_you_mean(first, attrs)}"
+            )
+            yield finding(UNKNOWN_ATTRIBUTE_READ, written, message, at, "read here")
 
 
 def _compared(call: Call, declared: Sequence[_Declared], kind: str) -> _Part:

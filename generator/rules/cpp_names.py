@@ -6,21 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
+from os.path import splitext
 
-from generator.evidence.cpp import (
-    Index,
-    Mention,
-    Registration,
-    functions_of,
-    mentions_of,
-)
-from generator.evidence.cpp.declarations import (
-    COMPOSITE,
-    INFER_META,
-    INTERFACE_FUNCTION,
-    KERNEL,
-    TRAIT,
-)
+from generator.evidence.cpp import Index, Mention, functions_of, mentions_of
+from generator.evidence.cpp import declarations as kinds
 from generator.evidence.cpp.files import HEADERS
 from generator.findings import Finding, Location, finding, nearest, rule
 from generator.findings.spelling import is_one_slip
@@ -64,8 +53,8 @@ MISSPELT_KERNEL = rule(
     severity="warning",
 )
 
-_UNKNOWN = {KERNEL: UNKNOWN_KERNEL, INFER_META: UNKNOWN_INFER_META}
-_ABSENT = {KERNEL: "register no kernel", INFER_META: "declare no function"}
+_UNKNOWN = {kinds.KERNEL: UNKNOWN_KERNEL, kinds.INFER_META: UNKNOWN_INFER_META}
+_ABSENT = {kinds.KERNEL: "register no kernel", kinds.INFER_META: "declare no function"}
 # The sources are part of a tree if they lack more names of a kind than both of these
 # limits. A misspelled name does not count.
 _FEW = 3
@@ -84,7 +73,9 @@ class Names:
         self._kind, self._index = kind, index
         self._functions = index.of_kind(kind)
         self._known = (
-            {*index.kernels} if kind == KERNEL else {f.name for f in self._functions}
+            {*index.kernels}
+            if kind == kinds.KERNEL
+            else {f.name for f in self._functions}
         )
         self._used = {mention.name for mention in mentions}
         self._unused = {_stem(n): n for n in sorted(self._known - self._used)}
@@ -101,18 +92,19 @@ class Names:
         if self._is_partial or not self._is_absent(mention):
             return []
         name = mention.name
-        if self._kind == TRAIT:  # many entries share one, so the right name is in use
+        meant = op.name if op.name in self._unused.values() else self._meant_by(name)
+        if (
+            self._kind == kinds.TRAIT
+        ):  # many entries share one, so the right name is in use
             known = (f"{f.namespace}::{f.name}" for f in self._functions)
             meant = nearest(mention.written, known, _SLIP)
-        else:
-            meant = (
-                op.name if op.name in self._unused.values() else self._meant_by(name)
-            )
+        elif self._kind == kinds.INTERFACE_FUNCTION:  # its name follows from the op's
+            meant = None
         if not meant and self._may_be_elsewhere(mention, op):
             return []
         verb = _ABSENT.get(self._kind, f"have no {self._kind}")
         message = f"the sources {verb} `{name}`"
-        if self._kind == INTERFACE_FUNCTION:  # its name follows from the op's
+        if self._kind == kinds.INTERFACE_FUNCTION:
             message += ", which this interface needs"
         elif meant:
             message += f"; did you mean `{meant}`?"
@@ -129,7 +121,7 @@ class Names:
         if lacks := self._incomplete.get(mention.name):
             clause, at = lacks
             yield finding(INCOMPLETE_FUNCTION, mention.written, clause, at, "here")
-        if self._kind == KERNEL:
+        if self._kind == kinds.KERNEL:
             yield from self._misspelt(mention.written)
 
     def _is_absent(self, mention: Mention) -> bool:
@@ -145,21 +137,19 @@ class Names:
         return self._unused.get(stem)
 
     def _may_be_elsewhere(self, mention: Mention, op: Op) -> bool:
-        """Paddle has kernels in `phi` and `fluid`, and traits in `pir` and `fluid`."""
+        """Paddle keeps kernels, composite rules and traits in two folders each."""
         index = self._index
-        if self._kind == KERNEL:
+        if self._kind == kinds.KERNEL:
             is_phi = self._is_paddle and index.includes_paddle and not index.has_fluid
             return is_phi and self._known.isdisjoint(kernel_names(op))
-        if (
-            self._kind == COMPOSITE and not mention.namespace
-        ):  # either folder may have it
+        if self._kind == kinds.COMPOSITE and not mention.namespace:
             return len({function.namespace for function in self._functions}) < 2
         return not any(map(mention.is_in_scope_of, self._functions))
 
     def _lacks(self, mention: Mention) -> tuple[str, Location] | None:
         """A missing definition or prototype, if the sources should have it."""
         index, name = self._index, mention.name
-        if self._kind == KERNEL:
+        if self._kind == kinds.KERNEL:
             is_whole = self._is_paddle and not self._is_partial
             for kernel in index.kernels.get(name, ()) if is_whole else ():
                 if kernel.function and not index.defines(kernel):
@@ -169,40 +159,42 @@ class Names:
                     ), kernel.location
             return None
         functions = functions_of(mention, index)
-        if not any(index.has_twin(function.location.path) for function in functions):
-            return None
-        declared = {f.namespace for f in functions if f.location.path.endswith(HEADERS)}
-        if not declared:
-            return f"`{name}` is not declared in a header", functions[0].location
-        if not any(f.has_body and f.namespace in ("", *declared) for f in functions):
-            return f"`{name}` is declared, but not defined", functions[0].location
+        headers = [f for f in functions if f.location.path.endswith(HEADERS)]
+        scopes = {"", *(f.namespace for f in headers)}
+        is_defined = any(f.has_body and f.namespace in scopes for f in functions)
+        if not is_defined and any(index.implements(f.location.path) for f in headers):
+            return f"`{name}` is declared, but not defined", headers[0].location
+        # An extension declares its own infer-meta functions.
+        needs_header = self._is_paddle or self._kind != kinds.INFER_META
+        for function in functions if needs_header and not headers else ():
+            if splitext(function.location.path)[0] + ".h" in index.files:
+                return f"`{name}` is not declared in a header", function.location
         return None
 
     def _misspelt(self, name: Text) -> Iterator[Finding]:
         """Unused names whose back ends are all among those that this kernel lacks."""
         ours = self._index.kernels[name]
         backends, functions = {r.backend for r in ours}, {r.function for r in ours}
-        for stray, theirs in self._strays:
-            if backends.isdisjoint(theirs) and (
-                stray.function in functions or is_one_slip(stray.name, name)
-            ):
-                message = (
-                    f"no op uses the {stray.backend} kernel `{stray.name}`; did you mean"
-                    f" `{name}`?"
-                )
+        for other, theirs in self._strays.items():
+            if not backends.isdisjoint(theirs):
+                continue
+            stray = self._index.kernels[other][0]
+            if stray.function in functions or is_one_slip(other, name):
+                message = f"no op uses the {stray.backend} kernel `{other}`"
+                message += f"; did you mean `{name}`?"
                 yield finding(
                     MISSPELT_KERNEL, stray.location, message, name, "the entry"
                 )
 
     @cached_property
-    def _strays(self) -> list[tuple[Registration, set[str | None]]]:
-        """The first registration of each unused kernel, and all its back ends."""
-        every = (self._index.kernels[name] for name in self._unused.values())
-        return [
-            (same[0], {registration.backend for registration in same})
-            for same in every
+    def _strays(self) -> dict[str, set[str | None]]:
+        """The back ends of each unused kernel."""
+        return {
+            name: {registration.backend for registration in same}
+            for name, same in self._index.kernels.items()
+            if name not in self._used
             if all(r.function and r.backend != "ALL_BACKEND" for r in same)
-        ]
+        }
 
 
 def names_by_kind(ops: Iterable[Op], index: Index) -> dict[str, Names]:

@@ -88,10 +88,14 @@ class Index:
     def infer_metas(self) -> Mapping[str, Sequence[Function]]:
         return _by_name(self.of_kind(INFER_META))
 
-    def has_twin(self, path: str) -> bool:
-        """Whether the files have both `NAME.h` and `NAME.cc`, of which this is one."""
-        stem = splitext(path)[0]
-        return f"{stem}.h" in self.files and f"{stem}.cc" in self.files
+    def implements(self, header: str) -> bool:
+        """Whether the files have the definitions that belong to a header."""
+        return splitext(header)[0] + ".cc" in self.files or any(
+            other.has_body and other.location.path != header
+            for declared in self.files[header].functions
+            for other in self.functions[declared.name]
+            if (other.namespace, other.listed) == (declared.namespace, declared.listed)
+        )
 
     @cached_property
     def includes_paddle(self) -> bool:

@@ -21,6 +21,7 @@ _KIND_OF_KEY = {
 }
 # PIR implements these with a function for each op, such as `AbsOpInferSymbolicShape`.
 _IMPLEMENTED = re.compile(r"(InferSymbolicShape|ParseKernelKey)Interface")
+_DIALECT = "paddle::dialect"  # CINN has functions with the same names
 _SETS_WITHOUT_PIR = ("static", "dygraph")
 _SETS_OF_PIR_ALONE = ("inconsistent", "update")
 
@@ -69,7 +70,8 @@ def mentions_of(op: Op) -> Iterator[Mention]:
             method = _IMPLEMENTED.fullmatch(name)
             if method and op.set not in _SETS_WITHOUT_PIR:
                 for owner in pir.class_names(op):
-                    yield Mention(kinds.INTERFACE_FUNCTION, owner + method[1], written)
+                    name = owner + method[1]
+                    yield Mention(kinds.INTERFACE_FUNCTION, name, written, _DIALECT)
 
 
 def functions_of(mention: Mention, index: Index) -> list[Function]:

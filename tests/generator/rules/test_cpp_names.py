@@ -128,7 +128,6 @@ def test_a_tree_that_fits(tmp_path):
             "not defined",
         ),
         ("src/unary.cc", "phi", "other", INCOMPLETE, "SoftenInferMeta", "not defined"),
-        ("src/unary.h", "Soften", "Soft", INCOMPLETE, "SoftenInferMeta", "in a header"),
         (
             "src/gpu.cu",
             "(soften,",
@@ -177,3 +176,16 @@ def test_what_the_sources_lack_is_in_the_summary(tmp_path):
     lines = [line.strip() for line in summary if "partly checked" in line]
     assert len(lines) == 5
     assert "1 partly checked (the SPMD rule is not in the sources): soften" in lines
+
+
+def test_a_header_whose_other_functions_are_defined_elsewhere(tmp_path):
+    other = "void OtherInferMeta(MetaTensor* out)"
+    (tree(tmp_path) / "src/unary.cc").unlink()
+    write(tmp_path, {"src/unary.h": f"{TREE['src/unary.h']}{other};"})
+    assert check(tmp_path).findings == []
+    (only,) = check(write(tmp_path, {"src/lib/all.cpp": other + " {}"})).findings
+    assert "`SoftenInferMeta` is declared, but not defined" in only.message
+
+
+def test_a_project_s_own_infer_meta_function_needs_no_header(tmp_path):
+    assert check(tree(tmp_path, "src/unary.h", "Soften", "Other")).findings == []
