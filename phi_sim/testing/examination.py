@@ -45,7 +45,9 @@ class Examination:
         earlier: Iterable[Failure] = (),
     ) -> None:
         self.subject, self.provided, self.seed = subject, provided, seed
-        self.reference = provided.reference or subject.numpy_kernel
+        # NumPy and Paddle draw different random numbers.
+        self.numpy_kernel = None if provided.random else subject.numpy_kernel
+        self.reference = provided.reference or self.numpy_kernel
         self.findings = list(earlier)
         self.notes: dict[object, str] = {}  # the first on each topic
         # By order and name, the number of elements that are confirmed.

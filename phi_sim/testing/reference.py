@@ -16,7 +16,7 @@ from .case import Case
 from .errors import Mismatch
 from .standalone.evaluation import labelled, name_in
 from .standalone.serving import restart_time_limit
-from .values import converted, widest
+from .values import converted, seed_generators, widest
 
 Reference: TypeAlias = Callable[..., Any]
 
@@ -30,6 +30,7 @@ def in_double_precision(case: Case) -> Case:
 def call_reference(reference: Reference, case: Case) -> list[Any]:
     """An array, or a list of arrays, for each output that exists."""
     restart_time_limit()
+    seed_generators(case.seed)
     arguments = case.with_data({k: d.copy() for k, d in case.tensors.items()}).arguments
     with warnings.catch_warnings():
         # It would go on with the real parts, and seem to contradict a correct kernel.

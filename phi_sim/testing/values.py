@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from phi_sim._derived import seed as seed_randn
 from phi_sim.values.convert import convert
 from phi_sim.values.dtypes import DIFFERENTIABLE, Array, DType
 from phi_sim.values.meta import (
@@ -73,6 +75,14 @@ def widest(dtype: DType) -> DType:
     if dtype not in DIFFERENTIABLE:
         return dtype
     return np.dtype("complex128" if dtype.kind == "c" else "float64")
+
+
+def seed_generators(seed: int | None) -> None:
+    """The global ones that Python code may use, before each call of a random op."""
+    if seed is not None:
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        seed_randn(seed)
 
 
 def random_like(meta: TensorMeta, rng: np.random.Generator) -> Buffer:

@@ -29,7 +29,7 @@ def check_reference(exam: Examination, case: Case) -> None:
 
 @unless_out_of_range
 def check_numpy_kernel(exam: Examination, case: Case) -> None:
-    _against(exam.subject.numpy_kernel, "the NumPy kernel", exam, case)
+    _against(exam.numpy_kernel, "the NumPy kernel", exam, case)
 
 
 def _against(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -28,6 +27,7 @@ from ..report import Failure
 from ..standalone.evaluation import Request, evaluate, grouped
 from ..standalone.serving import restart_time_limit
 from ..subject import Declaration, Parameter, Subject, Values
+from ..values import seed_generators
 from . import agreement, memory
 from .backends import backends_of, kernel_names, kernels_not_run, unused_kernels
 from .front_ends import Simulator, UnrunProgram
@@ -123,9 +123,7 @@ class SimulatedSubject(Subject):
 
     def _evaluate(self, runtime: Callable[..., Simulator], request: Request) -> Values:
         restart_time_limit()
-        if request.seed is not None:
-            np.random.seed(request.seed % 2**32)
-            random.seed(request.seed)
+        seed_generators(request.seed)
         with device_guard(request.device, strict=False):
             return evaluate(runtime(self.info, request), request)
 
