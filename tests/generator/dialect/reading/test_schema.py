@@ -42,6 +42,5 @@ def test_the_dialect_page_has_every_key():
 
     page = (ROOT / "docs/dialect.md").read_text("utf-8")
     tables = (entries.OP, entries.BACKWARD_OP, entries.COMPAT, entries.VERSION)
-    assert {
-        n for table in tables for n in names(table) if f"`{n}`" not in page
-    } == set()
+    keys = {key for table in (*tables, entries.PYTHON_API) for key in names(table)}
+    assert {key for key in keys if f"`{key}`" not in page} == set()
