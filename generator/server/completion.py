@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from generator.dialect.reading.entries import OpEntry
-from generator.dialect.reading.files import COMPAT, EXCLUDES, VERSIONS
+from generator.dialect.reading.files import COMPAT, EXCLUDES, PYTHON_API, VERSIONS
 from generator.dialect.reading.parts import Part
 from generator.dialect.reading.schema import schema
 from generator.dialect.reading.value_readers import Schema
 from generator.model.types import TYPES
 
-from .navigation import Cursor, definitions_of, mentions
+from .navigation import Cursor, mentions, ops_of
 from .python_functions import registered
 
 _KEY = re.compile(r"(?:^[ -]*|[{,]\s*)(\w+)\s*:(?!:)")
 # In a flow mapping, the pairs and the inner mappings that end before the cursor.
 _FINISHED = re.compile(r"\w+\s*:\s*\{[^{}]*\}|(?<=[{,])\s*\w+\s*:[^{},[]*(?:\[.*?\])?,")
-_NAME_OUTPUTS = {"optional", "intermediate", "inplace", "view", "outputs", "composite"}
+_SCHEMAS = {COMPAT: "compat", VERSIONS: "version", PYTHON_API: "python-api"}
+# The keys that may name an output, those that name an op, and those that name nothing.
+_OF_OUTPUTS = ("optional", "intermediate", "inplace", "view", "outputs", "composite")
+_OF_OPS = ("op", "backward_op", "backward", "forward", "invoke")
+_FREE = ("doc", "comment", "checkpoint", "versions", "name")
 
 
 class Choice(NamedTuple):
@@ -28,8 +33,12 @@ class Choice(NamedTuple):
     detail: str = ""
 
 
-def choices(cursor: Cursor, lines: Sequence[str]) -> list[Choice]:
-    row, role = cursor.at.line - 1, cursor.spec.roles.get(cursor.at.path)
+def choices(cursor: Cursor) -> list[Choice]:
+    lines, row, role = (
+        cursor.lines,
+        cursor.at.line - 1,
+        cursor.spec.roles.get(cursor.at.path),
+    )
     typed = re.sub(r"\w*$", "", cursor.at.source[: cursor.at.column - 1])
     if role is None or "#" in typed:
         return []
@@ -39,9 +48,7 @@ def choices(cursor: Cursor, lines: Sequence[str]) -> list[Choice]:
     first = max((n for n in starts if n <= row), default=0)
     last = min((n for n in starts if n > row), default=len(lines))
     keys, key_row = _keys_above([*lines[first:row], typed])
-    # Without the unfinished key, the rest of the entry can be read.
-    rest = [*lines[first : first + key_row], *lines[row + 1 : last]]
-    entries = Part(role, "\n".join(rest), ()).entries
+    key_row += first
     shapes = _shapes(role, keys, lines[first])
     offered = [
         Choice(key, "key", inner["description"])
@@ -49,12 +56,16 @@ def choices(cursor: Cursor, lines: Sequence[str]) -> list[Choice]:
         for key, inner in shape.get("properties", {}).items()
         if not inner.get("deprecated")
     ]
-    if offered:
-        offered *= not typed.rstrip().endswith(":")
-    elif shapes:
-        ops = [entry for entry in entries if isinstance(entry, OpEntry)]
-        ops = ops or [op for e in entries for op in definitions_of(e.key, cursor.spec)]
-        offered += _values(cursor, keys, shapes, ops, typed)
+    if offered and typed.rstrip().endswith(":"):
+        return []  # the keys of a block start on the next line
+    if shapes and not offered:
+        # Without the unfinished key, the rest of the entry can be read.
+        depth = _indent(lines[key_row])
+        after = dropwhile(lambda line: _indent(line) > depth, lines[row + 1 : last])
+        entries = Part(role, "\n".join([*lines[first:key_row], *after]), ()).entries
+        ops = [op for entry in entries for op in ops_of(entry, cursor.spec)]
+        is_in_call = "(" in "".join([*lines[key_row:row], typed])
+        offered += _values(cursor, keys, shapes, ops, is_in_call)
     return list({choice.text: choice for choice in offered}.values())
 
 
@@ -78,9 +89,7 @@ def _indent(line: str) -> int:
 
 def _shapes(role: str, keys: Sequence[str], first_line: str) -> list[Schema]:
     """The JSON Schemas that the value under these keys may have."""
-    shapes = [
-        *_alternatives(schema({COMPAT: "compat", VERSIONS: "version"}.get(role, "ops")))
-    ]
+    shapes = [*_alternatives(schema(_SCHEMAS.get(role, "ops")))]
     name = _KEY.match(first_line)
     shapes = [s for s in shapes if name and name[1] in s.get("required", ())] or shapes
     for key in keys:
@@ -103,27 +112,23 @@ def _values(
     keys: Sequence[str],
     shapes: Sequence[Schema],
     ops: Sequence[OpEntry],
-    typed: str,
+    is_in_call: bool,
 ) -> Iterator[Choice]:
-    key, is_in_call = keys[-1], "(" in typed
+    key = keys[-1]
     words = [word for shape in shapes for word in shape.get("enum", ())]
     words += ["true", "false"] * any(s.get("type") == "boolean" for s in shapes)
     if words or key in ("args", "output") or (key == "forward" and is_in_call):
         yield from (Choice(word, "value") for word in words or TYPES)
     elif key == "func" or (key == "composite" and not is_in_call):
         yield from (Choice(name, "function") for name in _functions(cursor, keys[0]))
-    elif (
-        key in ("op", "backward_op", "backward", "forward", "invoke") and not is_in_call
-    ):
-        is_grad = key.startswith("backward")
-        known = (
-            op for op in cursor.spec.ops if op.is_grad == is_grad or key == "forward"
-        )
-        yield from (Choice(op.name, "function") for op in known)
-    elif key not in ("doc", "comment", "checkpoint", "versions"):
+    elif key in _OF_OPS and not is_in_call:
+        for op in cursor.spec.ops:
+            if key == "forward" or op.is_grad == key.startswith("backward"):
+                yield Choice(op.name, "function")
+    elif key not in _FREE:
+        has_outputs = key in _OF_OUTPUTS or key == "infer_var_type"
         for op in ops:
-            names_outputs = key in _NAME_OUTPUTS or key == "infer_var_type"
-            for argument in (*op.args, *op.output * names_outputs):
+            for argument in (*op.args, *op.output * has_outputs):
                 yield Choice(argument.name, "argument", str(argument))
 
 
@@ -131,10 +136,8 @@ def _functions(cursor: Cursor, kind: str) -> list[str]:
     """Those that the C++ or Python has, and those that other entries use."""
     used = (m for op in cursor.spec.ops for m in mentions(op) if m.kind == kind)
     names = {m.name for m in used if m != cursor.mention}
-    for index in cursor.indexes:
-        names.update(
-            {"kernel": index.kernels, "infer_meta": index.infer_metas}.get(kind, ())
-        )
-    if kind != "composite":
+    if kind in ("kernel", "infer_meta"):
         names.update(registered(cursor.config, cursor.buffers, kind))
+        for index in cursor.indexes:
+            names.update(index.kernels if kind == "kernel" else index.infer_metas)
     return sorted(names)

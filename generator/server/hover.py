@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from generator.dialect.reading.entries import OpEntry
+from generator.findings.formats import printable
 from generator.model.ops import Op
 from generator.review.explain.sections import sections_of
 from generator.review.explain.subjects import matching_subjects
-from generator.review.markdown import code_span, markdown
 
+from .completion import choices
 from .navigation import Cursor
-
-_MOST_PLACES = 8
 
 
 def hover(cursor: Cursor) -> str:
     if ops := cursor.named_ops():
-        return "\n\n---\n\n".join("\n".join(_about_op(op, cursor)) for op in ops)
-    if cursor.mention is None and (arguments := cursor.arguments()):
-        return code_span(str(arguments[0]))
-    places = cursor.definitions()[:_MOST_PLACES]
-    return "\n".join(f"- {code_span(at.source.strip())}" for at in places)
+        return "\n".join(_block(_about(op, cursor)) for op in ops)
+    if cursor.mention is None:
+        for choice in choices(cursor):
+            if (choice.text, choice.kind) == (cursor.word, "key"):
+                return choice.detail
+        for argument in cursor.arguments():
+            return _block([str(argument)])
+    lines = dict.fromkeys(at.source.strip() for at in cursor.definitions())
+    return _block(lines) if lines else ""
 
 
-def _about_op(entry: OpEntry, cursor: Cursor) -> Iterator[str]:
+def _block(lines: Iterable[str]) -> str:
+    """In a code block the spec's words stay text. A line cannot start with a fence."""
+    shown = (printable(line).lstrip("`") for line in lines)
+    return "\n".join(["```text", *shown, "```"])
+
+
+def _about(entry: OpEntry, cursor: Cursor) -> Iterator[str]:
     outputs = ", ".join(output.as_output() for output in entry.output)
-    yield code_span(f"{entry.name}({', '.join(map(str, entry.args))}) -> {outputs}")
+    yield f"{entry.name}({', '.join(map(str, entry.args))}) -> {outputs}"
     for op in cursor.resolved(entry)[:1]:
-        yield f"\n{markdown(op.doc)}\n" if op.doc else ""
-        yield from (f"- {name}: {code_span(text)}" for name, text in _facts(op, cursor))
+        yield from [op.doc, ""] if op.doc else [""]
+        yield from (f"{name}: {text}" for name, text in _facts(op, cursor))
 
 
 def _facts(op: Op, cursor: Cursor) -> Iterator[tuple[str, str]]:
@@ -50,4 +59,4 @@ def _facts(op: Op, cursor: Cursor) -> Iterator[tuple[str, str]]:
             rows for title, rows in sections.items() if title.startswith("Gradient")
         ]
         for rows in [sections.get("Running", []), *grads][order : order + 1]:
-            yield from ((markdown(row.name), row.text) for row in rows)
+            yield from ((row.name, row.text) for row in rows)

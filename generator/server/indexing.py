@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from generator.errors import UsageError
 from generator.evidence.cpp import Index, index_of
 from generator.evidence.cpp.files import source_paths
 
@@ -33,8 +32,8 @@ class Indexed:
                     changes[str(path)] = (
                         path.read_bytes() if unsaved is None else unsaved
                     )
-        except (UsageError, OSError) as error:
+            if not (changes and versions):
+                return self if versions else Indexed()
+            return Indexed((self.index or index_of(())).updated(changes), versions)
+        except Exception as error:  # the user sees it, and the thread goes on
             return Indexed(problem=f"cannot read the sources: {error}")
-        if not (changes and versions):
-            return self if versions else Indexed()
-        return Indexed((self.index or index_of(())).updated(changes), versions)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from os.path import realpath
 from typing import NamedTuple
@@ -31,13 +31,11 @@ class Mention(NamedTuple):
 
 class Symbol(NamedTuple):
     name: Text
-    detail: str
-    end: Location  # of its entry
-    start: Location
+    first: Location  # the first and the last character of its entry
+    last: Location
 
 
 def mentions(entry: Entry) -> Iterator[Mention]:
-    """The first is the op that the entry is about."""
     prefix = entry.prefix if isinstance(entry, OpEntry) else ""
     ops: list[Text | None] = [entry.name]
     if isinstance(entry, CompatEntry):
@@ -54,8 +52,18 @@ def mentions(entry: Entry) -> Iterator[Mention]:
             yield Mention("composite", call.name, call.name)
 
 
-def definitions_of(name: str, spec: Spec) -> list[OpEntry]:
+def _named(wanted: Set[tuple[str, str]], entries: Iterable[Entry]) -> Iterator[Text]:
+    """Where the entries mention one of these kinds and names."""
+    return (m.at for entry in entries for m in mentions(entry) if m[:2] in wanted)
+
+
+def ops_named(name: str, spec: Spec) -> list[OpEntry]:
     return [entry for entry in spec.ops if entry.prefix + entry.key == name]
+
+
+def ops_of(entry: Entry, spec: Spec) -> list[OpEntry]:
+    """The entry itself, or the ops that a compat or other entry is about."""
+    return [entry] if isinstance(entry, OpEntry) else ops_named(entry.key, spec)
 
 
 def symbols(spec: Spec, path: str) -> Iterator[Symbol]:
@@ -65,10 +73,10 @@ def symbols(spec: Spec, path: str) -> Iterator[Symbol]:
         for _, _, entry, (start, end) in part.items:
             if entry:
                 last = source.locate(len(source.text[:end].rstrip()) - 1)
-                args = entry.args if isinstance(entry, OpEntry) else ()
-                detail = ", ".join(argument.name for argument in args)
-                yield Symbol(entry.name, detail, last, source.locate(start))
-        yield from (Symbol(op, "", op.location, op.location) for op in part.lost)
+                at = entry.name.location  # an alias can put it outside the entry
+                first = min(at, source.locate(start))
+                yield Symbol(entry.name, first, max(at, last))
+        yield from (Symbol(op, op.location, op.location) for op in part.lost)
 
 
 @dataclass
@@ -76,6 +84,7 @@ class Cursor:
     """A place in an open file, with all that is known about its spec."""
 
     at: Location
+    lines: list[str]
     config: Config
     analysis: Analysis
     indexes: list[Index]
@@ -90,57 +99,55 @@ class Cursor:
         self.word = next((w[0] for w in words if w.start() <= column <= w.end()), "")
         item = self.spec.item_at(self.at)
         self.entry = item.entry if item else None
+        self.ops = ops_of(self.entry, self.spec) if self.entry else []
         used = mentions(self.entry) if self.entry else ()
         self.mention = next((m for m in used if self._is_on(m.at)), None)
 
     def definitions(self) -> list[Location]:
         """An op's own name leads to its compat entry, if it has one."""
-        mention, entry = self.mention, self.entry
+        mention = self.mention
         if mention is None:
             return self._in_cpp() or [arg.name.location for arg in self.arguments()]
         if mention.kind != "op":
             return self._in_cpp() or self._in_python(mention)
-        if isinstance(entry, OpEntry) and mention.at is entry.name:
-            compat = (m for e in self.spec.compat for m in mentions(e))
-            lines = {m.at.location.line: m.at for m in compat if m[:2] == mention[:2]}
-            return [name.location for name in lines.values() or [entry.name]][:1]
-        return [op.name.location for op in self.named_ops()] or self._in_cpp()
+        if any(mention.at is op.name for op in self.ops):
+            in_compat = _named({mention[:2]}, self.spec.compat)
+            return [next(in_compat, mention.at).location]
+        return [op.name.location for op in self.named_ops()]
 
     def references(self, with_declarations: bool) -> list[Location]:
         """In a C++ or Python file, those of the function whose name is here."""
         spec, mention = self.spec, self.mention
-        names = {self.word}
-        for index in self.indexes if not self.at.path else ():
-            every = (r for same in index.kernels.values() for r in same if r.function)
-            names |= {
-                r.name for r in every if f"::{r.function}".endswith(f"::{self.word}")
+        wanted = {mention[:2]} if mention else set()
+        if not self.at.path:
+            wanted = {
+                (kind, self.word) for kind in ("kernel", "infer_meta", "composite")
             }
-        found = [
-            m.at.location
-            for entry in (*spec.ops, *spec.compat, *spec.history)
-            for m in mentions(entry)
-            if (m[:2] == mention[:2] if mention else m.kind != "op" and m.name in names)
-            if with_declarations
-            or not (isinstance(entry, OpEntry) and m.at is entry.name)
-        ]
-        is_function = mention and mention.kind != "op"
-        return found + (self.definitions() if is_function and with_declarations else [])
+            wanted.update(
+                ("kernel", name)
+                for index in self.indexes
+                for name, same in index.kernels.items()
+                if any(f"::{r.function}".endswith(f"::{self.word}") for r in same)
+            )
+        entries = (*spec.ops, *spec.compat, *spec.history, *spec.python_api)
+        found = [name.location for name in _named(wanted, entries)]
+        if not with_declarations:
+            declared = {op.name.location for op in self.named_ops()}
+            return [at for at in found if at not in declared]
+        return found + (self.definitions() if mention and mention.kind != "op" else [])
 
     def named_ops(self) -> list[OpEntry]:
         """Of several with the name, those in the same set and with the same spelling."""
         if not (self.mention and self.mention.kind == "op"):
             return []
-        found = definitions_of(self.mention.name, self.spec)
+        found = ops_named(self.mention.name, self.spec)
         if isinstance(self.entry, OpEntry):
             found = [op for op in found if op.set == self.entry.set] or found
         return [op for op in found if op.name == self.mention.at] or found
 
     def arguments(self) -> list[Argument]:
         """The declaration of the argument whose name is here."""
-        ops = [self.entry] if isinstance(self.entry, OpEntry) else []
-        if self.entry and not ops:
-            ops = definitions_of(self.entry.key, self.spec)
-        every = (arg for op in ops for arg in (*op.args, *op.output))
+        every = (arg for op in self.ops for arg in (*op.args, *op.output))
         return [argument for argument in every if argument.name == self.word]
 
     def resolved(self, entry: OpEntry) -> list[Op]:
@@ -152,11 +159,15 @@ class Cursor:
 
     def _is_on(self, text: Text) -> bool:
         at = text.location
-        return at.line == self.at.line and 0 <= self.at.column - at.column <= at.width
+        return at[:2] == self.at[:2] and 0 <= self.at.column - at.column <= at.width
 
     def _in_cpp(self) -> list[Location]:
-        ops = self.resolved(self.entry) if isinstance(self.entry, OpEntry) else []
-        places = (p for op in ops[:1] for i in self.indexes for p in places_of(op, i))
+        """Definitions come first."""
+        ops = [op for entry in self.ops for op in self.resolved(entry)]
+        places = [
+            p for op in ops for index in self.indexes for p in places_of(op, index)
+        ]
+        places.sort(key=lambda place: place.role != "definition")
         return [*dict.fromkeys(p.location for p in places if self._is_on(p.written))]
 
     def _in_python(self, function: Mention) -> list[Location]:

@@ -74,9 +74,10 @@ class Server(LanguageServer):
             positions.uri(path): [_diagnostic(found, positions) for found in findings]
             for path, findings in self.specs.findings().items()
         }
-        every = sorted((earlier.keys() | self._published) - {uri})
+        # Clear first: the client may take two spellings of a URI as one file.
+        every = [*sorted(earlier.keys() - self._published), *self._published]
         changed = [u for u in every if earlier.get(u) != self._published.get(u)]
-        for target in filter(None, (*changed, uri)):
+        for target in filter(None, (*(u for u in changed if u != uri), uri)):
             version = self.workspace.get_text_document(target).version
             diagnostics = self._published.get(target, [])
             self.text_document_publish_diagnostics(
@@ -85,12 +86,17 @@ class Server(LanguageServer):
 
     def watch(self, loop: asyncio.AbstractEventLoop) -> None:
         """The background thread: it reads the C++, and notices changes on disk."""
+        seconds = 0.0
         while not self.is_shut_down:
-            self.wake.wait(POLL_SECONDS)
+            self.wake.wait(
+                min(POLL_SECONDS + 20 * seconds, 10)
+            )  # a large tree less often
             while self.wake.is_set():
                 self.wake.clear()
                 time.sleep(PAUSE_SECONDS)
+            start = time.thread_time()
             self.specs.index()
+            seconds = time.thread_time() - start
             with suppress(RuntimeError):  # the loop closes when the client goes
                 loop.call_soon_threadsafe(self.refresh)
 
@@ -104,7 +110,7 @@ class Server(LanguageServer):
         at = positions.place(str(path), position or types.Position(0, 0))
         indexes = [indexed.index for indexed in spec.indexes if indexed.index]
         known = spec.config, spec.analysis, indexes, self.specs.buffers
-        return navigation.Cursor(at, *known), positions
+        return navigation.Cursor(at, positions.lines(at.path), *known), positions
 
 
 def _diagnostic(found: Finding, positions: Positions) -> types.Diagnostic:
@@ -178,41 +184,28 @@ def _references(params: types.ReferenceParams) -> list[types.Location]:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(params: types.HoverParams) -> types.Hover | None:
     cursor, _ = server.cursor(params.text_document.uri, params.position)
-    text = cursor and hover.hover(cursor)
-    return (
-        types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
-        if text
-        else None
-    )
+    if not (cursor and (text := hover.hover(cursor))):
+        return None
+    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION)
 def _completion(params: types.CompletionParams) -> list[types.CompletionItem]:
-    cursor, positions = server.cursor(params.text_document.uri, params.position)
-    if not (cursor and cursor.at.path):
-        return []
+    cursor, _ = server.cursor(params.text_document.uri, params.position)
     return [
         types.CompletionItem(str(text), kind=_KINDS[kind], detail=detail or None)
-        for text, kind, detail in completion.choices(
-            cursor, positions.lines(cursor.at.path)
-        )
+        for text, kind, detail in (completion.choices(cursor) if cursor else ())
     ]
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
     cursor, positions = server.cursor(params.text_document.uri)
+    symbols = navigation.symbols(cursor.spec, cursor.at.path) if cursor else ()
+    kind, span = types.SymbolKind.Function, positions.range
     return [
-        types.DocumentSymbol(
-            str(name),
-            types.SymbolKind.Function,
-            positions.range(min(start, name.location), max(end, name.location)),
-            positions.range(name.location),
-            detail or None,
-        )
-        for name, detail, end, start in (
-            navigation.symbols(cursor.spec, cursor.at.path) if cursor else ()
-        )
+        types.DocumentSymbol(str(name), kind, span(first, last), span(name.location))
+        for name, first, last in symbols
     ]
 
 

@@ -44,6 +44,9 @@ def offered(editor, folder, file, typed):
             "datatype",
         ),
         ("op_compat", COMPAT + "  scalar : {weight : {data_type : |", "float", "x"),
+        ("python_api_info", "- op : blend\n  |", "name args_alias", "args name_"),
+        ("python_api_info", "- op : blend\n  args_alias :\n    |", "x weight", "op"),
+        ("ops", START + "  optional : [|\n    a]", "a r", "x"),
         ("op_version", VERSION + "        - |", "add_attr comment", "op"),
     ],
 )

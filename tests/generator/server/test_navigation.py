@@ -142,12 +142,13 @@ def test_hover(editor, folder):
 
     forward, grad = hover("op : b|lend"), hover("backward : b|lend_grad")
     assert "blend(Tensor x, Tensor mask, IntArray dims = {}" in forward
-    assert "- registered as: `blend_v2`\n- inputs: `X, Mask, Dims" in forward
+    assert "registered as: blend_v2\ninputs: X, Mask, Dims" in forward
     assert "BlendInferMeta" in forward
-    assert "mix" in forward and "<b>" not in forward
+    assert "\nA <b>mix</b>.\n" in forward
     assert "blend_v2_grad" in grad and "UnchangedInferMeta" in grad
     assert "BlendInferMeta" not in grad
-    assert hover("[x, d|ims]") == "`IntArray dims = {}`"
+    assert hover("[x, d|ims]") == "```text\nIntArray dims = {}\n```"
+    assert hover("opt|ional") == "The inputs and outputs that may be absent."
     assert editor.ask("hover", ops, "A| <b>") is None
 
 
