@@ -103,7 +103,7 @@ class Names:
         if not meant and self._may_be_elsewhere(mention, op):
             return []
         verb = _ABSENT.get(self._kind, f"have no {self._kind}")
-        message = f"the sources {verb} `{name}`"
+        message = f"the sources {verb} `{mention.written if meant else name}`"
         if self._kind == kinds.INTERFACE_FUNCTION:
             message += ", which this interface needs"
         elif meant:

@@ -41,7 +41,7 @@ CONFLICTING_ENTRIES = rule(
 )
 
 # A spec with more entries than this for ops that it lacks serves hand-written ops too.
-_FEW_STRANGERS = 5
+_FEW_UNKNOWN = 5
 
 
 def entries_name_ops(edition: Edition) -> Iterator[Finding]:
@@ -59,7 +59,7 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
     }
     files: list[Mapping[str, Sequence[Entry]]] = [compat, edition.history]
     for entries in files:
-        strangers = [
+        unknown = [
             group[0]
             for name, group in entries.items()
             if not (
@@ -69,14 +69,14 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
                 or spec.lost_ops.may_hold(name)
             )
         ]
-        is_lenient = len(strangers) > _FEW_STRANGERS
+        is_lenient = len(unknown) > _FEW_UNKNOWN
         unserved = {n: e for n, e in ops.items() if n not in entries}
         by_grad = {e.backward: n for n, e in reversed(unserved.items()) if e.backward}
         # Among many real ops, `conv2d` is no typo for `conv3d`, nor `max` for `fmax`.
         alike: dict[str, list[OpEntry]] = {}
         for op in unserved.values() if is_lenient else ():
             alike.setdefault(_outline(op.key), []).append(op)
-        for entry in strangers:
+        for entry in unknown:
             name = entry.name
             if entry.key in by_type and not _own_type(entry):
                 meant = by_type[entry.key]
