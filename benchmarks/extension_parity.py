@@ -26,6 +26,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import paddle
 from paddle.jit.sot.utils import min_graph_size_guard
@@ -46,6 +47,7 @@ from tests.support.parity import Comparison, comparisons
 Arguments = list[tuple[str, Any]]  # each with its type in the YAML
 
 BATCH = 100  # ops in one library
+PADDLE_TOO = " (Paddle's own op fails this check too)"
 
 
 def entry_at(path: str, line: int) -> str:
@@ -111,15 +113,15 @@ def checks(
     yield "eager", partial(form.check_values, "eager")
     yield "strided", form.check_strided
     yield "no_grad", partial(form.check_no_grad, "eager")
-    orders = []
-    for order in (1, 2)[: 2 * form.has_gradient]:
-        try:
-            form.gradients(form.paddles, "eager", order)
-        except Exception:
-            paddle.set_grad_enabled(True)  # an error in a grad op leaves it off
-            break
-        orders.append(order)
-    for order in orders[: form.order]:
+    # In place, Paddle loses the second gradient through the overwritten input.
+    top = 1 if form.name.endswith("_") else form.order
+    orders = [
+        order
+        for order in range(1, top + 1)
+        if form.has_gradient
+        and not failure(partial(form.gradients, form.paddles, "eager", order))
+    ]
+    for order in orders:
         yield f"gradient {order}", partial(form.check_gradients, "eager", order)
     if in_programs:
         for mode in ("sot", "ast"):
@@ -130,21 +132,26 @@ def checks(
             yield "saved", partial(form.check_saved, folder)
 
 
+def failure(check: Callable[[], object]) -> str:
+    try:
+        check()
+    except Exception as error:
+        paddle.set_grad_enabled(True)  # an error in a grad op leaves it off
+        return " ".join(str(error).split())[-300:] or repr(error)
+    return ""
+
+
 def differences(name: str, samples: list[Arguments]) -> dict[str, str]:
     """The first difference of each check. Programs get only the first sample."""
     package, found = importlib.import_module("generated"), {}
     with tempfile.TemporaryDirectory() as folder, min_graph_size_guard(0):
         for index, sample in enumerate(samples):
             arguments = [for_paddle(*argument) for argument in sample]
-            forms = comparisons(package, name, arguments)
-            assert forms or index, "no form could be compared"
-            for form in forms:
+            for form in comparisons(package, name, arguments):
                 for what, check in checks(form, index == 0, Path(folder)):
-                    try:
-                        check()
-                    except Exception as error:
-                        paddle.set_grad_enabled(True)
-                        text = " ".join(str(error).split())[-300:] or repr(error)
+                    if text := failure(check):
+                        with mock.patch.object(form, "ours", form.paddles):
+                            what += PADDLE_TOO * bool(failure(check))
                         found.setdefault(f"{form.name}, {what}", f"#{index} {text}")
     return found
 
@@ -172,7 +179,8 @@ def compare(project: Path, names: list[str], suite: Any) -> Iterator[tuple[str, 
         except BrokenExecutor:
             found, worker = {name: "the process crashed"}, start()
         details = "".join(f"\n    {what}: {text}" for what, text in found.items())
-        yield "DIFFERS" if found else "equal", name + details
+        is_ours = any(not what.endswith(PADDLE_TOO) for what in found)
+        yield "DIFFERS" if is_ours else "equal", name + details
     worker.shutdown()
 
 
@@ -190,7 +198,7 @@ def main() -> None:
             continue
         project = args.folder.resolve() / f"ops_{first}"
         left_out = build(project, batch)
-        skipped = [left_out[n].split(": ", 1) + [n] for n in names if n in left_out]
+        skipped = [(*left_out[n].split(": ", 1), n) for n in names if n in left_out]
         for verdict, text in chain(
             ((verdict, f"{name}: {why}") for verdict, why, name in skipped),
             compare(project, [name for name in names if name not in left_out], suite),

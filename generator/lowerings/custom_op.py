@@ -20,6 +20,7 @@ from generator.model.ops import (
     Literal,
     Model,
     Op,
+    Operand,
     Source,
     Var,
     Variant,
@@ -74,6 +75,12 @@ class CustomOp:
     @property
     def kernel_name(self) -> str:
         return (dense_variant(self.kernel) or self.kernel.variants[0]).func
+
+    @property
+    def operands(self) -> list[Operand]:
+        """The kernel's arguments, without its outputs."""
+        inputs, attrs = kernel_operands(self.kernel)
+        return [*inputs, *attrs]
 
     @property
     def has_grad_op(self) -> bool:
@@ -240,6 +247,12 @@ def custom_ops(chain: Chain, prefix: str) -> Iterator[CustomOp]:
 def type_name(prefix: str, name: str) -> str:
     """Paddle takes a custom op with `_grad` anywhere in its name for a grad op."""
     return f"{prefix}_{name}".replace("_grad", "_Grad")
+
+
+def kernel_operands(kernel: Kernel) -> tuple[list[Var], list[Attr | Literal]]:
+    """Its inputs and its attributes, each in the order of `param`, as in eager mode."""
+    inputs = [param for param in kernel.params if isinstance(param, Var)]
+    return inputs, [param for param in kernel.params if not isinstance(param, Var)]
 
 
 def dense_variant(kernel: Kernel) -> Variant | None:

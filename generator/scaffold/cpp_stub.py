@@ -9,11 +9,12 @@ from pathlib import Path
 
 from generator.evidence.cpp.files import read_sources
 from generator.evidence.cpp.index import Index, index_of
+from generator.lowerings.custom_op import kernel_operands
 from generator.model.ops import Kernel, Op, Variant
 from generator.targets import cpp_line_breaks
 from generator.targets.extension import cpp_declarations
 from generator.targets.naming import class_name
-from generator.targets.templates import environment
+from generator.targets.templates import environment, helpers_in
 
 _TENSORS = {
     "selected_rows": "SelectedRows",
@@ -45,9 +46,8 @@ def cpp_stub(ops: Sequence[Op], sources: Iterable[Path], is_dense_only: bool) ->
                 kernels.setdefault(variant.func, parameters)
     if not (infer_metas or kernels):
         return ""
-    template = environment(__file__, cpp_declarations.HELPERS).get_template(
-        "stub.cc.j2"
-    )
+    templates = environment(__file__, helpers_in(cpp_declarations))
+    template = templates.get_template("stub.cc.j2")
     return cpp_line_breaks.wrap(
         template.render(infer_metas=infer_metas, kernels=kernels)
     )
@@ -78,9 +78,10 @@ def _kernel_parameters(op: Op, kernel: Kernel, variant: Variant) -> str:
 
     declare, kinds = cpp_declarations.parameters, dict(variant.kinds)
     pairs = [("const Context&", "dev_ctx")]
-    for var in kernel.inputs:
+    inputs, attrs = kernel_operands(kernel)
+    for var in inputs:
         pairs += declare([var], (), tensor(kinds.get(var)))
-    pairs += declare(kernel.attrs, (), "")
+    pairs += declare(attrs, (), "")
     for var, kind in zip_longest(op.outputs, variant.output_kinds[: len(op.outputs)]):
         pairs += declare((), [var], tensor(kind))
     return ", ".join(map(" ".join, pairs))

@@ -8,6 +8,7 @@ import contextlib
 import numpy as np
 import paddle
 
+from phi_sim.testing.guessing import call_of
 from tests.support.extensions import converted, predictor, save, tensor
 
 
@@ -42,15 +43,21 @@ def assert_same(found, expected, what):
         )
 
 
+def paddles_function(name):
+    """`paddle._C_ops.NAME`, unless that takes other arguments than the YAML's."""
+    source = call_of(name, "OP")
+    return getattr(paddle._C_ops, name) if "OP" in source else eval(source)
+
+
 def comparisons(package, name, arguments):
-    """One for each form of the op that both the package and Paddle have."""
-    forms = dict.fromkeys([name, name.removesuffix("_") + "_"])
-    found = []
-    for form in forms:
-        if hasattr(package, form) and hasattr(paddle._C_ops, form):
-            # Paddle's in-place form may refuse these arguments, as for a broadcast.
-            with contextlib.suppress(*[ValueError, RuntimeError] * (form != name)):
-                found.append(Comparison(package, form, arguments))
+    """One for the op, and one for its in-place form if that is right in Paddle."""
+    found = [Comparison(package, name, arguments)]
+    if hasattr(package, f"{name}_") and hasattr(paddle._C_ops, f"{name}_"):
+        # It may refuse a broadcast, or read what it has just overwritten.
+        with contextlib.suppress(ValueError, RuntimeError, AssertionError):
+            in_place = Comparison(package, f"{name}_", arguments)
+            assert_same(in_place.outputs, found[0].outputs, "")
+            found.append(in_place)
     return found
 
 
@@ -63,8 +70,9 @@ class Comparison:
     def __init__(self, package, name, arguments):
         self.name, self.arguments = name, arguments
         self.arrays = [item for item in flat(arguments) if isinstance(item, np.ndarray)]
-        self.ours, self.paddles = getattr(package, name), getattr(paddle._C_ops, name)
+        self.ours, self.paddles = getattr(package, name), paddles_function(name)
         inputs = self._tensors()
+        paddle.seed(1)
         results = self.paddles(*bind(arguments, iter(inputs)))
         results = results if isinstance(results, tuple) else (results,)
         self._present = [
@@ -72,7 +80,7 @@ class Comparison:
             for index, result in enumerate(results)
             if all(t is not None and t._is_initialized() for t in flat(result))
         ]
-        self._count = len(flat([results[index] for index in self._present]))
+        self.outputs = flat([results[index] for index in self._present])
         # As `reshape_` does. A program cannot do that to the caller's tensor.
         self.changes_metas = any(
             (list(array.shape), tensor(array).dtype) != (list(x.shape), x.dtype)
@@ -136,7 +144,7 @@ class Comparison:
         inputs, reference = self._tensors(learns=True), self._tensors()
         found = self._compare(converted(mode, function), inputs, reference, sees_inputs)
         if not self.name.endswith("_"):
-            assert all(output.stop_gradient for output in found[: self._count])
+            assert all(output.stop_gradient for output in found[: len(self.outputs)])
 
     def check_saved(self, folder):
         """Through jit.save and jit.load, and in the default predictor."""
@@ -159,7 +167,7 @@ class Comparison:
         found = flat(converted(mode, self._function(op, learns=True))(*inputs))
         ends = [found[position] for position in self._differentiated]
         if self.name.endswith("_") and 0 in self._differentiated:  # so is the input
-            ends.append(found[self._count])
+            ends.append(found[len(self.outputs)])
         for done in range(1, order + 1):
             # Paddle also gives integers a gradient, where it means nothing.
             ends = [end for end in ends if end.is_floating_point() or end.is_complex()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from generator.lowerings.custom_op import CustomOp
 from generator.model.ops import Attr, Literal, Op, Operand, Var
@@ -75,30 +75,30 @@ def parameters(
 ) -> list[tuple[str, str]]:
     """The type and the name of each, as phi has them."""
     pairs: list[tuple[str, str]] = []
-    for each in operands:
-        if isinstance(each, Literal):
-            pairs.append((attr_type(_type_of(each)), f"constant_{len(pairs)}"))
-        elif isinstance(each, Attr):
-            pairs.append((attr_type(each.declared.type), name(each)))
+    for operand in operands:
+        if isinstance(operand, Literal):
+            pairs.append((attr_type(_type_of(operand)), f"constant_{len(pairs)}"))
+        elif isinstance(operand, Attr):
+            pairs.append((attr_type(operand.declared.type), name(operand)))
         else:
-            pairs.append((_input_type(each, tensor), name(each)))
+            pairs.append((_input_type(operand, tensor), name(operand)))
     for var in outputs:
         type = f"std::vector<{tensor}*>" if var.duplicable else f"{tensor}*"
         pairs.append((type, name(var)))
     return pairs
 
 
-def _infer_meta_operands(op: Op) -> Sequence[Operand]:
-    return op.infer_meta.params if op.infer_meta else ()
+def _infer_meta_pairs(op: Op) -> list[tuple[str, str]]:
+    operands = op.infer_meta.params if op.infer_meta else ()
+    return parameters(operands, op.outputs, "MetaTensor")
 
 
 def infer_meta_types(op: Op) -> str:
-    pairs = parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
-    return ", ".join(type for type, _ in pairs)
+    return ", ".join(type for type, _ in _infer_meta_pairs(op))
 
 
 def infer_meta_parameters(op: Op) -> str:
-    pairs = parameters(_infer_meta_operands(op), op.outputs, "MetaTensor")
+    pairs = _infer_meta_pairs(op)
     return ", ".join(
         f"{type} /* {name} */" if (type, name) in pairs[:index] else f"{type} {name}"
         for index, (type, name) in enumerate(pairs)
@@ -106,16 +106,15 @@ def infer_meta_parameters(op: Op) -> str:
 
 
 def kernel_parameters(custom: CustomOp) -> str:
-    operands: list[Operand] = [*custom.kernel.inputs, *custom.kernel.attrs]
-    pairs = parameters(operands, custom.op.outputs, "DenseTensor")
+    pairs = parameters(custom.operands, custom.op.outputs, "DenseTensor")
     return ", ".join(["const Context& dev_ctx", *map(" ".join, pairs)])
 
 
 def _typed(value: Value, type: Type) -> str:
     """A constant of exactly the type, since a kernel's attributes are boxed."""
     if type.kind in ENUMERATORS:
-        spelt = next(n for n, code in ENUMERATORS[type.kind].items() if code == value)
-        return f"phi::{spelt}()" if type.kind == "PLACE" else spelt
+        text = next(n for n, code in ENUMERATORS[type.kind].items() if code == value)
+        return f"phi::{text}()" if type.kind == "PLACE" else text
     text = constant(value, "double" if type.element == "Scalar" else type.element)
     if type.kind == "INT_ARRAY":
         return f"IntArray(std::vector<int64_t>{text})"
@@ -133,14 +132,3 @@ def default(attr: Attr) -> str:
     if given is None or given.value is None:
         return "{}"
     return _typed(given.value, attr.declared.type)
-
-
-HELPERS = {
-    each.__name__: each
-    for each in (
-        infer_meta_parameters,
-        infer_meta_types,
-        kernel_function,
-        kernel_parameters,
-    )
-}

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from generator.lowerings.custom_op import Attribute, CustomOp, Slot, slot
+from generator.lowerings.custom_op import (
+    Attribute,
+    CustomOp,
+    Slot,
+    kernel_operands,
+    slot,
+)
 from generator.model.ops import Attr, Literal, Op, Operand, Var
 
 from .cpp_declarations import attr_type, default, name, typed_literal, value_type
@@ -62,7 +68,7 @@ def transformed(custom: CustomOp) -> str:
     }
     return ", ".join(
         f"{wrappers[var]}{{{name(var)}}}" if var in wrappers else name(var)
-        for var in kernel.inputs
+        for var in kernel_operands(kernel)[0]
     )
 
 
@@ -119,22 +125,3 @@ def inplace_map(pairs: Iterable[tuple[Slot, Slot]]) -> str:
 
 def attr_declarations(attrs: Iterable[Attribute]) -> str:
     return ", ".join(f'"{attr.name}: {attr.type}"' for attr in attrs)
-
-
-HELPERS = {
-    helper.__name__: helper
-    for helper in (
-        arguments,
-        attr_declarations,
-        compute_parameters,
-        forward_arguments,
-        grad_slot_names,
-        inplace_map,
-        key_dtype,
-        key_place,
-        namespace,
-        sharing,
-        slot_names,
-        transformed,
-    )
-}

@@ -79,12 +79,11 @@ def _constant_refusals(op: Op) -> Iterator[_Refusal]:
                 f"cannot compute `{attr.default.text}`, the default of"
                 f" `{attr.declared.name}`; write its value"
             )
+    invoked = op.wiring.attrs if op.wiring and not op.kernel else ()
     passed = (
         *(op.infer_meta.params if op.infer_meta else ()),
-        *(
-            value
-            for _, value in (op.wiring.attrs if op.wiring and not op.kernel else ())
-        ),
+        *(op.kernel.params if op.kernel else ()),
+        *(value for _, value in invoked),
         *(value for _, value in (op.delegation.arguments if op.delegation else ())),
     )
     for value in passed:

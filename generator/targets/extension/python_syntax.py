@@ -256,18 +256,3 @@ def rule_result(custom: CustomOp, target: CustomOp) -> str:
         for wire in custom.grad_outputs
     )
     return f"{{{', '.join(pairs)}}}"
-
-
-HELPERS = {
-    helper.__name__: helper
-    for helper in (
-        constant,
-        exported,
-        functions,
-        literal,
-        op_arguments,
-        rule_arguments,
-        rule_call,
-        rule_result,
-    )
-}

@@ -14,7 +14,8 @@ from generator.model.ops import Model
 from generator.targets import cpp_line_breaks
 from generator.targets.black_style import Wrapped, restyle, wrap
 from generator.targets.files import Output, header
-from generator.targets.templates import environment
+from generator.targets.python_source import literal
+from generator.targets.templates import environment, helpers_in
 
 from . import cpp_declarations, cpp_wrappers, python_syntax
 from .grad_op import GradOp
@@ -25,15 +26,8 @@ __all__ = ["FORMAT_VERSION", "render", "unexpressible"]
 FORMAT_VERSION = 1
 
 _SUPPORT = Path(__file__).with_name("support")
-_ENVIRONMENT = environment(
-    __file__,
-    {
-        **cpp_declarations.HELPERS,
-        **cpp_wrappers.HELPERS,
-        **python_syntax.HELPERS,
-        "GradOp": GradOp,
-    },
-)
+_HELPERS = helpers_in(cpp_declarations, cpp_wrappers, python_syntax)
+_ENVIRONMENT = environment(__file__, {**_HELPERS, "GradOp": GradOp, "literal": literal})
 # These files use parts of Paddle that its own annotations leave out or get wrong.
 _UNCHECKED = "# mypy: ignore-errors\n"
 _STRING = re.compile(r'""".*?"""|".*?"', re.DOTALL)

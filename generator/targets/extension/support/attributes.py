@@ -129,7 +129,7 @@ def _items(value: Any) -> Sequence[Any]:
 
 def _int_array(value: Any) -> list[int]:
     is_one = isinstance(value, numbers.Integral) or getattr(value, "ndim", 1) == 0
-    return [_int64(each) for each in ([value] if is_one else _items(value))]
+    return [_int64(item) for item in ([value] if is_one else _items(value))]
 
 
 def _split_int_array(value: Any) -> tuple[Any, Any]:
@@ -140,14 +140,14 @@ def _split_int_array(value: Any) -> tuple[Any, Any]:
             raise ValueError("its length is not known before the program runs")
         return [_UNKNOWN] * (value.shape[0] if value.ndim else 1), value
     items = value if isinstance(value, (list, tuple)) else ()
-    held = [each for each in items if isinstance(each, paddle.pir.Value)]
+    held = [item for item in items if isinstance(item, paddle.pir.Value)]
     if not held:
         return value, None
     if any(map(is_differentiable, held)):
         raise TypeError
     known, pieces = [], []
-    for each in items:
-        number, tensor = _split_scalar(each)
+    for item in items:
+        number, tensor = _split_scalar(item)
         known.append(number)
         if tensor is None:
             tensor = paddle.full([1], _int64(number), "int64")
@@ -181,8 +181,8 @@ def _layout(value: Any) -> str:
 def _list_of(item: AttrType, expected: str) -> AttrType:
     return AttrType(
         f"a list of {expected}",
-        lambda value: [item.encode(each) for each in _items(value)],
-        lambda carried: [item.decode(each) for each in carried],
+        lambda value: list(map(item.encode, _items(value))),
+        lambda carried: list(map(item.decode, carried)),
     )
 
 

@@ -2,10 +2,6 @@
 
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "call.h"
 
 namespace opgen {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import paddle
@@ -57,6 +58,7 @@ def _tensors(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+@dataclass(eq=False)
 class CustomOp:
     """An op as ops.cc registers it.
 
@@ -66,24 +68,16 @@ class CustomOp:
     that replaces each input in the in-place form.
     """
 
-    def __init__(
-        self,
-        library: Library,
-        name: str,
-        type: str,
-        inputs: Mapping[str, Slot],
-        attrs: Mapping[str, AttrType],
-        outputs: Mapping[str, Slot],
-        writes: Mapping[str, str],
-    ) -> None:
-        self._library = library
-        self.name = name
-        self.type = type
-        self.inputs = inputs
-        self.attrs = attrs
-        self.outputs = outputs
-        self.writes = writes
-        self.no_carriers = [None for attr in attrs.values() if attr.split]
+    library: Library
+    name: str
+    type: str
+    inputs: Mapping[str, Slot]
+    attrs: Mapping[str, AttrType]
+    outputs: Mapping[str, Slot]
+    writes: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.no_carriers = [None for attr in self.attrs.values() if attr.split]
 
     def checked(self, inputs: Sequence[Any]) -> list[Any]:
         """The inputs with each list as a list, and an empty one as None."""
@@ -190,7 +184,7 @@ class CustomOp:
     ) -> Any:
         if paddle.in_dynamic_mode():
             return run_custom_op(type, *operands, *attrs)
-        with self._library.tracing(self.name, _metas(traced)):
+        with self.library.tracing(self.name, _metas(traced)):
             return run_custom_op(type, *operands, *attrs)
 
     def _next_output(

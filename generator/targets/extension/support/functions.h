@@ -7,84 +7,55 @@
 
 #include <set>
 #include <sstream>
-#include <string>
-#include <vector>
 
 #include "call.h"
 #include "paddle/phi/core/kernel_registry.h"
-#include "paddle/phi/core/meta_tensor.h"
 
 namespace opgen {
 
-// An argument of an infer-meta function, as the type of its parameter.
-template <typename Parameter>
-struct MetaArgument {
-  Parameter value;
-  Parameter get() { return value; }
-};
+// The metas of a tensor argument. They convert to the type of its parameter.
+class MetaArgument {
+ public:
+  using List = std::vector<const phi::MetaTensor*>;
 
-template <>
-struct MetaArgument<const phi::MetaTensor&> {
-  explicit MetaArgument(const Input& input)
-      : meta(input.empty() ? nullptr : input[0]) {}
-  const phi::MetaTensor& get() { return meta; }
-  phi::MetaTensor meta;
-};
+  template <typename Tensors>
+  explicit MetaArgument(const Tensors& tensors)
+      : metas_(tensors.begin(), tensors.end()) {}
 
-template <>
-struct MetaArgument<phi::MetaTensor*> {
-  explicit MetaArgument(const Output& output)
-      : meta(output.empty() ? nullptr : output[0]) {}
-  phi::MetaTensor* get() { return meta ? &meta : nullptr; }
-  phi::MetaTensor meta;
-};
-
-template <typename Pointer, typename Tensors>
-struct MetaList {
-  explicit MetaList(const Tensors& tensors)
-      : metas(tensors.begin(), tensors.end()) {}
-  std::vector<Pointer> get() {
-    std::vector<Pointer> pointers;
-    for (phi::MetaTensor& meta : metas) pointers.push_back(&meta);
+  operator phi::MetaTensor*() { return metas_.empty() ? nullptr : &metas_[0]; }
+  operator const phi::MetaTensor&() {
+    return metas_.empty() ? metas_.emplace_back() : metas_[0];
+  }
+  operator paddle::optional<List>() {
+    return paddle::make_optional<List>(!metas_.empty(), *this);
+  }
+  template <typename Meta>
+  operator std::vector<Meta*>() {
+    std::vector<Meta*> pointers;
+    for (phi::MetaTensor& meta : metas_) pointers.push_back(&meta);
     return pointers;
   }
-  std::vector<phi::MetaTensor> metas;
+
+ private:
+  paddle::small_vector<phi::MetaTensor, 1> metas_;
 };
 
-using MetaInputs = std::vector<const phi::MetaTensor*>;
+inline MetaArgument AsMeta(const Input& input) { return MetaArgument(input); }
+inline MetaArgument AsMeta(const Output& output) { return MetaArgument(output); }
+template <typename Attribute>
+const Attribute& AsMeta(const Attribute& attribute) { return attribute; }
 
-template <>
-struct MetaArgument<const MetaInputs&>
-    : MetaList<const phi::MetaTensor*, Input> {
-  using MetaList::MetaList;
-};
-
-template <>
-struct MetaArgument<const paddle::optional<MetaInputs>&>
-    : MetaList<const phi::MetaTensor*, Input> {
-  using MetaList::MetaList;
-  paddle::optional<MetaInputs> get() {
-    return paddle::make_optional(!metas.empty(), MetaList::get());
+// Defines `infer_meta` in an op's namespace. In phi, such a function may or may
+// not end in a MetaConfig, and the YAML does not say. Both forms are declared
+// weak, so that a form which nothing defines is null.
+#define OPGEN_INFER_META(space, name, ...)                                     \
+  namespace phi {                                                              \
+  __attribute__((weak)) void name(__VA_ARGS__);                                \
+  __attribute__((weak)) void name(__VA_ARGS__, MetaConfig);                    \
+  }                                                                            \
+  namespace space {                                                            \
+  const opgen::InferMeta<__VA_ARGS__> infer_meta(#name, phi::name, phi::name); \
   }
-};
-
-template <>
-struct MetaArgument<std::vector<phi::MetaTensor*>>
-    : MetaList<phi::MetaTensor*, Output> {
-  using MetaList::MetaList;
-};
-
-// In phi, an infer-meta function may or may not end in a MetaConfig, and the
-// YAML does not say. Both forms are declared weak, so that a form which nothing
-// defines is null.
-#define OPGEN_DECLARE_INFER_META(name, ...)                 \
-  namespace phi {                                           \
-  __attribute__((weak)) void name(__VA_ARGS__);             \
-  __attribute__((weak)) void name(__VA_ARGS__, MetaConfig); \
-  }
-
-#define OPGEN_INFER_META(name, ...) \
-  opgen::InferMeta<__VA_ARGS__>(#name, phi::name, phi::name)
 
 template <typename... Parameters>
 class InferMeta {
@@ -99,10 +70,9 @@ class InferMeta {
 
   template <typename... Arguments>
   void operator()(const Call& call, const Arguments&... arguments) const {
-    if (plain_) return plain_(MetaArgument<Parameters>{arguments}.get()...);
+    if (plain_) return plain_(AsMeta(arguments)...);
     if (!configured_) ThrowNeedsCuda(name_);
-    configured_(MetaArgument<Parameters>{arguments}.get()...,
-                phi::MetaConfig(call.is_runtime(), false));
+    configured_(AsMeta(arguments)..., phi::MetaConfig(call.is_runtime(), false));
   }
 
   std::string Mismatch() const {

@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <vector>
-
 #include "functions.h"
 #include "paddle/common/flags.h"
 #include "paddle/phi/common/type_traits.h"

@@ -3,9 +3,6 @@
 
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "kernel_key.h"
 #include "paddle/phi/core/tensor_utils.h"
 #ifdef PADDLE_WITH_CUSTOM_DEVICE
@@ -226,7 +223,7 @@ class Launch {
     phi::DenseTensor& home = found->second;
     if (home.dims() == output->dims() && home.dtype() == output->dtype() &&
         home.layout() == output->layout() && home.has_allocation() &&
-        home.Holder() != output->Holder()) {
+        home.data() != output->data()) {
       Copy(*output, home.place(), &home);
       *output = home;
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import paddle
@@ -10,76 +11,48 @@ from paddle import Tensor, in_dynamic_mode, is_grad_enabled
 from paddle.base.core import _get_registered_phi_kernels
 
 from . import conversion, eager, programs, writing
-from .attributes import AttrType
 from .custom_op import CustomOp, Slot, flatten, regroup, run_custom_op
-from .library import Library
 from .rules import Rule
 
 _COMPLEX = (paddle.complex64, paddle.complex128)
 _Replace = Callable[[Any, Any], Any]  # from a target and its new value to the result
 
 
+@dataclass(eq=False)
 class Op(CustomOp):
-    """An op of the package.
+    """An op of the package. `kernel_params` and `dtype_from` are for `opgen test`."""
 
-    `views` has the output that shares the memory of each input. `has_grad_op` says
-    that ops.cc gives Paddle the op's whole eager gradient. `kernel_params` and
-    `dtype_from` describe the kernel to `opgen test`.
-    """
+    _: KW_ONLY
+    kernel: str
+    kernel_params: Sequence[str | tuple[Any]]
+    dtype_from: Sequence[str]
+    views: Mapping[str, str] = field(default_factory=dict)  # from inputs to outputs
+    has_grad_op: bool = False  # ops.cc gives Paddle the op's whole eager gradient
 
-    def __init__(
-        self,
-        library: Library,
-        name: str,
-        type: str,
-        *,
-        kernel: str,
-        inputs: Mapping[str, Slot],
-        attrs: Mapping[str, AttrType],
-        outputs: Mapping[str, Slot],
-        kernel_params: Sequence[str | tuple[Any]],
-        dtype_from: Sequence[str],
-        writes: Mapping[str, str] | None = None,
-        views: Mapping[str, str] | None = None,
-        has_grad_op: bool = False,
-    ) -> None:
-        super().__init__(library, name, type, inputs, attrs, outputs, writes or {})
-        self.kernel = kernel
-        self.kernel_params = kernel_params
-        self.dtype_from = dtype_from
-        self.views = views or {}
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self.function: Callable[..., Any] | None = None
         self.in_place_function: Callable[..., Any] | None = None
         self.grad_op: Op | None = None
         self.grad_outputs: Sequence[str] = ()
         self._saved: Sequence[str] = ()
-        self._own_kernel = f"opgen_{library.name}_{kernel}"  # as OPGEN_KERNEL_NAME
         self.rule: Rule = lambda use: {}
-        self._has_grad_op = has_grad_op
-        self._encoders = list(enumerate(attr.encode for attr in attrs.values()))
-        returned = [slot for slot in outputs.values() if not slot.is_intermediate]
+        self._encoders = list(enumerate(attr.encode for attr in self.attrs.values()))
+        inputs, outputs = self.inputs.values(), self.outputs.values()
+        returned = [slot for slot in outputs if not slot.is_intermediate]
         # Whether Paddle takes its inputs, and gives its outputs, as they are.
-        self._is_plain = returned == [Slot()] and not any(
-            slot.is_list for slot in inputs.values()
-        )
-        self._is_recorded_by_paddle = has_grad_op and not any(
-            slot.is_constant for slot in inputs.values()
-        )
+        self._is_plain = returned == [Slot()] and not any(s.is_list for s in inputs)
+        has_constants = any(slot.is_constant for slot in inputs)
+        self._is_recorded_by_paddle = self.has_grad_op and not has_constants
 
     def has_own_kernel(self) -> bool:
         """Whether the kernel is the project's, and not Paddle's."""
-        return self._own_kernel in _get_registered_phi_kernels()
+        return self.kernel_name() != self.kernel
 
     def kernel_name(self) -> str:
         """The name under which its kernel is registered."""
-        return self._own_kernel if self.has_own_kernel() else self.kernel
-
-    def cpu_dtypes(self) -> list[str]:
-        """Those for which the op has a kernel."""
-        kernels = _get_registered_phi_kernels()
-        texts = kernels.get(self._own_kernel) or kernels.get(self.kernel, ())
-        keys = (text.strip("()").split(", ") for text in texts)
-        return sorted({dtype for backend, _, dtype in keys if backend == "CPU"})
+        own = f"opgen_{self.library.name}_{self.kernel}"  # as OPGEN_KERNEL_NAME
+        return own if own in _get_registered_phi_kernels() else self.kernel
 
     def set_functions(
         self,
@@ -134,7 +107,7 @@ class Op(CustomOp):
         encoded = self.encode(attrs)
         if not eager.needs_gradient(list(self.varying(inputs).values())):
             return self.run(eager.detached(inputs), encoded, like)
-        if self._has_grad_op and not _is_promoted(flatten(inputs)):
+        if self.has_grad_op and not _is_promoted(flatten(inputs)):
             # Paddle waits for a gradient of each input, and loses the others of one
             # that gets none.
             given = [

@@ -1,5 +1,6 @@
 """Building and loading the scaffold, as its author would, in processes of their own."""
 
+import json
 import os
 import shutil
 import zipfile
@@ -89,13 +90,15 @@ def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
 
 
 def test_an_op_on_paddles_kernels_takes_the_built_in_samples(project, builds):
-    chosen = ["--op", "tile_grad", "--op", "sign"]
-    done = opgen("test", *chosen, cwd=project, check=False, PADDLE_EXTENSION_DIR=builds)
-    passed, *notes, untested, total = done.stdout.splitlines()
-    assert passed.startswith("ok     tile: ") and passed.endswith("to order 3")
-    assert all(note.endswith("which Paddle's tile_grad lacks") for note in notes)
-    assert untested.startswith("UNTESTED sign: no samples")
-    assert (total, done.returncode) == ("1 of 2 ops passed", 1)
+    words = ["test", "--op", "tile_grad", "--op", "sign", "--format", "json"]
+    done = opgen(*words, cwd=project, check=False, PADDLE_EXTENSION_DIR=builds)
+    rows = {row["op"]: row for row in json.loads(done.stdout)}
+    assert {op: row["status"] for op, row in rows.items()} == {
+        "tile": "ok",
+        "sign": "untested",
+    }
+    assert {found["check"] for found in rows["tile"]["findings"]} <= {"grad-dtypes"}
+    assert done.returncode == 1
 
 
 def test_a_crash_fails_its_op(scaffold):

@@ -163,8 +163,8 @@ template <typename T, typename Context>
 void WriteRowKernel(const Context& dev_ctx,
                     const DenseTensor& cache,
                     const DenseTensor& row,
-                    int index,
                     int shift,
+                    int index,
                     DenseTensor* out) {
   T* start = dev_ctx.template Alloc<T>(out) + index * row.numel();
   for (int64_t i = 0; i < row.numel(); ++i) start[i] = row.data<T>()[i] + shift;

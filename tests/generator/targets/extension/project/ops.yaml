@@ -107,11 +107,12 @@
   kernel : {func : echo, data_type : x}
 
 - op : write_row
-  doc : Sets one row of the cache to `row` + EOF, and leaves the others.
+  doc : Sets one row of the cache to `row` + EOF, and leaves the others. The kernel
+    takes the attributes in another order.
   args : (Tensor cache, Tensor row, int errno, int EOF = 0)
   output : Tensor(out)
   infer_meta : {func : UnchangedInferMeta, param : [cache]}
-  kernel : {func : write_row, data_type : cache}
+  kernel : {func : write_row, param : [cache, row, EOF, errno], data_type : cache}
   inplace : (cache -> out)
 
 - op : accumulate
