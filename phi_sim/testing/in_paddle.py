@@ -217,9 +217,8 @@ def _argument(parameter: Parameter, value: Any) -> Any:
 
 
 def _literal(value: Any, type: str = "") -> str:
-    if type == "DataType":
-        name = "UNDEFINED" if value is None else value.name.upper()
-        return f"paddle.base.core.DataType.{name}"
+    if isinstance(value, np.dtype):
+        return f"paddle.{value.name}"
     if type == "Place":
         return "paddle.framework._current_expected_place()"
     if isinstance(value, (list, tuple)):

@@ -6,13 +6,14 @@ import subprocess
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from phi_sim.registry.projects import project_library
 from phi_sim.samples import Provided, provided_for
 from phi_sim.values.kernel_key import CPU
 
 from ..case import describe
-from ..errors import Crashed, RemoteError, Untestable
+from ..errors import Crashed, RemoteError, TimedOut, Untestable
 from ..guessing import guess_samples, has_trait, reason_to_skip
 from ..in_paddle import PaddleProcess
 from ..report import INVALID_INPUT, Failure
@@ -26,7 +27,20 @@ _MAX_SIZE = 4_500  # elements of an input that is enlarged for a device
 
 
 class _GuardedProcess(PaddleProcess):
+    """Ops share it, since Paddle takes longer to import than most ops take to test."""
+
+    is_inherited = False  # an earlier op ran in it, and may have corrupted it
+
+    def call(self, target: str, *arguments: Any) -> Any:
+        try:
+            return super().call(target, *arguments)
+        except Crashed as crash:
+            if isinstance(crash, TimedOut) or not self.is_inherited:
+                raise
+        return super().call(target, *arguments)
+
     def _start(self) -> Worker:
+        self.is_inherited = False
         worker = super()._start()
         worker.call(".installed:guard_memory", timeout=None)
         return worker
@@ -66,7 +80,7 @@ class InstalledSuite(Suite):
         self._process.require_device(device)
 
     def prepare(self, name: str) -> tuple[Subject, Provided]:
-        entry = self._entries[name]
+        entry, self._process.is_inherited = self._entries[name], True
         if reason := reason_to_skip(entry.op, entry.kernels):
             raise Untestable(reason, skipped=True)
         subject = InstalledSubject(self._process, entry, name in self._in_programs)
