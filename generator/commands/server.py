@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (find_spec("pygls") and find_spec("pygls.lsp.server")):
         raise UsageError(
-            "the server needs pygls 3: install opgen with its extra `server`,"
+            "the server needs pygls 2 or 3: install opgen with its extra `server`,"
             ' as in `pip install ".[server]"`'
         )
     from generator.server.protocol import server

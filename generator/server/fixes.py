@@ -15,14 +15,17 @@ class Fix(NamedTuple):
 
 
 def fix_for(found: Finding, lines: Sequence[str]) -> Fix | None:
-    """The wrong word is the quoted one that is most like the suggestion.
+    """The wrong word is one that the message's last statement quotes.
 
-    It may come later in the entry than the finding, as the `forward` of a grad op does.
+    Usually it is the marked one. Otherwise it is the one most like the suggestion, and
+    comes later in the entry, as the `forward` of an unclaimed grad op does.
     """
     said, _, asked = found.message.partition("did you mean `")
     meant, at = asked.partition("`")[0], found.location
-    wrong = meant and nearest(meant, re.findall("`([^`]*)`", said), likeness=0)
-    if not wrong:
+    quoted = re.findall("`([^`]*)`", re.split(": (?=`)", said)[-1])
+    marked = at.source[at.column - 1 :][: at.width]
+    wrong = marked if marked in quoted else nearest(meant, quoted, likeness=0)
+    if not (meant and wrong):
         return None
     pattern = re.compile(rf"(?<!\w){re.escape(wrong)}(?!\w)")
     for number, line in enumerate(lines[at.line - 1 :], at.line):

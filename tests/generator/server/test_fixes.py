@@ -1,9 +1,12 @@
 import pytest
 
 from tests.support.editor import around
-from tests.support.specs import BLEND, edited
+from tests.support.specs import edited, op
 
 WHOLE_FILE = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
+ARGS = """Tensor x, DataType t = DataType::FLOAT32, str mode = "fast",
+    float most = std::numeric_limits<float>::max()"""
+FILES = edited("ops", "", op(args=ARGS, kernel="func : f {dense -> dense}"))
 
 
 def fixes(editor, path, span=WHOLE_FILE):
@@ -23,7 +26,11 @@ def fixes(editor, path, span=WHOLE_FILE):
         ("ops", "[x, dims]", "[x, dimz]"),
         ("ops", "IntArray dims", "IntAray dims"),
         ("ops", ": blend_grad", ": blend_gard"),
-        ("ops", "axis = -1", "axis = -1"),
+        ("ops", "= DataType::FLOAT32", "= DataType::FLAOT32"),
+        ("ops", '= "fast"', "= fast"),
+        ("ops", "::max()", "::mxa()"),
+        ("ops", "{dense -> dense}", "{dense -> dnese}"),
+        ("op_compat", "backward : blend_grad", "backward : blend_xy_grad"),
         ("backward", "invoke : blend", "invoke : blemd"),
         ("backward", "Scalar weight)\n  output", "Scalar wieght)\n  output"),
         ("op_compat", "op : blend", "op : blnd"),
@@ -33,13 +40,13 @@ def fixes(editor, path, span=WHOLE_FILE):
     ],
 )
 def test_a_fix_restores_the_text(editor, folder, file, right, wrong):
-    path, original = folder / f"{file}.yaml", BLEND[f"{file}.yaml"]
+    path, original = folder / f"{file}.yaml", FILES[f"{file}.yaml"]
     editor.type(path, text := original.replace(right, wrong, 1))
     results = [
         fix["newText"].join(around(text, fix["range"])[::2])
         for fix in fixes(editor, path)
     ]
-    assert results == [original] * (right != wrong)
+    assert results == [original]
 
 
 def test_the_wrong_word_may_follow_the_diagnostic(editor, folder):
