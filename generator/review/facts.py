@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import ChainMap
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
+from generator.model.compat import Compat
 from generator.model.names import REVIEW_VIEWS
+from generator.model.ops import Op
 from generator.source import Text
 
 from .op_text import Names
@@ -20,7 +22,6 @@ class Fact(NamedTuple):
     owner: str  # the argument that it is about, if any
     text: str  # empty if the op has no such thing
     at: Text
-    views: Collection[str] = REVIEW_VIEWS
     # A change to a grad op's fact may be reported for its forward op.
     is_of_forward: bool = False
     # `explain` omits a detail, and `diff` compares it only if both sides have it.
@@ -35,6 +36,7 @@ class Visit(NamedTuple):
     field: str
     owner: str
     names: Names
+    views: Set[str]  # those whose facts are wanted
 
     @property
     def value(self) -> Any:
@@ -42,9 +44,12 @@ class Visit(NamedTuple):
 
     def where(self, *keys: str) -> Text:
         """The first of these keys that the op or its compat entry has."""
-        compat = getattr(self.root, "compat", self.root)
-        places: Mapping[str, Text] = ChainMap(self.root.keys_at, compat.keys_at)
-        return next((places[k] for k in keys if k in places), self.root.declared_name)
+        root: Op | Compat = self.root
+        compat = root.compat if isinstance(root, Op) else root
+        for key in keys:
+            if found := root.keys_at.get(key) or compat.keys_at.get(key):
+                return found
+        return root.declared_name
 
 
 FieldRule: TypeAlias = Callable[[Visit], Iterable[Fact]]
@@ -52,6 +57,7 @@ FieldRule: TypeAlias = Callable[[Visit], Iterable[Fact]]
 Printer: TypeAlias = Callable[[Visit], str | Mapping[str, str] | None]
 
 
+@cache
 def field_names(record_type: Any) -> tuple[str, ...]:
     """Those that hold meaning. A field that is not compared holds only positions."""
     if dataclasses.is_dataclass(record_type):
@@ -70,11 +76,14 @@ def shown(
     *,
     label: str = "",
     under: str = "",
+    views: Collection[str] = REVIEW_VIEWS,
     **options: Any,
 ) -> FieldRule:
     """The field is a fact. Its label is its name, and `under` is its top-level key."""
 
     def facts(visit: Visit) -> Iterator[Fact]:
+        if visit.views.isdisjoint(views):
+            return
         name, printed = label or visit.field, printer(visit)
         texts = {visit.owner: printed} if isinstance(printed, str) else printed or {}
         for owner, text in texts.items():

@@ -35,37 +35,38 @@ _VIEWS_OF_OTHER_KEYS = {
 
 def facts_of(root: Op | Compat, names: Names, *views: str) -> Iterator[Fact]:
     """Those that any of the views has."""
-    facts = _walk(root, root, "", names)
-    return (fact for fact in facts if any(view in fact.views for view in views))
+    return _walk(Visit(root, root, "", "", names, set(views)), root, "")
 
 
-def _walk(root: Op | Compat, record: Any, owner: str, names: Names) -> Iterator[Fact]:
-    rules = FIELDS[type(record)]
-    for field in field_names(type(record)):
-        rule = rules.get(field) or shown(Common.OTHER_KEY)
-        yield from rule(Visit(root, record, field, owner, names))
+def _walk(outer: Visit, record: Any, owner: str) -> Iterator[Fact]:
+    root, *_, names, views = outer
+    kind: type = type(record)
+    rules = FIELDS[kind]
+    for field in field_names(kind):
+        if rule := rules.get(field, _UNKNOWN):
+            yield from rule(Visit(root, record, field, owner, names, views))
 
 
 def _parts(visit: Visit) -> Iterator[Fact]:
     """The field holds records, whose fields have their own rules."""
-    root, value, names = visit.root, visit.value, visit.names
-    if isinstance(value, Mapping):
-        for name, record in value.items():
-            yield from _walk(root, record, name, names)
-    elif type(value) is tuple:
+    value, names = visit.value, visit.names
+    if type(value) is tuple:
         for argument in value:
             if names.is_shared(argument.declared.name):
-                yield from _walk(root, argument, names.of(argument), names)
+                yield from _walk(visit, argument, names.of(argument))
+    elif isinstance(value, Mapping):
+        for name, record in value.items():
+            yield from _walk(visit, record, name)
     elif value is not None:
-        yield from _walk(root, value, visit.owner, names)
+        yield from _walk(visit, value, visit.owner)
 
 
-def _elsewhere(*fields: str) -> dict[str, FieldRule]:
+def _elsewhere(*fields: str) -> dict[str, None]:
     """These give no fact: they are derived, part of another fact, or in the signature.
 
     Each view has its own rules for the signature, and its own way to show it.
     """
-    return dict.fromkeys(fields, lambda visit: ())
+    return dict.fromkeys(fields)
 
 
 def _unordered(visit: Visit) -> str:
@@ -91,8 +92,8 @@ def _var_types(visit: Visit) -> dict[str, str]:
 
 def _other_keys(visit: Visit) -> Iterator[Fact]:
     for key, text in visit.value:
-        views = _VIEWS_OF_OTHER_KEYS.get(key, (EAGER, PIR))
-        yield Fact(Common.OTHER_KEY, key, "", text, key, views)
+        if not visit.views.isdisjoint(_VIEWS_OF_OTHER_KEYS.get(key, (EAGER, PIR))):
+            yield Fact(Common.OTHER_KEY, key, "", text, key)
 
 
 def _wiring(visit: Visit) -> Iterator[Fact]:
@@ -104,9 +105,9 @@ def _wiring(visit: Visit) -> Iterator[Fact]:
     yield fact("backward", "", op_text.wiring(op, names), at)
     optional = names.unordered(v for v in (*op.inputs, *op.outputs) if v.dispensable)
     yield Fact(Common.GRAD_WIRING, "optional", "", optional, op.where("optional"))
-    if op.wiring and op.kernel:
+    if op.wiring and op.kernel and PROGRAM in visit.views:
         kept = names.unordered(w.slot for w in op.wiring.outputs if w.keep_empty)
-        yield fact("drop_empty_grad", op.name, kept, op.type, _PROGRAM, is_detail=True)
+        yield fact("drop_empty_grad", op.name, kept, op.type, is_detail=True)
 
 
 def _composite(visit: Visit) -> str | None:
@@ -155,6 +156,7 @@ def _extra_attrs(visit: Visit) -> dict[str, str]:
     return {a.name: op_text.declaration(attr_as_declared(a)) for a in visit.value}
 
 
+_UNKNOWN = shown(Common.OTHER_KEY)
 _kernel = partial(shown, under="kernel")
 _kernel_key = partial(shown, Common.KERNEL_KEY, under="kernel")
 _transform = partial(shown, Common.KERNEL_KEY, _unordered, under="data_transform")
@@ -163,7 +165,7 @@ _grad_detail = partial(
     shown, Common.GRAD_WIRING, views=_PROGRAM, is_of_forward=True, is_detail=True
 )
 
-FIELDS: dict[type, dict[str, FieldRule]] = {
+FIELDS: dict[type, dict[str, FieldRule | None]] = {
     Op: {
         **_elsewhere("name", "declared_name", "set", "is_grad", "inputs", "attrs"),
         **_elsewhere("checkpoints", "support_tensor"),

@@ -9,7 +9,6 @@ from operator import eq
 from generator.model.ops import Chain, Op
 from generator.review.facts import Fact
 from generator.review.fields import facts_of
-from generator.review.op_text import Names
 from generator.review.rules import Common, Program
 
 from .change import Difference
@@ -25,23 +24,25 @@ def chain_differences(
     view: str, old: Chain, new: Chain, is_wanted: Callable[[Fact], bool] = bool
 ) -> Iterator[tuple[Op, Difference]]:
     """Each with the old op that it is about: the forward op, or a grad op that stays."""
-    old_names, new_names = Arguments(old.head, new.head).names()
-
-    def facts(op: Op | None, names: Names, is_of_forward: bool) -> Iterator[Fact]:
-        for fact in facts_of(op, names, view) if op else ():
-            if fact.is_of_forward == is_of_forward and is_wanted(fact):
-                yield fact
-
-    links = (zip_longest(chain.ops, chain.ops[1:]) for chain in (old, new))
-    for (was, old_grad), (now, new_grad) in zip(*links, strict=False):
-        if not (was is old.head or was.name == now.name or was.type == now.type):
+    names = Arguments(old.head, new.head).names()
+    kept = None  # the old op, if the new chain has the same op in its place
+    for was, now in zip_longest(old.ops, new.ops):
+        is_same = was and now and (was.name == now.name or was.type == now.type)
+        forward, kept = kept, was if is_same or was is old.head else None
+        if was == now:
             continue
-        for before, after, of_grad in ((was, now, False), (old_grad, new_grad, True)):
-            sides = facts(before, old_names, of_grad), facts(after, new_names, of_grad)
-            for found in fact_differences(*sides) if before != after else ():
+        sides = [
+            list(filter(is_wanted, facts_of(op, own, view))) if op else []
+            for op, own in zip((was, now), names, strict=True)
+        ]
+        for subject, of_forward in ((forward, True), (kept, False)):
+            if subject is None:
+                continue
+            facts = ([f for f in s if f.is_of_forward == of_forward] for s in sides)
+            for found in fact_differences(*facts):
                 if found.rule is Common.INPLACE:  # shown with the op that it adds
                     found = found._replace(cause=("form", f"{now.api_name}_"))
-                yield was, found
+                yield subject, found
 
 
 def fact_differences(old: Iterable[Fact], new: Iterable[Fact]) -> Iterator[Difference]:
