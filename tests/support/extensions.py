@@ -27,7 +27,7 @@ def own_entries(file, *names):
     """The entries of these ops, and of their grad ops, in one of the project's files."""
     entries = re.split(r"(?m)^(?=- )", (ROOT / file).read_text())
     wanted = rf"- \w+ : ({'|'.join(names)})(_grad|_double_grad)?\n"
-    return "".join(each for each in entries if re.match(wanted, each))
+    return "".join(entry for entry in entries if re.match(wanted, entry))
 
 
 def tensor(array, learns=False):
@@ -61,15 +61,15 @@ def run(mode, function, *arrays, learns=False):
     import paddle
 
     if mode != "program":
-        results = converted(mode, function)(*(tensor(each, learns) for each in arrays))
-        return [each.numpy() for each in _listed(results)]
+        results = converted(mode, function)(*(tensor(a, learns) for a in arrays))
+        return [result.numpy() for result in _listed(results)]
     program, feed = paddle.static.Program(), {f"x{i}": a for i, a in enumerate(arrays)}
     paddle.enable_static()
     try:
         with paddle.static.program_guard(program):
             inputs = [paddle.static.data(n, a.shape, a.dtype) for n, a in feed.items()]
-            for each in inputs:
-                each.stop_gradient = not learns
+            for value in inputs:
+                value.stop_gradient = not learns
             results = _listed(function(*inputs))
         return paddle.static.Executor().run(program, feed, results)
     finally:

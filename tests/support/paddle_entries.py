@@ -57,6 +57,7 @@ CALLS = {
         *(False, True, True, -100, -1),
     ],
     "diagonal": [real(*MATRIX), 1, 0, 1],
+    "fft_r2c": [real(*MATRIX), [1], "backward", True, True],
     "fill_diagonal": [real(3, 3), 7.0, 0, False],
     "flatten": [real(2, 3, 2), 1, 2],
     "flip": [real(*MATRIX), [1]],

@@ -42,7 +42,10 @@ class Launch {
          const Kernel& kernel,
          const phi::Place& place,
          phi::DataType dtype)
-      : call_(call), name_(kernel.name()), place_(Computing(place)) {
+      : call_(call),
+        name_(kernel.name()),
+        place_(Computing(place)),
+        dtype_(dtype) {
     selected_ = Select(kernel, call, place_, dtype);
     if (!call.is_runtime()) return;
     if (!kernel.Registered()) ThrowNeedsCuda(name_);
@@ -104,7 +107,7 @@ class Launch {
 
   template <typename... Arguments>
   void operator()(const Arguments&... arguments) {
-    if (!call_.is_runtime()) return;
+    if (!call_.is_runtime()) return (MakeReal(arguments), ...);
     phi::KernelContext context(ContextOf(selected_.place));
     (Add(&context, arguments), ...);
     (*selected_.kernel)(&context);
@@ -173,6 +176,21 @@ class Launch {
     MakeDeviceCurrent();  // a copy makes its source current
     originals_[copy] = tensor;
     return copy;
+  }
+
+  // Infer-meta sees a complex kernel's inputs as complex, even if the kernel has
+  // registered an output as real.
+  template <typename Argument>
+  void MakeReal(const Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Output>) {
+      if (!selected_.kernel || !phi::IsComplexType(dtype_)) return;
+      phi::DataType dtype = selected_.kernel->OutputAt(next_output_++).dtype;
+      for (phi::DenseTensor* output : argument) {
+        if (dtype == phi::dtype::ToReal(dtype_) && output->dtype() == dtype_) {
+          phi::MetaTensor(output).set_dtype(dtype);
+        }
+      }
+    }
   }
 
   void Add(phi::KernelContext* context, const Input& input) {
@@ -244,7 +262,9 @@ class Launch {
   Call& call_;
   const std::string& name_;
   phi::Place place_;
+  phi::DataType dtype_;
   Selection selected_;
+  size_t next_output_ = 0;
   bool is_in_program_ = false;
   std::optional<phi::Place> operands_place_;
   paddle::small_vector<phi::DenseTensor*> outputs_, views_;

@@ -222,9 +222,12 @@ def test_a_dtype_that_has_only_a_strided_kernel(ops, mode):
 
 @pytest.mark.parametrize("layout", ["NCHW", "NHWC"])
 def test_the_predictor_undoes_onednns_layout(ops, layout, tmp_path):
+    class Halve(paddle.nn.Layer):
+        def forward(self, x):
+            return ops.sign(x)
+
     convolve = paddle.nn.Conv2D(16, 32, 3, data_format=layout)
-    model = paddle.nn.Sequential(convolve, paddle.nn.Identity())
-    model[1].forward = lambda x: ops.sign(x)
+    model = paddle.nn.Sequential(convolve, Halve())
     x = paddle.rand([2, 16, 16, 16])
     paddle.jit.save(model, str(tmp_path / "model"), [x])
     (found,) = predictor(tmp_path / "model").run([x])
