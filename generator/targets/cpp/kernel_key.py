@@ -1,4 +1,4 @@
-"""The pieces of `GetExpectedKernelType` and `GetKernelTypeForVar`."""
+"""Template helpers for `GetExpectedKernelType` and `GetKernelTypeForVar`."""
 
 from __future__ import annotations
 

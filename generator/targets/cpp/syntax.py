@@ -1,4 +1,4 @@
-"""The small expressions of an operator in Paddle's C++."""
+"""Template helpers: the small expressions of an operator in Paddle's C++."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The arguments of the calls that a generated module makes.
+"""Template helpers: the arguments of the calls that a generated module makes.
 
 Names are quoted without escapes, because the dialect rejects any that would need one.
 """
