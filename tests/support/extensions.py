@@ -97,11 +97,13 @@ def save(function, inputs, path):
     paddle.jit.save(Model(), str(path), [specs])
 
 
-def predictor(path):
-    """Paddle's default predictor for a saved model."""
+def predictor(path, without=()):
+    """Paddle's default predictor for a saved model, without these passes."""
     import paddle
 
     parameters = f"{path}.pdiparams" * os.path.exists(f"{path}.pdiparams")
     config = paddle.inference.Config(f"{path}.json", parameters)
     config.disable_glog_info()
+    for name in without:
+        config.delete_pass(name)
     return paddle.inference.create_predictor(config)

@@ -63,6 +63,10 @@ CALLS = {
     "flip": [real(*MATRIX), [1]],
     "full": [[2, 3], 1.5, paddle.float64, CPU],
     "full_like": [real(*MATRIX), 2, paddle.int32, CPU],
+    "graph_sample_neighbors:an output is left out": [
+        *(ints(1, 0, 1), ints(0, 1, 3), ints(1, 0), None, None),
+        *(-1, False, False),
+    ],
     "increment:0-d": [real(), 2.0],
     "index_add": [real(*MATRIX), ints(2, 0), real(2, 4), 0],
     "index_select": [real(*MATRIX), ints(3, 3, 0), 1],

@@ -166,7 +166,7 @@ def _dtype(value: Any) -> str:
 
 def _place(value: Any) -> str:
     """From text such as "gpu:0", or from a place, which prints as "Place(gpu:0)"."""
-    found = re.fullmatch(r"(?:Place\()?([a-z_]*(?::\d+)?)\)?", str(value or ""))
+    found = re.fullmatch(r"(?:Place\()?(\w*(?::\d+)?)\)?", str(value or ""))
     if not found:
         raise TypeError
     return "" if found[1].startswith("undefined") else found[1]

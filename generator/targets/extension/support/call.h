@@ -165,6 +165,8 @@ class Call {
     return std::count(required_.begin(), required_.end(), output) > 0;
   }
 
+  void RequireNoOutput() { required_.clear(); }
+
   bool is_overwritten(const phi::DenseTensor* output) const {
     return std::any_of(overwritten_.begin(), overwritten_.end(), [&](auto pair) {
       return pair.second == output;

@@ -108,6 +108,10 @@ class Kernel {
 
   const std::string& name() const { return name_; }
 
+  bool is_own() const {
+    return phi::KernelFactory::Instance().kernels().count(own_name_);
+  }
+
   const phi::KernelKeyMap* Registered() const {
     const phi::KernelNameMap& all = phi::KernelFactory::Instance().kernels();
     auto found = all.find(own_name_);
@@ -133,11 +137,10 @@ class Kernel {
              "`\n";
     }
     // Paddle's kernels for other backends may take other arguments.
-    bool is_own = phi::KernelFactory::Instance().kernels().count(own_name_);
     for (const auto& [key, kernel] : *kernels) {
       phi::KernelArgsDef declared;
       parse_(key, &declared);
-      if ((is_own || key.backend() == phi::Backend::CPU) &&
+      if ((is_own() || key.backend() == phi::Backend::CPU) &&
           Describe(declared) != Describe(kernel.args_def())) {
         return "the kernel `" + name_ + "` takes (" +
                Describe(kernel.args_def()) + "), but the YAML gives it (" +

@@ -170,6 +170,27 @@ def test_the_predictor_updates_a_cache_without_a_copy(ops, tmp_path):
         assert_close(served.run([tensor(sign * X)]), [expected])
 
 
+def test_the_predictor_keeps_state_that_depends_on_no_input_unless_it_is_folded(
+    ops, tmp_path
+):
+    class Model(paddle.nn.Layer):
+        def __init__(self):
+            super().__init__()
+            for name in "count", "total", "step":
+                self.register_buffer(name, tensor(X))
+
+        def forward(self, x):
+            before = self.count * 2
+            counts, _ = ops.count_([self.count])
+            return x + before, counts[0], x + ops.track(self.total, self.step)
+
+    paddle.jit.save(Model(), str(tmp_path / "model"), [tensor(X)])
+    served = predictor(tmp_path / "model", without=["constant_folding_pass"])
+    for done in range(3):
+        expected = [3 * X + 2 * done, X + done + 1, (3 + done) * X]
+        assert_close(served.run([tensor(X)]), expected)
+
+
 def test_a_saved_model_keeps_writes_to_its_own_values(ops, tmp_path):
     def function(x):
         square = x * x
