@@ -44,20 +44,23 @@ class LiveSpec:
 
     def check(self, buffers: Buffers, is_typing: bool) -> None:
         sources, plugin, _ = self.indexes
-        evidence = Evidence(sources.index, plugin.index)
         problems = [sources.problem, plugin.problem]
         try:
             self.config = config = load(self.root).config
+            # After a change of the settings, the indexes are briefly out of date.
+            evidence = Evidence(sources.index, plugin.index if config.plugin else None)
             folder = EditedFolder(config.spec, buffers)
             files = {n: buffers.version(config.spec / n) for n in folder.names()}
             if (inputs := (config, files, evidence, problems)) == self._checked:
                 return
             earlier, self._checked = self.analysis, None
             self.analysis = analysis = analyse(config, folder, previous=earlier)
-            if earlier and is_typing and self._is_slow:
+            if config.plugin and not plugin.index:
+                found = []  # only the plug-in's findings are shown, once it is read
+            elif earlier and is_typing and self._is_slow:
                 is_kept = set(analysis.spec.parts).__contains__
                 self._compared = [*relocated(self._compared, earlier.spec, is_kept)]
-                found = [*(() if plugin.index else analysis.findings), *self._compared]
+                found = [*(() if config.plugin else analysis.findings), *self._compared]
             else:
                 found, self._checked = self._run(config, analysis, evidence), inputs
             found = presented(found, config)

@@ -45,7 +45,7 @@ class _Protocol(LanguageServerProtocol):
         for change in params.content_changes:
             self.workspace.update_text_document(params.text_document, change)
         server.refresh(params.text_document.uri, is_edit=True)
-        server.wake.set()
+        server.wake_after_pause()
 
 
 class Server(LanguageServer):
@@ -56,6 +56,7 @@ class Server(LanguageServer):
         self.specs = Workspace()
         self.is_shut_down = False
         self.wake = threading.Event()
+        self._pause: asyncio.TimerHandle | None = None
         self._published: dict[str, list[types.Diagnostic]] = {}
 
     def refresh(self, uri: str | None = None, is_edit: bool = False) -> None:
@@ -84,6 +85,13 @@ class Server(LanguageServer):
                 types.PublishDiagnosticsParams(target, diagnostics, version)
             )
 
+    def wake_after_pause(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+        self._pause = asyncio.get_running_loop().call_later(
+            PAUSE_SECONDS, self.wake.set
+        )
+
     def watch(self, loop: asyncio.AbstractEventLoop) -> None:
         """The background thread: it reads the C++, and notices changes on disk."""
         seconds = 0.0
@@ -91,9 +99,7 @@ class Server(LanguageServer):
             self.wake.wait(
                 min(POLL_SECONDS + 20 * seconds, 10)
             )  # a large tree less often
-            while self.wake.is_set():
-                self.wake.clear()
-                time.sleep(PAUSE_SECONDS)
+            self.wake.clear()
             start = time.thread_time()
             self.specs.index()
             seconds = time.thread_time() - start

@@ -79,11 +79,16 @@ class Workspace:
         root = Path(realpath(folder))
         if self._spec_files(root):
             return root
-        with suppress(OSError):
-            if b"tool.opgen" in (root / PYPROJECT).read_bytes():
-                spec = _named_spec(root)
-                return spec if spec and spec.is_relative_to(root) else root
-        return None
+        try:
+            settings = (root / PYPROJECT).read_bytes()
+        except OSError:
+            return None
+        spec = _named_spec(root)
+        if spec is None:  # a check then says what is wrong with the settings
+            return root if b"tool.opgen" in settings else None
+        if spec == root:  # the settings only serve the specs below
+            return None
+        return spec if spec.is_relative_to(root) else root
 
     def _spec_files(self, folder: Path) -> list[Path]:
         with suppress(UsageError, OSError):

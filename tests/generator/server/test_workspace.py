@@ -46,6 +46,15 @@ def test_changed_settings_apply_and_bad_ones_are_reported(editor, folder):
         assert shown["severity"] == severity
 
 
+def test_cpp_belongs_to_the_spec_that_its_project_names(editor, folder):
+    settings = f'[tool.opgen]\nspec = "{folder.name}"\nsources = ["a.cc"]'
+    root = write(folder.parent, {"pyproject.toml": settings, "a.cc": WRONG_CPP})
+    editor.type(root / "a.cc")
+    editor.wait_until(lambda: editor.codes(folder / "ops.yaml") == ["kernel-signature"])
+    editor.changed_on_disk(write(root, {"pyproject.toml": settings + "\nx = 1"}))
+    assert editor.codes(root / "a.cc") == ["not-checked"]
+
+
 def test_a_file_in_a_subfolder_belongs_to_the_spec_above(editor, folder):
     write(folder, {"legacy/static_ops.yaml": op("g", more="backward : absent")})
     editor.type(folder / "legacy/static_ops.yaml")
@@ -56,6 +65,7 @@ def test_a_file_in_a_subfolder_belongs_to_the_spec_above(editor, folder):
 
 
 def test_a_file_of_no_spec_gets_no_answers(editor, tmp_path):
+    write(tmp_path, {"pyproject.toml": "[tool.opgen]\nstrict = true"})
     editor.type(path := tmp_path / "compose.yaml", "- op : [")
     assert editor.shown(path) == []
     for feature in ("hover", "definition", "completion", "documentSymbol"):
@@ -107,9 +117,12 @@ def test_sources_that_cannot_be_read_are_reported(editor, folder):
 
 
 def test_a_plugin_has_diagnostics_in_its_cpp(editor, folder, tmp_path):
+    write(folder, edited("ops", "", "  intermediate : out, out\n"))
     settings = f'[tool.opgen]\nspec = "../{folder.name}"\nplugin = ["kernels"]'
     files = {"pyproject.toml": settings, "kernels/blend.cc": PLUGIN}
     editor.type(path := write(tmp_path / "npu", files) / "kernels/blend.cc")
+    editor.settle()
+    assert not any(uri.endswith(".yaml") for uri in editor.diagnostics)
     editor.wait_until(lambda: editor.shown(path))
     assert {around(PLUGIN, shown["range"])[1] for shown in editor.shown(path)} == {
         "Blend"
