@@ -21,8 +21,12 @@ def files_below(
             continue
         seen.add(real)
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-            if not os.path.isdir(entry):
+            if is_broken_link(entry) or not entry.is_dir():
                 yield entry
             elif not is_skipped(entry.name):
                 place = 0 if entry.is_symlink() else len(folders)
                 folders.insert(place, folder / entry.name)
+
+
+def is_broken_link(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and not os.path.exists(entry)

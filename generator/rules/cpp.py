@@ -198,11 +198,9 @@ def _stale_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
 
 def _compared(call: Call, declared: Sequence[_Declared], kind: str) -> _Part:
     """Each back end has its own function, and one of its overloads must fit."""
-    tried = [
-        (backend, *fit)
-        for backend, overloads in declared
-        if (fit := cpp_calls.closest(call, overloads))
-    ]
+    backends, overloads = zip(*declared, strict=True)
+    fits = zip(backends, cpp_calls.closest_of_each(call, overloads), strict=True)
+    tried = [(backend, *fit) for backend, fit in fits if fit]
     is_partial = any(not misfits for _, _, misfits in tried)
     broken = _SIGNATURES.get(kind, RULE_SIGNATURE)
     found = []

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Parameter
@@ -73,6 +73,11 @@ class Misfit(NamedTuple):
     is_harmless: bool = False
 
 
+class Fit(NamedTuple):
+    function: Function
+    misfits: list[Misfit]
+
+
 def kernel_call(op: Op, variant: Variant, *, is_direct: bool) -> Call | None:
     """None if `param` has an unknown name, which another rule reports."""
     if op.kernel is None or (passed := _passed(op, op.kernel)) is None:
@@ -119,7 +124,7 @@ def spmd_call(op: Op, func: Text, overloads: Sequence[Function]) -> Call | None:
         Call(func, a, False, True, converts=_IN_SPMD) for a in (given, every)
     )
     fit = closest(other, overloads)
-    return other if fit and not fit[1] else usual
+    return other if fit and not fit.misfits else usual
 
 
 def composite_call(op: Op, *, as_written: bool) -> Call | None:
@@ -155,36 +160,44 @@ def _passed(op: Op, called: Kernel | InferMeta) -> list[Passed] | None:
     return [_argument(name, operand, op) for name, operand in operands]
 
 
-def closest(
-    call: Call, overloads: Sequence[Function]
-) -> tuple[Function, list[Misfit]] | None:
-    """The call must fit a definition and also a prototype. This is the worse fit."""
-    prototypes = [function for function in overloads if not function.has_body]
+def closest(call: Call, overloads: Sequence[Function]) -> Fit | None:
+    return closest_of_each(call, [overloads])[0]
+
+
+def closest_of_each(
+    call: Call, by_backend: Iterable[Sequence[Function]]
+) -> list[Fit | None]:
+    """The call must fit a definition and also a prototype. Each is the worse fit."""
+    misfits_of = cache(partial(_misfits, call))  # most have the same parameters
+    worse = []
+    for overloads in by_backend:
+        prototypes = [function for function in overloads if not function.has_body]
+        groups = prototypes, [function for function in overloads if function.has_body]
+        fits = filter(None, (_best(g, prototypes, misfits_of) for g in groups if g))
+        worse.append(max(fits, key=lambda fit: len(fit.misfits), default=None))
+    return worse
+
+
+def _best(
+    overloads: Sequence[Function],
+    prototypes: Sequence[Function],
+    misfits_of: Callable[[Sequence[Parameter]], list[Misfit] | None],
+) -> Fit | None:
+    """None if no overload fits and one of them could not be read."""
     # Only the prototype shows the default arguments.
     with_defaults = {
         len(f.parameters): f.parameters for f in prototypes if "=" in f.listed
     }
-    groups = prototypes, [function for function in overloads if function.has_body]
-    fits = filter(None, (_best(call, group, with_defaults) for group in groups))
-    return max(fits, key=lambda fit: len(fit[1]), default=None)
-
-
-def _best(
-    call: Call,
-    overloads: Sequence[Function],
-    with_defaults: Mapping[int, Sequence[Parameter]],
-) -> tuple[Function, list[Misfit]] | None:
-    """None if no overload fits and one of them could not be read."""
     tried = []
     for function in overloads:
         parameters = function.parameters
         if function.has_body and (like := with_defaults.get(len(parameters))):
             pairs = zip(parameters, like, strict=True)
             parameters = (*(p._replace(has_default=q.has_default) for p, q in pairs),)
-        if (misfits := _misfits(call, parameters)) is not None:
-            tried.append((function, misfits))
-    best = min(tried, key=lambda fit: len(fit[1]), default=None)
-    return None if best and best[1] and len(tried) < len(overloads) else best
+        if (misfits := misfits_of(parameters)) is not None:
+            tried.append(Fit(function, misfits))
+    best = min(tried, key=lambda fit: len(fit.misfits), default=None)
+    return None if best and best.misfits and len(tried) < len(overloads) else best
 
 
 def _misfits(call: Call, parameters: Sequence[Parameter]) -> list[Misfit] | None:
@@ -204,7 +217,8 @@ def _misfits(call: Call, parameters: Sequence[Parameter]) -> list[Misfit] | None
             found.append(misfit._replace(is_harmless=is_mild))
             continue
         for pair in zip(passed, taken, strict=False):
-            found += filter(None, [_unlike(call, *pair) or _uncompilable(call, *pair)])
+            if unlike := _unlike(call, *pair) or _uncompilable(call, *pair):
+                found.append(unlike)
     return found or [*_misplaced(call, parameters)]
 
 

@@ -65,13 +65,7 @@ class Function(NamedTuple):
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        """Without a kernel's device context or an infer-meta function's MetaConfig."""
-        every = parameters_in(self.listed)
-        if self.kind != KERNEL:
-            return tuple(p for p in every if "MetaConfig" not in p.text)
-        # The context's type is a template parameter, so it may have any name.
-        has_context = every and every[0].role == "unknown" and "&" in every[0].text
-        return every[1:] if has_context else every
+        return parameters_in(self.listed, self.kind == KERNEL)
 
 
 def functions_in(file: Expanded) -> Iterator[Function]:

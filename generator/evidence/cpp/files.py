@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.errors import UsageError
-from generator.evidence.walking import files_below
+from generator.evidence.walking import files_below, is_broken_link
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".inc")
 _UNITS = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".kps", ".mm", ".hip")
@@ -53,9 +52,11 @@ def source_paths(folders: Iterable[Path], broken_links: list[str]) -> list[Path]
 def _paths(folder: Path, broken_links: list[str]) -> list[Path]:
     paths = []
     for entry in files_below(folder, is_skipped):
-        may_be_folder = "." not in entry.name and not is_skipped(entry.name)
-        if is_source(entry.name) and os.path.isfile(entry):
+        name = entry.name
+        if is_broken_link(entry):
+            may_be_folder = "." not in name and not is_skipped(name)
+            if may_be_folder or is_source(name):
+                broken_links.append(entry.path)
+        elif is_source(name) and entry.is_file():
             paths.append(Path(entry))
-        elif (may_be_folder or is_source(entry.name)) and not os.path.exists(entry):
-            broken_links.append(entry.path)
     return paths

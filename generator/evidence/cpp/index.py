@@ -21,9 +21,11 @@ _UNEXPANDED_INFER_META = re.compile(
 )
 # A file that has none of these words is not scanned.
 _KEYWORDS = (
-    *(b"KERNEL", b"Kernel", b"Meta", b"DenseTensor", b"_LAYOUT", b"REG", b"_grad("),
+    *(b"KERNEL", b"Kernel", b"Meta", b"_LAYOUT", b"REG", b"_grad("),
     *(b"SymbolicShape", b"SYMBOLIC_SHAPE", b"OpTraitBase", b"OpInterfaceBase"),
 )
+# Another file may register a header's function, and `rules.h` is only a list of headers.
+_HEADER_KEYWORDS = (b"DenseTensor", b"spmd_rules", *_KEYWORDS)
 
 
 class File(NamedTuple):
@@ -55,11 +57,7 @@ class Index:
         files |= {
             path: File(data) for path, data in changes.items() if data is not None
         }
-        sources = [
-            Source(path, data)
-            for path, data in changes.items()
-            if data and any(word in data for word in _KEYWORDS)
-        ]
+        sources = [Source(p, d) for p, d in changes.items() if d and _may_matter(p, d)]
         defined = [macro for file in files.values() for macro in file.macros]
         defined += (macro for source in sources for _, macro in source.macros)
         macros = Macros(defined, FORMS)
@@ -69,7 +67,8 @@ class Index:
             for path, file in files.items()
             if not redefined.isdisjoint(file.macro_calls)
         ]
-        for source in sources:
+        while sources:  # each is freed as soon as it is scanned
+            source = sources.pop()
             files[source.path] = _scanned(source, files[source.path].data, macros)
         return Index(dict(sorted(files.items())), macros)
 
@@ -159,6 +158,11 @@ class Index:
 def index_of(files: Iterable[tuple[str, bytes]]) -> Index:
     """Of files given by path and content."""
     return Index({}, Macros((), FORMS)).updated(dict(files))
+
+
+def _may_matter(path: str, data: bytes) -> bool:
+    words = _HEADER_KEYWORDS if path.endswith(HEADERS) else _KEYWORDS
+    return any(word in data for word in words)
 
 
 def _scanned(source: Source, data: bytes, macros: Macros) -> File:

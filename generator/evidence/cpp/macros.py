@@ -94,9 +94,12 @@ class Expanded:
         self, code: str, site: int | None, depth: int
     ) -> Iterator[tuple[int, int, str]]:
         """The span and text of each. `site` is the outermost call's offset in the file."""
+        called = set(MACRO_CALL.findall(code))
+        self.consulted |= called
+        if not (depth and any(map(self._macros.named, called))):
+            return
         done = 0
-        for call in MACRO_CALL.finditer(code) if depth else ():
-            self.consulted.add(call[1])
+        for call in MACRO_CALL.finditer(code):
             at = call.start() if site is None else site
             if call.start() < done or not (macro := self._meant(call[1], at)):
                 continue

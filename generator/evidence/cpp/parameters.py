@@ -46,8 +46,14 @@ class Parameter(NamedTuple):
 
 
 @lru_cache(maxsize=8192)  # a function is compared with several entries and views
-def parameters_in(listed: str) -> tuple[Parameter, ...]:
-    return tuple(map(_parameter, split(listed)))
+def parameters_in(listed: str, is_kernel: bool) -> tuple[Parameter, ...]:
+    """Without a kernel's device context or an infer-meta function's MetaConfig."""
+    every = tuple(map(_parameter, split(listed)))
+    if not is_kernel:
+        return tuple(p for p in every if "MetaConfig" not in p.text)
+    # The context's type is a template parameter, so it may have any name.
+    has_context = every and every[0].role == "unknown" and "&" in every[0].text
+    return every[1:] if has_context else every
 
 
 @lru_cache(maxsize=4096)  # most kernels spell most parameters alike

@@ -32,9 +32,12 @@ FORMS = {
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE": _EVERYWHERE,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM": _EVERYWHERE,
 }
+# Two patterns, because a search for one plain word is several times as fast.
+_SIGNS = re.compile(r"KERNEL\w*\s*\(?"), re.compile("ALL_LAYOUT")
 _LIKE_A_FORM = re.compile(r"(?=.*KERNEL(?!_NAME)).*(REG|BUILD)")
-_BODY = re.compile(r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_BODY = re.compile(r"\s*\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
 _OUTPUT_DTYPE = re.compile(r"OutputAt\((\d+)\)\s*\.SetDataType\(([^;]*)\)\s*;")
+_NOT_A_DTYPE = re.compile(r"\b\w+::|::|\s|_t\b")
 _DTYPES = {
     **{"float": "float32", "double": "float64", "int": "int32"},
     **{"complex<float>": "complex64", "complex<double>": "complex128"},
@@ -46,6 +49,7 @@ class Registration(NamedTuple):
     location: Location
     macro: str
     backend: str | None = None  # None if the macro's definition is not in the sources
+    layout: str = ""
     function: str | None = None  # as qualified there; None if it is not a function
     dtypes: frozenset[str] | None = None  # None for every dtype, or if they are unknown
     # By position, the outputs whose dtype is not the kernel's, and the C++ that says so.
@@ -54,9 +58,7 @@ class Registration(NamedTuple):
 
 def registrations_in(file: Expanded) -> Iterator[Registration]:
     code = file.code
-    for call in (
-        MACRO_CALL.finditer(code) if "KERNEL" in code or "ALL_LAYOUT" in code else ()
-    ):
+    for call in _likely_calls(code):
         macro, listed = call[1], enclosed(code, call.end()) or ""
         if not (_LIKE_A_FORM.match(macro) or "ALL_LAYOUT" in listed):
             continue
@@ -79,14 +81,24 @@ def registrations_in(file: Expanded) -> Iterator[Registration]:
             location,
             macro,
             given.get("backend", "ALL_BACKEND"),
+            given["layout"],
             function and function.partition("<")[0].replace(" ", ""),
             _dtypes(arguments[len(form) :]),
             tuple((int(index), "".join(text.split())) for index, text in set_dtypes),
         )
 
 
+def _likely_calls(code: str) -> Iterator[re.Match[str]]:
+    """The macro calls of each statement that has a sign of a registration."""
+    done = 0
+    for end in sorted(found.end() for sign in _SIGNS for found in sign.finditer(code)):
+        start = max(done, code.rfind(";", done, end))
+        yield from MACRO_CALL.finditer(code, start, end)
+        done = end
+
+
 def _dtypes(written: list[str]) -> frozenset[str] | None:
-    names = [re.sub(r"\b\w+::|::|\s|_t$", "", text) for text in written if text]
+    names = _NOT_A_DTYPE.sub("", ",".join(written)).split(",")
     if any(map(str.isupper, names)):  # a macro, which may list any dtypes
         return None
-    return frozenset(_DTYPES.get(name, name) for name in names) or None
+    return frozenset(_DTYPES.get(name, name) for name in names if name) or None

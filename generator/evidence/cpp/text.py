@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import accumulate
+from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
 from generator.findings import Location
@@ -16,10 +14,10 @@ from generator.findings import Location
 _NOT_CODE = re.compile(
     r"""\\[ \t]*\n
       | //.*(?:(?<=\\)\n.*)*(?:\n//.*(?<!\\)$)*
-      | /\*(?s:.*?)(?:\*/|\Z)
+      | /\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?
       | "(?<=R")(\w*)\((?s:.*?)(?:\)\1"|\Z)
       | "(\w+")
-      | "(?:[^"\\\n]|\\(?s:.))*"?
+      | "[^"\\\n]*(?:\\(?s:.)[^"\\\n]*)*"?
       | '(?:[^'\\\n]|\\.)'
     """,
     re.VERBOSE | re.MULTILINE,
@@ -54,8 +52,9 @@ class Source:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.macros: list[tuple[int, Macro]] = []  # with the offset of the definition
-        text = data.decode("utf-8-sig", "replace")
-        self._text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
+        text = TextIOWrapper(BytesIO(data), "utf-8-sig", "replace").read()
+        self._text = f"\n{text}\n"
+        self._last_line = 0, 0, ""  # its number, offset and text
         bare = _NOT_CODE.sub(_blank, self._text)
         self.code = "".join(self._without_directives(bare))
 
@@ -63,17 +62,17 @@ class Source:
         return _INCLUDED.findall(self._text)
 
     def location(self, offset: int, width: int) -> Location:
-        line = bisect_right(self._line_ends, offset)
-        column = offset - self._line_ends[line - 1] + 1
-        return Location(self.path, line, column, width, self._lines[line])
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self._text.split("\n")
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [*accumulate(len(line) + 1 for line in self._lines)]
+        """Lines are counted from the previous location, which is usually near."""
+        number, start, line = self._last_line
+        if not start <= offset < start + len(line):
+            text, previous = self._text, start
+            start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+            number += text.count("\n", previous, start) - text.count(
+                "\n", start, previous
+            )
+            line = text[start:end]
+            self._last_line = number, start, line
+        return Location(self.path, number, offset - start + 1, width, line)
 
     def _without_directives(self, bare: str) -> Iterator[str]:
         branches, done = _Branches(), 0
@@ -132,12 +131,13 @@ def first_block(code: str) -> str:
 
 def split(listed: str) -> Iterator[str]:
     """The items between the commas that are in no bracket."""
+    listed = " ".join(listed.split())
     depth = start = 0
     for mark in _BRACKET_OR_COMMA.finditer(listed):
         if mark[0] != ",":
             depth += 1 if mark[0] in "({<" else -1
         elif depth == 0:
-            yield " ".join(listed[start : mark.start()].split())
+            yield listed[start : mark.start()].strip()
             start = mark.end()
-    if listed.strip():
-        yield " ".join(listed[start:].split())
+    if listed:
+        yield listed[start:].strip()
