@@ -87,7 +87,10 @@ def _resolve_and_check(editions: Sequence[Edition], views: Sequence[str]) -> Res
 
 
 def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:
-    """The program view, or these ops of it. Errors in other entries are warnings."""
+    """The program view, or these ops of it.
+
+    Errors in other entries become warnings, and the other ops' warnings are dropped.
+    """
     analysis = analyse(config, views=[PROGRAM])
     if analysis.errors and not analysis.model.unread.isdisjoint(map(base_name, names)):
         return analysis  # its errors say more than "no such op" would
@@ -101,7 +104,18 @@ def analyse_for_output(config: Config, names: Sequence[str] = ()) -> Analysis:
         item = analysis.spec.item_at(found.location)
         return not (item and item.identity in left_out)
 
-    findings = [e if reaches_output(e) else _as_warning(e) for e in analysis.findings]
+    def is_related(found: Finding) -> bool:
+        """A misspelled compat entry is, because it cites the op that it was meant for."""
+        cited = found.other and analysis.spec.item_at(found.other)
+        return (
+            not found.op or found.op in needed or bool(cited and cited.name in needed)
+        )
+
+    findings = [
+        found if reaches_output(found) else _as_warning(found)
+        for found in analysis.findings
+        if not names or found.severity == "error" or is_related(found)
+    ]
     return replace(analysis, models={PROGRAM: model}, findings=findings)
 
 

@@ -12,7 +12,7 @@ from generator.evidence.saved_models import SavedModel, patched_ops
 from generator.findings.formats import count
 from generator.lowerings import extension, pir
 from generator.lowerings.custom_op import type_name
-from generator.model.names import EXTENSION, model_view
+from generator.model.names import EXTENSION, PIR, model_view
 from generator.model.ops import Model, Op
 from generator.rules import saved_model
 from generator.rules.fallback import fallbacks, kernel_of
@@ -24,7 +24,11 @@ from .evidence import Evidence
 from .selection import Selection
 
 _NO_ENTRY = "no entry declares it, so it is hand-written or unknown"
-_PADDLE_S = "it is not an op of this extension"
+_NO_PATCHES = (
+    "; if the model is older than the spec, a PIR patch file may convert it, but those"
+    " are read only for a spec in Paddle's source tree"
+)
+_NOT_OURS = "it is not an op of this extension"
 
 
 class SavedModels:
@@ -84,17 +88,22 @@ class SavedModels:
         config, declared, models = self._config, self._declared, self._models.values()
         unread = {name for model in models for name in model.unread}
         patched = patched_ops(saved, config.spec)
-        yield from saved_model.against_spec(saved, declared, unread, patched)
         ours = extension.PREFIX + type_name(config.extension_name, "")
         is_whole = not unread and all(model.is_whole for model in models)
         # Only Paddle's own spec has the op that gives a model its inputs.
-        is_paddles = f"{pir.PREFIX}data" in declared and not self._evidence.wheel
+        is_paddles_spec = f"{pir.PREFIX}data" in declared
+        warns = is_paddles_spec and not self._evidence.wheel
+        may_be_patched = is_paddles_spec and patched is None and saved.view == PIR
+        for result in saved_model.against_spec(saved, declared, unread, patched or ()):
+            yield _with_doubt(result) if may_be_patched else result
         for name in saved.uses().keys() - declared.keys():
             if self._is_extension and not name.startswith(ours):
-                yield Checked(name, [], _PADDLE_S)
+                yield Checked(name, [], _NOT_OURS)
             elif self._is_extension and is_whole:
                 yield Checked(name, [missing(saved, name, "this extension")])
-            elif is_paddles and saved_model.needs_entry(name) and name not in patched:
+            elif (
+                warns and saved_model.needs_entry(name) and name not in (patched or ())
+            ):
                 found = missing(saved, name, "the spec")._replace(severity="warning")
                 yield Checked(name, [found], _NO_ENTRY)
             else:
@@ -119,6 +128,11 @@ class SavedModels:
         models = () if self._is_extension else self._models.values()
         by_type = {str(op.type): op for m in models for op in m.ops if op.kernel}
         return {**self._declared, **by_type}
+
+
+def _with_doubt(result: Checked) -> Checked:
+    findings = [f._replace(message=f.message + _NO_PATCHES) for f in result.findings]
+    return result._replace(findings=findings)
 
 
 def _merged(results: Iterable[Checked]) -> list[Checked]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from os.path import splitext
+from os.path import basename, dirname, splitext
 
 from generator.evidence.cpp import Index, Mention, functions_of, mentions_of
 from generator.evidence.cpp import declarations as kinds
@@ -15,6 +15,8 @@ from generator.findings import Finding, Location, finding, nearest, rule
 from generator.findings.spelling import is_one_slip
 from generator.model.ops import Op
 from generator.source import Text
+
+from .names import repeats
 
 UNKNOWN_KERNEL = rule(
     "unknown-kernel",
@@ -42,8 +44,16 @@ UNKNOWN_CPP_NAME = rule(
 INCOMPLETE_FUNCTION = rule(
     "incomplete-function",
     summary="A function lacks its definition or its declaration in a header.",
-    reason="Paddle does not compile or link.",
+    reason="Paddle does not compile or link. The header of an SPMD rule must also be"
+    " included by `spmd_rules/rules.h`.",
     fix="Add the missing one, with the same name and namespace.",
+)
+DUPLICATE_KERNEL = rule(
+    "duplicate-kernel",
+    summary="Two files register a kernel for the same back end and layout.",
+    reason="Paddle does not link, unless the build leaves out one of the two.",
+    fix="Correct the name or the back end, or remove one registration.",
+    severity="warning",
 )
 MISSPELT_KERNEL = rule(
     "misspelt-kernel",
@@ -60,6 +70,7 @@ _ABSENT = {kinds.KERNEL: "register no kernel", kinds.INFER_META: "declare no fun
 _FEW = 3
 _SHARE = 0.06
 _MOST_OF_PADDLE = 200  # kernels, or functions of another kind
+_SPMD = "spmd_rules"  # the folder
 _ALIKE = 0.8  # how similar a misspelled name is to the right one
 _SLIP = 0.93  # likewise, with its namespace
 # The parts that make any two names of a kind look alike.
@@ -70,7 +81,7 @@ class Names:
     """The names of one kind. None is reported if it may be in other sources."""
 
     def __init__(self, kind: str, mentions: Collection[Mention], index: Index) -> None:
-        self._kind, self._index = kind, index
+        self._kind, self._mentions, self._index = kind, mentions, index
         self._functions = index.of_kind(kind)
         self._known = (
             {*index.kernels}
@@ -80,12 +91,15 @@ class Names:
         self._used = {mention.name for mention in mentions}
         self._unused = {_stem(n): n for n in sorted(self._known - self._used)}
         self._is_paddle = max(len(index.kernels), len(self._known)) >= _MOST_OF_PADDLE
-        most = max(_FEW, int(_SHARE * len(self._used)))
+        self._most = max(_FEW, int(_SHARE * len(self._used)))
         absent = {mention.name for mention in mentions if self._is_absent(mention)}
         lost = (name for name in absent if not self._meant_by(name))
-        self._is_partial = not self._known or any(islice(lost, most, None))
-        incomplete = {m.name: lacks for m in mentions if (lacks := self._lacks(m))}
-        self._incomplete = incomplete if len(incomplete) <= most else {}
+        self._is_partial = not self._known or any(islice(lost, self._most, None))
+
+    @property
+    def has_every_kernel(self) -> bool:
+        """Whether a kernel that the sources lack is nowhere in Paddle."""
+        return not (self._is_partial or self._lacks_fluid)
 
     def absence(self, mention: Mention, op: Op) -> list[Finding]:
         """For a name that the sources lack. Empty if that proves nothing."""
@@ -93,9 +107,7 @@ class Names:
             return []
         name = mention.name
         meant = op.name if op.name in self._unused.values() else self._meant_by(name)
-        if (
-            self._kind == kinds.TRAIT
-        ):  # many entries share one, so the right name is in use
+        if self._kind == kinds.TRAIT:  # many entries use the right name
             known = (f"{f.namespace}::{f.name}" for f in self._functions)
             meant = nearest(mention.written, known, _SLIP)
         elif self._kind == kinds.INTERFACE_FUNCTION:  # its name follows from the op's
@@ -123,6 +135,18 @@ class Names:
             yield finding(INCOMPLETE_FUNCTION, mention.written, clause, at, "here")
         if self._kind == kinds.KERNEL:
             yield from self._misspelt(mention.written)
+            yield from self._duplicates(mention.name)
+
+    @cached_property
+    def _incomplete(self) -> dict[str, tuple[str, Location]]:
+        """Empty if there are many, because that shows that files are left out."""
+        found = {m.name: lacks for m in self._mentions if (lacks := self._lacks(m))}
+        return found if len(found) <= self._most else {}
+
+    @property
+    def _lacks_fluid(self) -> bool:
+        index = self._index
+        return self._is_paddle and index.includes_paddle and not index.has_fluid
 
     def _is_absent(self, mention: Mention) -> bool:
         if mention.namespace:
@@ -138,10 +162,8 @@ class Names:
 
     def _may_be_elsewhere(self, mention: Mention, op: Op) -> bool:
         """Paddle keeps kernels, composite rules and traits in two folders each."""
-        index = self._index
         if self._kind == kinds.KERNEL:
-            is_phi = self._is_paddle and index.includes_paddle and not index.has_fluid
-            return is_phi and self._known.isdisjoint(kernel_names(op))
+            return self._lacks_fluid and self._known.isdisjoint(kernel_names(op))
         if self._kind == kinds.COMPOSITE and not mention.namespace:
             return len({function.namespace for function in self._functions}) < 2
         return not any(map(mention.is_in_scope_of, self._functions))
@@ -164,12 +186,35 @@ class Names:
         is_defined = any(f.has_body and f.namespace in scopes for f in functions)
         if not is_defined and any(index.implements(f.location.path) for f in headers):
             return f"`{name}` is declared, but not defined", headers[0].location
+        visible = self._spmd_headers if self._kind == kinds.SPMD and headers else None
+        if visible and visible.isdisjoint(basename(f.location.path) for f in headers):
+            message = f"`rules.h` does not include the header of `{name}`"
+            return message, headers[0].location
         # An extension declares its own infer-meta functions.
         needs_header = self._is_paddle or self._kind != kinds.INFER_META
         for function in functions if needs_header and not headers else ():
             if splitext(function.location.path)[0] + ".h" in index.files:
                 return f"`{name}` is not declared in a header", function.location
         return None
+
+    @cached_property
+    def _spmd_headers(self) -> set[str]:
+        """The names of those that Paddle's API sees, if the sources have `rules.h`."""
+        files = self._index.files
+        folder = {basename(p): files[p] for p in files if dirname(p).endswith(_SPMD)}
+        seen = ["rules.h"] if "rules.h" in folder else []
+        for name in seen:
+            included = folder.keys() & map(basename, folder[name].includes)
+            seen += included.difference(seen)
+        return {*seen}
+
+    def _duplicates(self, name: str) -> Iterator[Finding]:
+        """In one file, the two are usually in different branches of an `#if`."""
+        kernels = [kernel for kernel in self._index.kernels[name] if kernel.function]
+        for kernel, first in repeats(kernels, lambda k: (k.backend, k.layout)):
+            if kernel.location.path != first.location.path:
+                message = f"`{name}` is registered twice for {kernel.backend}"
+                yield finding(DUPLICATE_KERNEL, kernel, message, first, "also here")
 
     def _misspelt(self, name: Text) -> Iterator[Finding]:
         """Unused names whose back ends are all among those that this kernel lacks."""

@@ -7,7 +7,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from os.path import realpath
 
-from generator.evidence.cpp import Function, Index, Parameter, Registration, index_of
+from generator.evidence.cpp import (
+    Function,
+    Index,
+    Parameter,
+    Registration,
+    index_of,
+    mentions_of,
+)
+from generator.evidence.cpp.declarations import KERNEL
 from generator.findings import Rule, finding, nearest, rule
 from generator.findings.finding import Located
 from generator.findings.formats import count
@@ -17,6 +25,7 @@ from generator.model.ops import Model
 from . import cpp_calls
 from .cpp import KERNEL_SIGNATURE, PARAMETER_ORDER, Caller, callers_in
 from .cpp_calls import Call
+from .cpp_names import Names
 from .outcome import Checked
 
 UNKNOWN_PLUGIN_KERNEL = rule(
@@ -44,7 +53,11 @@ _NEW_OP = "it defines an op of the plug-in's own"
 _UNREAD = "an unknown macro registers it"
 _NO_ENTRY = "no entry gives its parameters; add Paddle's C++ with --sources"
 _NOWHERE = "Paddle has no kernel of this name"
+_NOT_ALL_SOURCES = "it is not in the sources, which are only a part of Paddle"
 _NO_REFERENCE = "the sources have no declaration of Paddle's kernel"
+_UNCONFIRMED = (
+    "the entry, which may itself be wrong; add Paddle's kernel with --sources"
+)
 _NOT_DECLARED = "its function is not in the sources, or has an unknown type"
 
 
@@ -61,10 +74,13 @@ class Plugin:
         self._own_files = {realpath(path) for path in index.files}
         unread = {name for model in models.values() for name in model.unread}
         self._named = {*unread, *installed}  # Paddle has these kernels, or may have
-        self._knows_names = bool(installed or self._paddle.kernels)
         self.overruled: set[str] = set()  # Paddle's own kernel fits none of its entries
         self._calls: dict[str, list[tuple[Caller, Call]]] = defaultdict(list)
-        for caller in callers_in(models):
+        callers = callers_in(models)
+        mentions = [m for c in callers for m in mentions_of(c.op) if m.kind == KERNEL]
+        in_paddle = Names(KERNEL, mentions, self._paddle)
+        self._knows_names = bool(installed or in_paddle.has_every_kernel)
+        for caller in callers:
             for variant in caller.op.kernel.variants if caller.op.kernel else ():
                 call = cpp_calls.kernel_call(
                     caller.op, variant, is_direct=caller.is_eager
@@ -84,7 +100,7 @@ class Plugin:
         if registration.backend is None:
             message = f"`{registration.macro}` may register `{name}`, but is unknown"
             return Checked(name, [finding(UNREAD_REGISTRATION, at, message)], _UNREAD)
-        theirs = self._paddle_s_registrations(name)
+        theirs = self._registrations_in_paddle(name)
         references = [f for f in self._declarations_in_paddle(theirs) if _is_known(f)]
         if name not in self._calls and not references:
             return self._without_reference(registration, is_paddles=bool(theirs))
@@ -110,16 +126,15 @@ class Plugin:
             return Checked(name, [], _NEW_OP)
         is_named = is_paddles or name in self._named or self._paddle.may_hide(name)
         if is_named or not self._knows_names:
-            return Checked(
-                name, [], _NO_REFERENCE if self._paddle.kernels else _NO_ENTRY
-            )
+            gap = _NO_REFERENCE if is_named else _NOT_ALL_SOURCES
+            return Checked(name, [], gap if self._paddle.kernels else _NO_ENTRY)
         message = f"Paddle has no kernel `{name}`"
         if closest := nearest(name, [*self._named, *self._paddle.kernels], _ALIKE):
             message += f"; the nearest is `{closest}`"
         found = finding(UNKNOWN_PLUGIN_KERNEL, registration.location, message)
         return Checked(name, [found], _NOWHERE)
 
-    def _paddle_s_registrations(self, name: str) -> list[Registration]:
+    def _registrations_in_paddle(self, name: str) -> list[Registration]:
         theirs = [
             registration
             for registration in self._paddle.kernels.get(name, ())
@@ -162,7 +177,8 @@ class Plugin:
             broken, misfits = PARAMETER_ORDER, [*cpp_calls.swaps(call, function)]
             if not misfits or any(any(cpp_calls.swaps(call, f)) for f in references):
                 return Checked(name, [])
-        clauses, cited = [m.clause for m in misfits], (misfits[0].at, "the entry")
+        label = "the entry" if references else _UNCONFIRMED
+        clauses, cited = [m.clause for m in misfits], (misfits[0].at, label)
         return self._mismatch(broken, registration, function, clauses, cited)
 
     def _against_paddle(
@@ -200,7 +216,7 @@ class Plugin:
 def _fits(call: Call, overloads: Sequence[Function]) -> bool:
     """An executor can pass a required tensor to a parameter that is optional."""
     fit = cpp_calls.closest(call._replace(is_one_of_several=False), overloads)
-    return fit is not None and all(misfit.is_harmless for misfit in fit[1])
+    return fit is not None and all(misfit.is_harmless for misfit in fit.misfits)
 
 
 def _is_known(function: Function) -> bool:

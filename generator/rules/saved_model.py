@@ -55,6 +55,8 @@ _COMMON_ATTRIBUTES = {
     *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "name"),
     *("with_quant_attr", "struct_name", "stop_gradient", "persistable", "chunk_id"),
 }
+# Paddle moves these into `values` when it loads a program. Its checkpoints omit them.
+_CONVERTED_ATTRIBUTES = {"fp16_values", "fp64_values"}
 # The other types from which a program op's attribute is converted.
 _CONVERTED_FROM = {
     **dict.fromkeys(("BOOLEAN", "LONG"), ("INT", "FLOAT")),
@@ -232,7 +234,9 @@ def _ignored(op: Op, role: str, names: Iterable[str]) -> Iterator[_Problem]:
     """An argument that a checkpoint deletes is expected in older models."""
     actions = (action for step in op.checkpoints for action in step.actions)
     deleted = {action.subject for action in actions if action.kind.startswith("delete")}
-    if unknown := sorted({*names} - deleted - _COMMON_ATTRIBUTES):
+    if unknown := sorted(
+        {*names} - deleted - _COMMON_ATTRIBUTES - _CONVERTED_ATTRIBUTES
+    ):
         listed = f"{role}{'s' * (len(unknown) > 1)} `{'`, `'.join(unknown)}`"
         clause = f"has the {listed}, which the entry lacks"
         yield _Problem(MODEL_ARGUMENT_IGNORED, clause, op.declared_name)

@@ -76,6 +76,13 @@ def test_only_the_chosen_ops_and_what_they_need_must_be_sound(tmp_path):
             project.generate([name])
 
 
+def test_the_warnings_about_other_ops_are_left_out(tmp_path):
+    ops = op("blend") + op("other", more="optional : x, x")
+    project = load(write(tmp_path, spec(ops, "- op : blendd")))
+    assert {found.op for found in project.generate().warnings} == {"blendd", "other"}
+    assert [found.op for found in project.generate(["blend"]).warnings] == ["blendd"]
+
+
 def test_an_unknown_target_in_the_settings_is_named(tmp_path):
     write(tmp_path, spec(op()) | {"pyproject.toml": '[tool.opgen]\ntarget = "rust"'})
     with pytest.raises(UsageError, match=r"opgen\] `target`: .*`rust`; known: python"):

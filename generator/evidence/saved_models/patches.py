@@ -11,8 +11,13 @@ _FROM_SPEC = "../../../fluid/pir/serialize_deserialize/patch"  # in Paddle's tre
 _OP_NAME = re.compile(r"^[ -]*op_name *: *([\w.]+)", re.MULTILINE)
 
 
-def patched_ops(saved: SavedModel, spec: Path) -> set[str]:
-    """`N.yaml` converts the models from before version N. `0.yaml` is unreleased."""
+def patched_ops(saved: SavedModel, spec: Path) -> set[str] | None:
+    """None if the spec is not in Paddle's tree, so that the files are unknown.
+
+    `N.yaml` converts the models from before version N. `0.yaml` is unreleased.
+    """
+    if not (spec / _FROM_SPEC).is_dir():
+        return None
     return {
         name
         for path in (spec / _FROM_SPEC).glob("*.yaml")

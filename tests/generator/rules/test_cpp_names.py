@@ -144,6 +144,29 @@ def test_a_mistake(tmp_path, file, old, new, code, word, message):
     assert message in only.message
 
 
+def test_two_files_register_a_kernel_for_one_back_end(tmp_path):
+    (only,) = check(tree(tmp_path, "src/gpu.cu", "GPU", "CPU")).findings
+    assert only.message == "`soften` is registered twice for CPU"
+    assert only.location.path.endswith("gpu.cu") and only.other.path.endswith("cpu.cc")
+    strided = tree(tmp_path, "src/gpu.cu", "GPU, ALL_LAYOUT", "CPU, STRIDED")
+    assert check(strided).findings == []
+
+
+@pytest.mark.parametrize(
+    ("included", "codes"),
+    [("soften.h", []), ("unary.h", []), ("other.h", [INCOMPLETE])],
+)
+def test_rules_h_must_reach_the_header_of_an_spmd_rule(tmp_path, included, codes):
+    (tree(tmp_path) / "src/spmd.h").unlink()
+    headers = {
+        "soften.h": TREE["src/spmd.h"],
+        "unary.h": '#include "spmd_rules/soften.h"\n',
+        "rules.h": f'#include "spmd_rules/{included}"\n',
+    }
+    write(tmp_path / "src/spmd_rules", headers)
+    assert [found.code for found in check(tmp_path).findings] == codes
+
+
 def test_an_interface_without_its_function(tmp_path):
     write(tree(tmp_path, "src/shape.cc", "Soften", "Other"), {"src/shape.h": ""})
     (only,) = check(tmp_path).findings

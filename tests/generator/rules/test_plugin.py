@@ -172,6 +172,21 @@ def test_a_name_that_paddle_has_nowhere(check):
     assert report.findings[0].message.endswith("the nearest is `hardswish`")
 
 
+def test_part_of_paddle_does_not_show_that_a_name_is_unknown(check):
+    ops = F + "".join(op(name) for name in ("abs", "cos", "erf", "tan"))
+    report = check(
+        npu("f", RIGHT) + npu("f_raw", RIGHT), registered("f", RIGHT), ops=ops
+    )
+    assert report.findings == []
+    assert report.summary[1].endswith("only a part of Paddle): f_raw")
+
+
+@pytest.mark.parametrize("paddle", [None, registered("f", RIGHT)])
+def test_without_paddle_s_kernel_the_entry_may_be_at_fault(check, paddle):
+    (only,) = check(npu("f", STALE), paddle).findings
+    assert ("may itself be wrong" in only.other_label) == (paddle is None)
+
+
 def test_an_unknown_macro_is_reported(check):
     report = check(npu("f", RIGHT) + "MY_KERNEL_REGISTER(g, npu, GKernel)")
     assert codes(report) == [("unread-registration", "warning")]

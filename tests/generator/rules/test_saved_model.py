@@ -125,6 +125,21 @@ def test_an_op_that_a_later_patch_file_converts(tmp_path, patch, errors):
     assert report.summary[-1].endswith("converts it): pd_op.f") == (not errors)
 
 
+@pytest.mark.parametrize("has_patches", [False, True])
+def test_a_mismatch_names_the_patch_files_if_they_are_unknown(tmp_path, has_patches):
+    spec = write(tmp_path / "paddle/phi/ops/yaml", {"ops.yaml": F + op("data")})
+    if has_patches:
+        write(tmp_path / "paddle/fluid/pir/serialize_deserialize/patch", {"1.yaml": ""})
+    write(tmp_path, {"m.json": pir(pir_op("1.f"))})
+    (only,) = load(spec).check(models=tmp_path / "m.json").findings
+    assert ("patch file may convert it" in only.message) != has_patches
+
+
+def test_an_attribute_that_paddle_converts_on_loading(tmp_path):
+    model = program([in_program(k=INT, fp64_values=FLOAT)])
+    assert check(tmp_path, "m.pdmodel", model).findings == []
+
+
 def test_a_pir_op_that_paddle_s_spec_lacks(tmp_path):
     model = pir(*(pir_op(f"1.{name}") for name in ("data", "while", "median")))
     write(tmp_path, {"ops.yaml": op("data"), "m.json": model})

@@ -120,6 +120,9 @@ C++ sources:
   unknown-infer-meta: "infer_meta : {func : BlendInfermeta}"
   unknown-cpp-name: "traits : pir::SideEfectTrait"
   incomplete-function: "# src/meta.cc, empty"
+  duplicate-kernel: |
+    // src/other.cu
+    PD_REGISTER_KERNEL(blend, CPU, ALL_LAYOUT, BlendKernel, float) {}
   misspelt-kernel: |
     // src/blend.cc
     PD_REGISTER_KERNEL(blendd, GPU, ALL_LAYOUT, BlendKernel, float) {}
