@@ -96,9 +96,8 @@ class Server(LanguageServer):
         """The background thread: it reads the C++, and notices changes on disk."""
         seconds = 0.0
         while not self.is_shut_down:
-            self.wake.wait(
-                min(POLL_SECONDS + 20 * seconds, 10)
-            )  # a large tree less often
+            # A large tree is polled less often.
+            self.wake.wait(min(POLL_SECONDS + 20 * seconds, 10))
             self.wake.clear()
             start = time.thread_time()
             self.specs.index()
