@@ -111,6 +111,21 @@ def test_another_formula_for_the_same_values_passes(
     assert report.passed and not report.warnings, report
 
 
+def test_a_polynomial_approximation_passes(check):
+    def kernel(x, a, flag):  # off by up to 4e-7, as a fast erf is
+        return sin(x) + 4e-7 * cos(x)
+
+    report = check(kernel, lambda x, a, flag: sin(x), {"x": X**3 / 9}, ["f8"])
+    assert report.passed, report
+
+
+def test_an_integer_result_may_depend_on_rounding(tmp_path):
+    register_infer_meta("UnchangedInferMeta")(lambda x: TensorMeta(x.shape, "int64"))
+    register_kernel("probe", ["f4", "f8"])(lambda x, a, f: np.array(x * 10, "int64"))
+    report = check_op(load(tmp_path, OPS)["probe"], [{"x": np.array([0.7, 0.25])}])
+    assert report.passed, report
+
+
 def test_a_tie_that_the_author_chose_must_come_out_the_same(check):
     sample = {"x": np.array([0.5, 2.5])}
     report = check(lambda x, a, f: np.floor(x + 0.5), lambda x, **_: x.round(), sample)

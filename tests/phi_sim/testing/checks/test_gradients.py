@@ -115,6 +115,7 @@ WRONG = {
     "a flag": (lambda x, g, flag: g * cos(x) * (1 + flag), X),
     "a default": (lambda x, g, a: g * cos(x) * (a != 1), {"x": X, "a": 2.0}),
     "NaN": (lambda x, g: where(x == 0, np.nan, g * cos(x)), X),
+    "infinity": (lambda x, g: where(x == 0, np.inf, g * cos(x)), X),
     "reversed": (lambda x, g: g[::-1] * cos(x), POSITIVE),
     "nothing to compare": (lambda x, g: -g * cos(x), np.zeros((0, 3))),
 }
@@ -170,6 +171,33 @@ def test_a_gradient_may_not_be_nan_even_at_a_kink(check_unary):
         lambda x: abs(x), lambda x, g: g * x / abs(x), [X]
     ).failures
     assert "is nan at [0, 2], where x is 0" in failure.difference
+
+
+def test_a_fine_staircase_has_no_slope_at_its_jumps(check_unary):
+    report = check_unary(lambda x: np.floor(x), lambda x, g: 0 * g, [[0.5, 1000.0]])
+    assert report.passed, report
+
+
+def test_a_gradient_may_be_too_small_to_move_the_result(check_unary):
+    def sigmoid(x):
+        return 1 / (1 + exp(-x))
+
+    report = check_unary(
+        sigmoid,
+        lambda x, g: g * exp(-x) * sigmoid(x) ** 2,
+        [[1.0], [45.0]],
+        None,
+        ["f8"],
+    )
+    assert report.passed and not report.warnings, report
+
+
+def test_the_reference_decides_what_float32_cannot(check_unary):
+    def offset(x):
+        return 1e9 + sin(x)
+
+    report = check_unary(offset, lambda x, g: g * cos(x), [X], offset, ["f4"])
+    assert report.passed and report.order == 1, report
 
 
 def cumprod_grad(x, g):
