@@ -152,9 +152,7 @@ class Comparison:
         if not wrong.any():
             return wrong
         moves = self.expected.sensitivity(index, self._drift(eps), self.rng)
-        # What is left of terms that cancel has no digits to compare.
-        is_residue = (moves >= sizes / 8) & (gap <= 4 * eps * self._scale(index))
-        return np.asarray(wrong & ~(gap <= allowed + 2 * moves) & ~is_residue)
+        return np.asarray(wrong & ~(gap <= allowed + 2 * moves))
 
     def _rtol(self, eps: float) -> float:
         if self.tolerance.rtol is not None:
@@ -168,10 +166,6 @@ class Comparison:
         terms = max((flat(data).size for data in self.actual.inputs), default=0)
         return eps * (4 if eps > SINGLE_EPSILON else min(max(4, terms / 8), 16384))
 
-    def _scale(self, index: int) -> float:
-        data = self.expected.results[index], *self.actual.inputs
-        return max(1, *(largest(flat(array)) for array in data))
-
     def _allowed(self, expected: Array, eps: float) -> Array:
         sizes, atol = np.abs(expected), self.tolerance.atol or 0
         allowed: Array = self._rtol(eps) * sizes + atol + 2 * eps * largest(sizes)
@@ -182,23 +176,21 @@ class Comparison:
     def _rounding(self, index: int, eps: float) -> Iterator[Callable[[], Array]]:
         """What rounding may add to each element's error, each measured on demand."""
         actual, expected, rng = self.actual, self.expected, self.rng
-        result, scale = expected.results[index], self._scale(index)
+        result = expected.results[index]
+        scale = max(1, *(largest(flat(data)) for data in (result, *actual.inputs)))
         cancellation = 4 * eps * scale  # what is left of terms that should cancel
         most = eps**0.5 * scale if self.is_exact else np.inf
         ratio = eps / (coarsest_epsilon([*expected.inputs, result]) or eps)
 
-        def noise(of: Computation, step: float, if_still: Array | float) -> Array:
+        def noise(of: Computation, step: float, if_still: float) -> Array:
             found = of.noise(index, step, rng)
             return np.asarray(8 * np.where(np.isinf(found), if_still, found))
 
         drift = self._drift(eps)
         yield lambda: np.minimum(2 * expected.sensitivity(index, drift, rng), most)
-        # Steps this fine see the noise however curved the op is; coarse ones see it
-        # where the fine ones are rounded away.
+        # The wide result's noise, scaled up, is there even if the narrow one is flat.
         if coarsest_epsilon(expected.inputs) < SINGLE_EPSILON:
             yield lambda: np.minimum(ratio * noise(expected, 1e-5, 0), most)
-        if_still = np.where(_numbers(result) == 0, 0, np.inf)
-        yield lambda: np.minimum(ratio * noise(expected, 1e-3, if_still), cancellation)
         lost = np.inf if self.is_independent else 0
         yield lambda: np.minimum(noise(actual, 1e-3, lost), cancellation)
 

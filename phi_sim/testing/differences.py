@@ -24,6 +24,7 @@ from .comparing import approximation
 from .values import SINGLE_EPSILON, largest, limits, random_direction
 
 _SAFETY = 4  # times the estimated error that a claim may be off
+_RATIO = math.e  # between steps; with a whole number, all could be periods of the op
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,8 +211,8 @@ class _Line:
 
     def _must_be_finite(self, estimate: _Estimate) -> bool:
         """Not so where it is 0 times an infinite result, or may overflow on the way."""
-        room = limits(self._function.dtype)[1] ** 0.5
-        is_small = abs(estimate.slope) < room * self.length
+        bound = limits(self._function.dtype)[1] ** 0.5
+        is_small = abs(estimate.slope) < bound * self.length
         return is_small and bool(np.isfinite(self._function.value).all())
 
     def best_step(self) -> float:
@@ -228,18 +229,15 @@ class _Line:
             allowed += (claim.tolerance.atol or 0) * self.length
         else:
             scale, slope = largest(claim.gradient), np.asarray(size / self.length)
-            floor = 4 * self._eps * min(scale, 1)
-            allowed += (floor + float(approximation(slope, scale, 1e-5))) * self.length
+            allowed += float(approximation(slope, scale, 1e-5)) * self.length
         return self._is_finite and abs(estimate.slope - self._claimed) <= allowed
 
     def _can_decide(self, estimate: _Estimate) -> bool:
         """Whether a gradient of zero, or of the other sign, would have been refuted."""
-        eps = self._eps
         usual = largest(self._claim.gradient) * self.length / 16
-        if _SAFETY * estimate.error <= max(self._size, abs(estimate.slope), usual) / 2:
-            return True
-        is_zero = self._size <= 16 * eps * min(1, largest(self._function.terms))
-        return is_zero and estimate.is_within_rounding(eps)
+        return (
+            _SAFETY * estimate.error <= max(self._size, abs(estimate.slope), usual) / 2
+        )
 
     @cached_property
     def _estimates(self) -> list[_Estimate]:
@@ -267,16 +265,13 @@ class _Line:
     def _extrapolated(self) -> list[_Estimate]:
         """Richardson's extrapolation at each step, with a bound on its error."""
         function, eps = self._function, self._eps
-        # No whole number, with which all steps could be periods of the op.
-        ratio = math.e if eps <= SINGLE_EPSILON else math.e**0.5
-        steps, slopes, kinks, curvatures, are_still = [], [], [], [], []
+        steps, slopes, kinks, are_still = [], [], [], []
         moved = np.zeros(function.value.shape, bool)
-        for near, far in pairwise(self._differences(ratio)):
+        for near, far in pairwise(self._differences()):
             steps.append(near.step)
-            slopes.append(near.slope + (near.slope - far.slope) / (ratio**2 - 1))
+            slopes.append(near.slope + (near.slope - far.slope) / (_RATIO**2 - 1))
             # Curvature bends in proportion to the step; what is left is a kink.
-            kinks.append(_norm(ratio * near.bend - far.bend) / (ratio - 1) / 2)
-            curvatures.append(_norm(near.bend) / near.step)
+            kinks.append(_norm(_RATIO * near.bend - far.bend) / (_RATIO - 1) / 2)
             are_still.append(not near.moved.any())
             moved |= far.moved
         rounding = eps * _norm(function.terms[moved])
@@ -287,19 +282,17 @@ class _Line:
         estimates = []
         for i in range(1, len(steps) - 1):
             before, slope, after = slopes[i - 1 : i + 2]
-            drift = max(abs(slope - before), abs(slope - after) / ratio**2, kinks[i])
+            drift = max(abs(slope - before), abs(slope - after) / _RATIO**2, kinks[i])
             roughness = max(roughness, drift * steps[i])
             error = (roughness + (swallowed if are_still[i] else rounding)) / steps[i]
-            # The claim too is computed from rounded numbers, as if at another point.
-            error += eps * curvatures[i]
             estimates.append(_Estimate(error, slope, steps[i], size))
         return estimates
 
-    def _differences(self, ratio: float) -> Iterator[_Difference]:
+    def _differences(self) -> Iterator[_Difference]:
         """From the shortest step up, until one leaves the op's domain."""
-        count = math.log(self._longest_step / self._eps, ratio)
+        count = math.log(self._longest_step / self._eps, _RATIO)
         for power in range(int(count), -1, -1):
-            if not (found := self._difference(self._longest_step / ratio**power)):
+            if not (found := self._difference(self._longest_step / _RATIO**power)):
                 return
             yield found
 

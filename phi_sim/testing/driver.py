@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import Context
@@ -39,8 +40,10 @@ def check_subject(
 ) -> Report:
     """`earlier` has the warnings of a previous attempt, whose process crashed."""
     exam = Examination(subject, provided, seed, earlier)
-    # In a new context, the caller's no_grad or program_guard has no effect.
-    count = Context().run(_examine, exam)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # NumPy's, of derived inputs
+        # In a new context, the caller's no_grad or program_guard has no effect.
+        count = Context().run(_examine, exam)
     kernels = subject.kernels_run()
     if subject.only_compares and exam.confirmed:
         kernels = {subject.devices[-1]: (subject.op.name,), **kernels}

@@ -115,35 +115,21 @@ def _judge(exam: Examination, orders: Orders, order: int, name: str) -> Verdict:
     effort = _EFFORTS[order == 1, not case.derivation]
     claim = Claim(function, gradient, rtol, tolerance, effort, exam.rng())
     verdict = claim.judge()
-    if order > 1 or eps < SINGLE_EPSILON:
+    is_open = verdict.refuted or (verdict.undecided and not case.derivation)
+    if order > 1 or eps < SINGLE_EPSILON or not is_open:
         return verdict
-    if verdict.refuted:
-        second = _judge_by_reference(exam, orders, name, claim)
-        return _without_rounding_errors(verdict, second, case.is_enlarged)
-    if verdict.undecided and not case.derivation:
-        second = _judge_by_reference(exam, orders, name, claim)
-        # They only confirm here: they might refute the rounding of a correct kernel.
-        undecided = second.undecided + [found.place for found in second.refuted]
-        second = Verdict(second.confirmed, undecided)
-        return max(verdict, second, key=lambda option: option.confirmed)
-    return verdict
-
-
-def _without_rounding_errors(
-    verdict: Verdict, by_reference: Verdict, is_long: bool
-) -> Verdict:
-    """Drop the refutations that the rounding of a narrow forward kernel explains."""
-    if by_reference.refuted:
-        return verdict
-    places = {found.place for found in verdict.refuted}
-    if by_reference.confirmed and places.isdisjoint(by_reference.undecided):
-        return by_reference
+    # The rounding of a narrow forward kernel may have spoilt the differences.
+    precise = _judge_by_reference(exam, orders, name, claim)
+    if precise.refuted or precise.confirmed:
+        return verdict if precise.refuted else precise
     # A long sum rounds away part of the change of one term.
-    is_near = (
-        abs(r.claimed - r.measured) < abs(r.measured) / 10 for r in verdict.refuted
-    )
-    if is_long and all(is_near):
-        return Verdict(verdict.confirmed, [*verdict.undecided, *places])
+    near = [
+        r.place
+        for r in verdict.refuted
+        if abs(r.claimed - r.measured) < abs(r.measured) / 10
+    ]
+    if case.is_enlarged and len(near) == len(verdict.refuted):
+        return Verdict(verdict.confirmed, verdict.undecided + near)
     return verdict
 
 
