@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from generator.evidence.cpp import functions_of, mentions_of
+from generator.evidence.cpp.declarations import INTERFACE_FUNCTION
 from generator.evidence.cpp.files import read_sources
 from generator.evidence.cpp.index import Index, index_of
 from generator.lowerings.custom_op import kernel_operands
@@ -44,13 +46,24 @@ def cpp_stub(ops: Sequence[Op], sources: Iterable[Path], is_dense_only: bool) ->
             is_usable = not is_dense_only or _is_dense(variant)
             if is_usable and variant.func not in own.kernels:
                 kernels.setdefault(variant.func, parameters)
-    if not (infer_metas or kernels):
+    methods = [] if is_dense_only else _interface_functions(ops, own)
+    if not (infer_metas or kernels or methods):
         return ""
     templates = environment(__file__, helpers_in(cpp_declarations))
     template = templates.get_template("stub.cc.j2")
     return cpp_line_breaks.wrap(
-        template.render(infer_metas=infer_metas, kernels=kernels)
+        template.render(infer_metas=infer_metas, kernels=kernels, methods=methods)
     )
+
+
+def _interface_functions(ops: Sequence[Op], own: Index) -> list[str]:
+    """Those that an entry's `interfaces` need, such as `AbsOpInferSymbolicShape`."""
+    return [
+        mention.name
+        for op in ops
+        for mention in mentions_of(op)
+        if mention.kind == INTERFACE_FUNCTION and not functions_of(mention, own)
+    ]
 
 
 def _index(paths: Iterable[Path]) -> Index:

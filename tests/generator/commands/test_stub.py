@@ -7,6 +7,7 @@ import pytest
 from generator.commands import main
 from tests.support.extensions import needs_paddle
 from tests.support.projects import ROOT, edit, python, run
+from tests.support.specs import op, write
 
 MIX = """
 - op : mix
@@ -138,3 +139,17 @@ def test_a_built_in_op_is_printed_too(stub):
 def test_an_unknown_op_is_wrong_usage(tmp_path, capsys):
     assert main(["stub", "mixx", str(project(tmp_path, "python"))]) == 2
     assert "did you mean `mix`" in capsys.readouterr().err
+
+
+def test_cpp_stubs_pass_check_with_the_functions_of_the_interfaces(tmp_path, stub):
+    interfaces = "interfaces : InferSymbolicShapeInterface, ParseKernelKeyInterface"
+    write(tmp_path, {"ops.yaml": op(more=f"inplace : (x -> out)\n{interfaces}")})
+    printed = stub("f", tmp_path, "--target", "cpp").out
+    assert re.findall(r"(\w+) (\w+)\(\s*pir::Operation", printed) == [
+        ("bool", "FOpInferSymbolicShape"),
+        ("bool", "F_OpInferSymbolicShape"),
+        ("KernelKeyTuple", "FOpParseKernelKey"),
+        ("KernelKeyTuple", "F_OpParseKernelKey"),
+    ]
+    write(tmp_path, {"phi/f.cc": printed})
+    assert main(["check", str(tmp_path), "--sources", str(tmp_path), "--strict"]) == 0
