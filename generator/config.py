@@ -12,6 +12,7 @@ from typing import Any
 
 from .errors import UsageError
 from .findings import Severity, did_you_mean
+from .folders import spec_in
 from .model.names import REVIEW_VIEWS
 
 PYPROJECT = "pyproject.toml"
@@ -77,6 +78,8 @@ class Config:
     extension_include_dirs: tuple[str, ...] = ()  # absolute, or relative to `spec`
     extension_library_dirs: tuple[str, ...] = ()  # likewise
     extension_libraries: tuple[str, ...] = ()
+    # Why a setting does not apply, by its name.
+    unused: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
@@ -84,15 +87,18 @@ def load_config(spec: str | os.PathLike[str] | None = None) -> Config:
     folder = Path(spec or ".")
     path, table = next(_tables(folder, "opgen"), (folder / PYPROJECT, None))
     values = _checked(table or {}, path)
-    own_spec = _shortest(path.parent / values.pop("spec", "."))
-    if table is not None and _means_project(spec, path.parent):
-        folder = own_spec
+    own_spec = spec_in(_shortest(path.parent / values.pop("spec", ".")))
+    is_project = table is not None and _means_project(spec, path.parent)
+    folder = own_spec if is_project else spec_in(folder)
     output = values.pop("output", None)
     if folder.resolve() != own_spec.resolve():
         # Another spec inside the project shares its rules, but not its files.
         output = None
-        own = ("modules", "samples", *_PATH_LISTS)
-        values = {k: v for k, v in values.items() if k not in own}
+        values["unused"] = {
+            key: f"`{key}` in {path} is for the spec in `{own_spec}`, not `{folder}`"
+            for key in ("modules", "samples", *_PATH_LISTS)
+            if values.pop(key, None)
+        }
     for key in _PATH_LISTS:
         values[key] = tuple(_shortest(path.parent / e) for e in values.get(key, ()))
     for key in _FOLDER_LISTS:

@@ -11,6 +11,9 @@ from .errors import UsageError
 
 MAX_FILE_BYTES = 8 * 2**20
 SUBFOLDERS = ("legacy", "inconsistent")  # only the 3.x layout has them
+OP_FILES = ("ops.yaml", "ops.yml")  # how the names of the files of ops end
+# Where a Paddle checkout keeps its spec, in 3.x and in 2.x.
+IN_PADDLE = ("paddle/phi/ops/yaml", "paddle/phi/api/yaml")
 
 
 class Folder(Protocol):
@@ -50,3 +53,14 @@ class DiskFolder:
 
     def label(self, name: str = "") -> str:
         return str(self._path / name)
+
+
+def has_ops(folder: Folder | Path) -> bool:
+    if isinstance(folder, Path):
+        return folder.is_dir() and has_ops(DiskFolder(folder))
+    return any(name.endswith(OP_FILES) for name in folder.names())
+
+
+def spec_in(path: Path) -> Path:
+    """The folder itself, unless it is a Paddle checkout."""
+    return next(filter(has_ops, (path, *(path / inner for inner in IN_PADDLE))), path)

@@ -83,9 +83,15 @@ class Project:
         if plugin is not None:
             config = replace(config, plugin=tuple(map(Path, listed(plugin))))
         interpreter = None if paddle is None else os.fspath(paddle)
-        return check(
+        report = check(
             config, interpreter, since, listed(only), [*map(Path, listed(models))]
         )
+        notes = [
+            f"not compared: {config.unused[key]}; set `spec` there, or pass --{key}"
+            for key, given in (("sources", sources), ("plugin", plugin))
+            if given is None and key in config.unused
+        ]
+        return replace(report, summary=[*report.summary, *notes])
 
     def model(self, view: str = PROGRAM) -> Model:
         """The ops of one view. Raises SpecError if their entries have errors."""

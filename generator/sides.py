@@ -22,13 +22,11 @@ from generator.revisions import (
     split_range,
 )
 
-from .folders import SUBFOLDERS, DiskFolder, Folder
+from .folders import IN_PADDLE, OP_FILES, SUBFOLDERS, DiskFolder, Folder, has_ops
 
-# Where a Paddle checkout keeps its spec, in 3.x and in 2.x.
-_IN_PADDLE = tuple(map(PurePosixPath, ("paddle/phi/ops/yaml", "paddle/phi/api/yaml")))
+_IN_PADDLE = tuple(map(PurePosixPath, IN_PADDLE))
 # The settings that change what a spec means, and so are read from each revision.
 _OF_A_REVISION = ("versions", "target", "extension_name")
-_OP_FILES = ("ops.yaml", "ops.yml")  # how their names end
 
 
 class Side(NamedTuple):
@@ -84,9 +82,7 @@ def versions_to_compare(
 
 def _on_disk(given: str | None) -> Side:
     config = load_config(given)
-    inside = [config.spec, *(config.spec / path for path in _IN_PADDLE)]
-    spec = next((path for path in inside if _has_ops_on_disk(path)), config.spec)
-    return Side(replace(config, spec=spec), DiskFolder(spec))
+    return Side(config, DiskFolder(config.spec))
 
 
 def _repository(here: Side, revision: str | None) -> tuple[Repository, bool]:
@@ -176,9 +172,7 @@ class _Tree:
     def has_spec(self, path: PurePosixPath | None) -> bool:
         if path is None or ".." in path.parts:
             return False
-        if self.commit is None:
-            return _has_ops_on_disk(self._disk(path))
-        return _has_ops(self.folder(path).names())
+        return has_ops(self.folder(path) if self.commit else self._disk(path))
 
     def find(self) -> PurePosixPath | None:
         """The spec that the user means: here, in the settings, or the only one below."""
@@ -193,8 +187,8 @@ class _Tree:
     def specs(self) -> set[PurePosixPath]:
         """Every folder with ops, except those that are part of another spec."""
         files = self.commit.files() if self.commit else self.repository.working_files()
-        found = {file.parent for file in files if file.name.endswith(_OP_FILES)}
-        whole = {file.parent for file in files if file.name in _OP_FILES}
+        found = {file.parent for file in files if file.name.endswith(OP_FILES)}
+        whole = {file.parent for file in files if file.name in OP_FILES}
         return {path for path in found if path in whole or path.parent not in found}
 
     def only(self, specs: Iterable[PurePosixPath]) -> PurePosixPath | None:
@@ -294,11 +288,3 @@ def _nothing_in(*trees: _Tree) -> UsageError:
         f"nothing to compare: there is no ops.yaml in {names}, in or below"
         f" {repository.top / repository.prefix}; name the spec, as REVISION:FOLDER"
     )
-
-
-def _has_ops_on_disk(path: Path) -> bool:
-    return path.is_dir() and _has_ops(DiskFolder(path).names())
-
-
-def _has_ops(names: Iterable[str]) -> bool:
-    return any(name.endswith(_OP_FILES) for name in names)

@@ -5,7 +5,7 @@ import pytest
 from generator.config import black_settings, load_config
 from generator.errors import UsageError
 from generator.project import load
-from tests.support.specs import write
+from tests.support.specs import op, write
 
 
 @pytest.fixture
@@ -66,3 +66,25 @@ def test_black_settings_stop_at_the_repositorys_root(project):
     (root / "inner/.git").mkdir(parents=True)
     assert black_settings(root / "out") == {"line_length": 80}
     assert black_settings(root / "inner/out") == {}
+
+
+@pytest.mark.parametrize("key", ["sources", "plugin"])
+def test_check_says_that_it_leaves_out_the_cpp_of_another_spec(project, key):
+    root = project(f'{key} = ["phi"]\n')
+    write(root, {"yaml/ops.yaml": op(), "phi/f.cc": ""})
+    assert load("yaml").check().summary == [
+        f"not compared: `{key}` in pyproject.toml is for the spec in `.`, not `yaml`;"
+        f" set `spec` there, or pass --{key}"
+    ]
+    assert "pyproject" not in "".join(load("yaml").check(**{key: "phi"}).summary)
+
+
+@pytest.mark.parametrize("inner", ["paddle/phi/ops/yaml", "paddle/phi/api/yaml"])
+def test_a_paddle_checkout_means_its_spec(project, inner):
+    root = project('sources = ["paddle"]\n')
+    write(root, {f"{inner}/ops.yaml": op()})
+    for given in (None, ".", inner):
+        config = load_config(given)
+        assert (config.spec, config.sources) == (Path(inner), (Path("paddle"),))
+    (root / "pyproject.toml").unlink()
+    assert load_config().spec == Path(inner)

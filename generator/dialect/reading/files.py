@@ -72,7 +72,8 @@ def find_files(folder: Folder, findings: list[Finding]) -> dict[str, str]:
     unread = [found for name in others if (found := _unread(folder, name, absent))]
     if not any(role in files for role in SET_OF_ROLE):
         hints = (found.message for found in unread if found.code == MISSPELT_FILE.code)
-        hint = next(hints, "`opgen init DIR` starts a project")
+        usual = "name the folder that has it, or start a project with `opgen init DIR`"
+        hint = next(hints, usual)
         raise UsageError(f"{folder.label()} has no ops.yaml; {hint}")
     findings += unread
     return files
