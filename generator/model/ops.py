@@ -211,6 +211,7 @@ class Op:
     var_types: tuple[VarType, ...]
     checkpoints: tuple[Checkpoint, ...]
     support_tensor: tuple[Text, ...] | None  # the attributes that PIR takes as inputs
+    support_dygraph_mode: bool
     other_keys: tuple[OtherKey, ...]
     # The other ops that it names, as written. They may be missing from the spec.
     backward: Text | None

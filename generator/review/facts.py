@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
-from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from generator.model.compat import Compat
@@ -34,13 +33,10 @@ class Visit(NamedTuple):
     root: Any  # an op, or the compat entry of a hand-written op
     record: Any
     field: str
+    value: Any
     owner: str
     names: Names
     views: Set[str]  # those whose facts are wanted
-
-    @property
-    def value(self) -> Any:
-        return getattr(self.record, self.field)
 
     def where(self, *keys: str) -> Text:
         """The first of these keys that the op or its compat entry has."""
@@ -52,12 +48,15 @@ class Visit(NamedTuple):
         return root.declared_name
 
 
-FieldRule: TypeAlias = Callable[[Visit], Iterable[Fact]]
+class FieldRule(NamedTuple):
+    facts: Callable[[Visit], Iterable[Fact]]
+    views: Collection[str] = REVIEW_VIEWS
+
+
 # A field's text; or a text for each of several arguments; or None for no fact.
 Printer: TypeAlias = Callable[[Visit], str | Mapping[str, str] | None]
 
 
-@cache
 def field_names(record_type: Any) -> tuple[str, ...]:
     """Those that hold meaning. A field that is not compared holds only positions."""
     if dataclasses.is_dataclass(record_type):
@@ -82,12 +81,10 @@ def shown(
     """The field is a fact. Its label is its name, and `under` is its top-level key."""
 
     def facts(visit: Visit) -> Iterator[Fact]:
-        if visit.views.isdisjoint(views):
-            return
         name, printed = label or visit.field, printer(visit)
         texts = {visit.owner: printed} if isinstance(printed, str) else printed or {}
         for owner, text in texts.items():
             at = text if text and isinstance(text, Text) else visit.where(name, under)
             yield Fact(rule, name, owner, text, at, **options)
 
-    return facts
+    return FieldRule(facts, views)

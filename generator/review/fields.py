@@ -6,12 +6,13 @@ A test then fails until the field has its own rule.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator
+from functools import cache, partial
+from types import MappingProxyType
 from typing import Any
 
 from generator.model.compat import Compat, Form
-from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM
+from generator.model.names import EAGER, EXTENSION, PIR, PROGRAM, REVIEW_VIEWS
 from generator.model.ops import Attr, InferMeta, Kernel, Op, Var, attr_as_declared
 from generator.model.signatures import Argument
 
@@ -22,43 +23,44 @@ from .rules import Common, Program
 
 # The "view" of an op of which the spec has only a compat entry.
 HAND_WRITTEN = "hand-written"
-LEGACY_NAME, REGISTERED_TYPE = "legacy name", "registered type"
+BACKWARD, LEGACY_NAME, REGISTERED_TYPE = "backward", "legacy name", "registered type"
 
 _PROGRAM, _GENERATED = (PROGRAM,), (PROGRAM, EXTENSION)
+_SETS_OF_CLASSES = ("traits", "interfaces")  # of a PIR op
 _VIEWS_OF_OTHER_KEYS = {
-    "support_dygraph_mode": (EAGER,),
     "python_api": (EAGER,),
-    "traits": (PIR,),
-    "interfaces": (PIR,),
+    **dict.fromkeys(_SETS_OF_CLASSES, (PIR,)),
 }
 
 
-def facts_of(root: Op | Compat, names: Names, *views: str) -> Iterator[Fact]:
+def facts_of(root: Op | Compat, names: Names, *views: str) -> list[Fact]:
     """Those that any of the views has."""
-    return _walk(Visit(root, root, "", "", names, set(views)), root, "")
+    wanted, facts = frozenset(views), list[Fact]()
+
+    def walk(record: Any, owner: str) -> None:
+        for field, rule in _rules_of(record.__class__, wanted):
+            value = getattr(record, field)
+            if rule is not _PARTS:
+                visit = Visit(root, record, field, value, owner, names, wanted)
+                facts.extend(rule.facts(visit))
+            elif type(value) is tuple:
+                for argument in value:
+                    if names.is_shared(argument.declared.name):
+                        walk(argument, names.of(argument))
+            elif isinstance(value, MappingProxyType):
+                for name, part in value.items():
+                    walk(part, name)
+            elif value is not None:
+                walk(value, owner)
+
+    walk(root, "")
+    return facts
 
 
-def _walk(outer: Visit, record: Any, owner: str) -> Iterator[Fact]:
-    root, *_, names, views = outer
-    kind: type = type(record)
-    rules = FIELDS[kind]
-    for field in field_names(kind):
-        if rule := rules.get(field, _UNKNOWN):
-            yield from rule(Visit(root, record, field, owner, names, views))
-
-
-def _parts(visit: Visit) -> Iterator[Fact]:
-    """The field holds records, whose fields have their own rules."""
-    value, names = visit.value, visit.names
-    if type(value) is tuple:
-        for argument in value:
-            if names.is_shared(argument.declared.name):
-                yield from _walk(visit, argument, names.of(argument))
-    elif isinstance(value, Mapping):
-        for name, record in value.items():
-            yield from _walk(visit, record, name)
-    elif value is not None:
-        yield from _walk(visit, value, visit.owner)
+@cache
+def _rules_of(kind: type, views: frozenset[str]) -> list[tuple[str, FieldRule]]:
+    rules = ((field, FIELDS[kind].get(field, _UNKNOWN)) for field in field_names(kind))
+    return [(field, rule) for field, rule in rules if rule and views & {*rule.views}]
 
 
 def _elsewhere(*fields: str) -> dict[str, None]:
@@ -93,7 +95,8 @@ def _var_types(visit: Visit) -> dict[str, str]:
 def _other_keys(visit: Visit) -> Iterator[Fact]:
     for key, text in visit.value:
         if not visit.views.isdisjoint(_VIEWS_OF_OTHER_KEYS.get(key, (EAGER, PIR))):
-            yield Fact(Common.OTHER_KEY, key, "", text, key)
+            items = sorted(text.split(", ")) if key in _SETS_OF_CLASSES else [text]
+            yield Fact(Common.OTHER_KEY, key, "", ", ".join(items), key)
 
 
 def _wiring(visit: Visit) -> Iterator[Fact]:
@@ -102,7 +105,7 @@ def _wiring(visit: Visit) -> Iterator[Fact]:
         return
     fact = partial(Fact, Common.GRAD_WIRING, is_of_forward=True)
     at = op.where("invoke" if op.invoke else "args")
-    yield fact("backward", "", op_text.wiring(op, names), at)
+    yield fact(BACKWARD, "", op_text.wiring(op, names), at)
     optional = names.unordered(v for v in (*op.inputs, *op.outputs) if v.dispensable)
     yield Fact(Common.GRAD_WIRING, "optional", "", optional, op.where("optional"))
     if op.wiring and op.kernel and PROGRAM in visit.views:
@@ -156,6 +159,8 @@ def _extra_attrs(visit: Visit) -> dict[str, str]:
     return {a.name: op_text.declaration(attr_as_declared(a)) for a in visit.value}
 
 
+# The field holds records, whose fields have their own rules.
+_PARTS = FieldRule(lambda _: (), (*REVIEW_VIEWS, HAND_WRITTEN))
 _UNKNOWN = shown(Common.OTHER_KEY)
 _kernel = partial(shown, under="kernel")
 _kernel_key = partial(shown, Common.KERNEL_KEY, under="kernel")
@@ -172,21 +177,22 @@ FIELDS: dict[type, dict[str, FieldRule | None]] = {
         **_elsewhere("backward", "forward", "delegation"),  # in `wiring` and `invoke`
         "type": _grad_detail(_of_registered_grad, label=REGISTERED_TYPE),
         "doc": shown(Program.CODE, views=_PROGRAM, is_detail=True),
-        "compat": _parts,
-        "parameters": _parts,
-        "outputs": _parts,
+        "compat": _PARTS,
+        "parameters": _PARTS,
+        "outputs": _PARTS,
         "extra_attrs": _grad_detail(_extra_attrs_of_grad, label="extra attributes"),
-        "infer_meta": _parts,
-        "kernel": _parts,
+        "infer_meta": _PARTS,
+        "kernel": _PARTS,
         "inplace": shown(Common.INPLACE, _pairs),
         "view": shown(Common.VIEW, _pairs),
         "no_need_buffer": shown(Common.NO_NEED_BUFFER, _unordered),
         "var_types": shown(
             Program.VAR_TYPE, _var_types, label="infer_var_type", views=_PROGRAM
         ),
-        "other_keys": _other_keys,
+        "support_dygraph_mode": shown(Common.OTHER_KEY, views=(EAGER,)),
+        "other_keys": FieldRule(_other_keys),
         "invoke": shown(Common.INVOKE, lambda v: op_text.invoke(v.root, v.names)),
-        "wiring": _wiring,
+        "wiring": FieldRule(_wiring),
         "composite": shown(Common.GRAD_WIRING, _composite, is_of_forward=True),
     },
     InferMeta: {
@@ -233,12 +239,12 @@ FIELDS: dict[type, dict[str, FieldRule | None]] = {
     Var: {
         **_elsewhere("duplicable", "dispensable", "intermediate", "extra", "carries"),
         "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
-        "declared": _parts,
+        "declared": _PARTS,
     },
     Attr: {
         **_elsewhere("element", "default", "support_tensor", "carriers"),
         "name": _grad_detail(_of_registered_grad, label=LEGACY_NAME),
-        "declared": _parts,
+        "declared": _PARTS,
     },
     Argument: {
         **_elsewhere("name", "type", "default", "is_guess"),
@@ -257,7 +263,7 @@ FIELDS: dict[type, dict[str, FieldRule | None]] = {
             lambda v: ", ".join(v.record.registered_types[1:]), label="backward"
         ),
         "renames": _compat(label=LEGACY_NAME),
-        "forms": _parts,
+        "forms": _PARTS,
         "extra_attrs": _compat(_extra_attrs, label="extra declaration", under="extra"),
         "extra_vars": _compat(_sorted, label="extra"),
         "keep_empty": _compat(_sorted, label="drop_empty_grad"),

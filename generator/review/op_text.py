@@ -49,7 +49,8 @@ class Names:
         return self.renamed.get(name, follows_base)
 
     def is_shared(self, name: str) -> bool:
-        return all(n not in self.one_sided for n in (name, name.removesuffix("_grad")))
+        one_sided = self.one_sided
+        return name not in one_sided and name.removesuffix("_grad") not in one_sided
 
     def of(self, value: object, kind: str = "PLAIN") -> str:
         """Any value of the model. Empty if it is absent."""

@@ -87,6 +87,7 @@ class Eager(Rule):
     TYPE_CHANGED = "parameter-type-changed", BREAKING, "old values may be rejected"
     DEFAULT_CHANGED = "default-changed", BREAKING, "calls that omit it change meaning"
     RESULTS = "results-changed", BREAKING, "callers unpack the old results"
+    GRADIENT_REMOVED = "gradient-removed", BREAKING, "training gets no gradient from it"
     NAME_REMOVED = "public-name-removed", BREAKING, "code that uses the name fails"
     ALIAS_REMOVED = "alias-removed", BREAKING, "calls that use the keyword fail"
     OPTIONAL_RESULT = "result-became-optional", REVIEW, "callers may not expect None"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from generator.evidence.cpp import Function, Index, Mention, functions_of, mentions_of
 from generator.evidence.cpp import declarations as kinds
 from generator.findings import Finding, did_you_mean, finding, rule
+from generator.lowerings.eager import has_function
 from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Model, Op
 
@@ -75,9 +76,7 @@ class Caller(NamedTuple):
 
     @property
     def is_eager(self) -> bool:
-        """Paddle makes a function of a fused op only if its entry asks for one."""
-        asks = "support_dygraph_mode" in self.op.keys_at
-        return EAGER in self.views and (self.op.set != "fused" or asks)
+        return EAGER in self.views and has_function(self.op)
 
     @property
     def is_program_only(self) -> bool:

@@ -175,7 +175,7 @@ class OpEntry(Entry):
     versions = _VERSIONS
     traits = Key(Verbatim(), "The C++ traits of the PIR op.")
     interfaces = Key(Verbatim(), "The C++ interfaces of the PIR op.")
-    support_dygraph_mode = Key(Verbatim(Flag()), "Whether a fused op runs eagerly.")
+    support_dygraph_mode = Key(Flag(), "Whether a fused op runs eagerly.")
     python_api = Key(Verbatim(), "The op's public Python names.")
 
     def related_ops(self) -> Iterable[str]:

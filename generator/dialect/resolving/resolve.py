@@ -130,6 +130,7 @@ class Resolver:
             var_types=tuple(_var_types(entry, type, args)),
             checkpoints=tuple(_checkpoints(history[0])) if history else (),
             support_tensor=supported if entry.has("support_tensor") else None,
+            support_dygraph_mode=entry.support_dygraph_mode,
             other_keys=_other_keys(entry),
             backward=entry.backward,
             forward=entry.forward,

@@ -8,13 +8,14 @@ from operator import eq
 
 from generator.model.ops import Chain, Op
 from generator.review.facts import Fact
-from generator.review.fields import facts_of
+from generator.review.fields import BACKWARD, facts_of
 from generator.review.rules import Common, Program
 
 from .change import Difference
 from .pairing import Arguments
 from .uses import EVERY_USE, NO_USE
 
+NO_GRADIENT = ("gradient",)  # the cause, where an op loses its grad op
 _SHORT = 100  # characters of both texts, up to which they are shown whole
 # A saved model already contains the grad ops that it needs.
 _NOT_IN_MODELS = (Common.GRAD_WIRING, Common.OTHER_KEY, Program.CODE)
@@ -57,7 +58,8 @@ def fact_differences(old: Iterable[Fact], new: Iterable[Fact]) -> Iterator[Diffe
             message = f"{subject} was {', and is '.join(_differing(was, now))}"
             touches = NO_USE if fact.rule in _NOT_IN_MODELS else EVERY_USE
             at, is_gone = fact.at.location, key not in after
-            yield Difference(fact.rule, message, at, (), touches, is_gone)
+            cause = NO_GRADIENT if is_gone and fact.label == BACKWARD else ()
+            yield Difference(fact.rule, message, at, cause, touches, is_gone)
 
 
 def _differing(was: str, now: str) -> list[str]:

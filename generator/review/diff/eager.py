@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from generator.lowerings.eager import EagerFunction, functions
+from generator.lowerings.eager import NEEDS_KEY, EagerFunction, functions, has_function
 from generator.model.names import EAGER
 from generator.model.ops import Model
+from generator.review.rules import Eager
 
-from .behaviour import chain_differences
+from .behaviour import NO_GRADIENT, chain_differences
 from .callers import caller_differences
 from .change import WHOLE_OP, Change, ViewChanges
 from .forms import paired_forms
@@ -17,12 +18,18 @@ from .python_api import public_changes
 
 def compare(old: Model, new: Model) -> ViewChanges:
     olds, news = functions(old), functions(new)
+    without_function = {
+        op.identity for op in (*old.ops, *new.ops) if not has_function(op)
+    }
     changes: list[Change] = []
     pairs = paired_forms(olds, news, lambda function: function.name.endswith("_"))
     for before, after, presence in pairs:
         # An in-place twin shares its op's rows, unless it alone is added or removed.
         is_twin = before.name != before.op.prefix + before.op.declared_name
         if presence and not (is_twin and presence.cause == WHOLE_OP):
+            if not after and before.op.identity in without_function:
+                message = f"{presence.message}; {NEEDS_KEY}"
+                presence = presence._replace(message=message)
             changes.append(Change(before.name, EAGER, before.op.api_name, presence))
         if after and not is_twin and before.chain != after.chain:
             changes += _kept(before, after)
@@ -33,6 +40,11 @@ def compare(old: Model, new: Model) -> ViewChanges:
 def _kept(old: EagerFunction, new: EagerFunction) -> Iterator[Change]:
     for found in caller_differences(old.op, new.op):
         yield Change(old.name, EAGER, old.op.api_name, found)
+    last = new.chain.ops[-1]
+    # Paddle can differentiate the ops that such a grad op calls.
+    is_derived = last.is_grad and (last.invoke or last.composite)
     for op, found in chain_differences(EAGER, old.chain, new.chain):
+        if found.cause == NO_GRADIENT and not is_derived:
+            found = found._replace(rule=Eager.GRADIENT_REMOVED)
         name = old.name if op is old.op else op.api_name
         yield Change(name, EAGER, op.api_name, found)

@@ -98,6 +98,8 @@ class Arguments:
     ) -> list[tuple[A | None, A | None]]:
         before, after = ({a.declared.name: a for a in side} for side in (olds, news))
         pairs = list(paired(before, after, lambda argument: argument.name))
+        if before.keys() <= after.keys() or after.keys() <= before.keys():
+            return pairs
         # An argument in the position of a similar one is also a rename.
         names = SequenceMatcher(None, list(before), list(after), autojunk=False)
         for _, start, end, new_start, new_end in names.get_opcodes():

@@ -45,7 +45,8 @@ def matching_subjects(
     found: dict[Chain, Subject] = {}
     for view, model in models.items():
         for chain in matching_chains(model, pattern.removeprefix(pir.PREFIX)):
-            found.setdefault(chain, Subject(chain)).views.append(view)
+            if view != EAGER or eager.has_function(chain.head):
+                found.setdefault(chain, Subject(chain)).views.append(view)
     for _, function in sorted(functions.items()):
         if function.chain in found:
             found[function.chain].functions.append(function)
@@ -68,6 +69,8 @@ def _is_sparse_twin(subject: Subject, name: str) -> bool:
 def absence(models: Mapping[str, Model], name: str, views: Sequence[str]) -> str:
     """Why no op matches `name`."""
     where = f" in the {' or '.join(views)} view" if views else ""
+    if matching_chains(models.get(EAGER, Model()), name):
+        return f"`{name}` is not generated{where}: {eager.NEEDS_KEY}"
     reasons = [why_absent(model, name) for model in models.values()]
     if all(reasons):
         return f"`{name}` is not generated{where}: {reasons[0]}"

@@ -93,6 +93,13 @@ def test_an_op_that_the_chosen_view_lacks_is_wrong_usage():
         subjects(spec(op(), static_ops=op("h")), "h", "pir")
 
 
+def test_a_fused_op_is_eager_only_if_its_entry_asks():
+    files = spec(op(), fused_ops=op("g") + op("h", more="support_dygraph_mode : true"))
+    assert ["eager" in s.views for s in subjects(files, "[gh]")] == [False, True]
+    with pytest.raises(UsageError, match="only with `support_dygraph_mode : true`"):
+        subjects(files, "g", "eager")
+
+
 def test_only_errors_in_the_op_itself_stop_it():
     files = spec(op("good") + op("bad", more="optional : nothing"))
     assert len(subjects(files, "good")) == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.comparing import X, codes, compared, having
-from tests.support.specs import BLEND, edited, op, spec
+from tests.support.specs import BLEND, edited, grad, op, spec
 
 TWO = "Tensor(out), Tensor(b)"
 
@@ -135,3 +135,48 @@ def test_an_op_that_is_not_generated_is_compared():
         ("eager", "f", "parameter-removed"),
         ("pir", "pd_op.f", "attribute-removed"),
     ]
+
+
+def fused(args, key=""):
+    return spec(op("g"), fused_ops=op(args=args, more=key))
+
+
+@pytest.mark.parametrize("key", ["", "support_dygraph_mode : false"])
+def test_a_fused_op_has_a_function_only_if_its_entry_asks(key):
+    with_function = fused(X, "support_dygraph_mode : true")
+    (row,) = compared(with_function, fused(X, key), "eager").changes
+    assert (row.code, row.verdict) == ("op-removed", "breaking")
+    assert "support_dygraph_mode" in row.message
+    assert codes(fused(X, key), with_function, "eager") == ["op-added"]
+    assert codes(fused(X, key), fused("Tensor y", key), "eager") == []
+
+
+FORWARD = "f (Tensor x) -> Tensor(out)"
+DOUBLE = grad(
+    "f_grad (Tensor grad_out) -> Tensor(grad_x)",
+    "Tensor grad_x_grad",
+    "Tensor(grad_out_grad)",
+    name="f_double_grad",
+)
+
+
+def differentiable(more="", double=""):
+    first = grad(FORWARD, "Tensor out_grad", more=more)
+    return spec(op(more="backward : f_grad"), backward=first + double)
+
+
+@pytest.mark.parametrize(
+    ("new", "rows"),
+    [
+        (spec(op()), {("f", "breaking")}),
+        (differentiable(), {("f_grad", "breaking")}),
+        (
+            differentiable("composite : f_grad(out_grad, x_grad)"),
+            {("f", "review"), ("f_grad", "review")},
+        ),
+    ],
+)
+def test_losing_a_gradient_breaks_training(new, rows):
+    old = differentiable("backward : f_double_grad", DOUBLE)
+    assert {(c.op, c.verdict) for c in compared(old, new, "eager").changes} == rows
+    assert not compared(new, old, "eager").is_breaking

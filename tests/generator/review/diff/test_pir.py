@@ -220,3 +220,12 @@ def test_a_patch_that_deletes_and_adds_asks_whether_it_is_a_rename():
     changes = compared(having("int a = 1"), having("int b = 2"), "pir").changes
     (entry,) = [row.entry for row in changes if row.entry]
     assert "data : 2}  # if it is a renamed, use modify_attr_name" in entry
+
+
+@pytest.mark.parametrize("key", ["traits", "interfaces"])
+def test_the_order_of_traits_and_interfaces_means_nothing(key):
+    old, reordered, other = (
+        having(X, more=f"{key} : {names}") for names in ("a::A, B", "[B, a::A]", "B")
+    )
+    assert codes(old, reordered, "pir") == []
+    assert codes(old, other, "pir") == ["other-key-changed"]
