@@ -52,7 +52,16 @@ def _require_prediction(exam: Examination, orders: Orders, metas: _Metas) -> Non
             f"{_given(metas)}, infer-meta sets ({', '.join(labels)}), but the kernel"
             f" returns ({', '.join(actual)})"
         )
+    has_unknown = any(-1 in meta.shape for meta in metas.values())
     for label, data in actual.items():
+        if (
+            exam.provided.guessed
+            and has_unknown
+            and inferred[label].ndim != len(data.shape)
+        ):
+            # The rank may depend on that size, as it does for `squeeze`.
+            message = f"{_given(metas)}, infer-meta gives {label} another rank"
+            return exam.warn("infer-meta", message, orders.case)
         if not inferred[label].describes(meta_of(data)):
             raise Mismatch(
                 f"{_given(metas)}, infer-meta gives {inferred[label]} for {label}, but"

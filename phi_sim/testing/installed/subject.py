@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from phi_sim.values.dtypes import DIFFERENTIABLE, DType
+from phi_sim.values.kernel_key import CPU
 from phi_sim.values.meta import TensorMeta
 
 from ..guessing import call_of, has_trait
@@ -29,14 +31,23 @@ class Entry(NamedTuple):
 class InstalledSubject(PaddleSubject):
     def __init__(self, process: PaddleProcess, entry: Entry, can_infer: bool) -> None:
         op = entry.op
-        if has_trait(op.name, "surrogate_gradient"):
-            op = replace(op, grad_ops=())
+        inputs = tuple(
+            name
+            for name in op.grad_inputs
+            if not has_trait(f"{op.name}.{name}", "surrogate_gradient")
+        )
+        op = replace(op, grad_inputs=inputs, grad_ops=op.grad_ops if inputs else ())
         function = call_of(op.name, f"paddle._C_ops.{op.name}")
         kernels = entry.kernels[: len(op.grad_ops) + 1]
         super().__init__(process, op, function, kernels, entry.dtype_from)
         self.can_infer = can_infer
         self.reads_strides = has_trait(op.name, "reads_strides")
         self.warnings: list[Failure] = []  # from the search for samples
+
+    def dtypes(self, device: str = CPU) -> Sequence[DType]:
+        needs_floats = has_trait(self.op.name, "needs_floats")
+        registered = super().dtypes(device)
+        return [d for d in registered if d in DIFFERENTIABLE or not needs_floats]
 
     def findings(self) -> Iterator[Failure]:
         yield from super().findings()

@@ -126,7 +126,9 @@ class InstalledSuite(Suite):
             partial(list, found.samples),
             guessed=True,
             random=found.is_random,
-            compare_dtypes=not found.is_random,
+            compare_dtypes=not (
+                found.is_random or has_trait(subject.op.name, "bit_cast")
+            ),
             max_size=_MAX_SIZE,
         )
 
