@@ -44,6 +44,8 @@ def check_infer_meta(exam: Examination, case: Case) -> None:
 def _require_prediction(exam: Examination, orders: Orders, metas: _Metas) -> None:
     inferred = _infer(orders, metas)
     actual = orders.outputs
+    if exam.provided.guessed:  # in a program, `_C_ops` hides optional in-place outputs
+        actual = {label: data for label, data in actual.items() if label in inferred}
     names = set(map(name_in, actual))
     # Paddle's own ops leave some optional outputs of a program empty.
     labels = [k for k in inferred if exam.subject.is_own or name_in(k) in names]

@@ -66,7 +66,10 @@ class InstalledSuite(Suite):
         try:
             described = self._process.call("installed:describe")
         except (OSError, Crashed, RemoteError) as error:
-            raise LookupError(f"cannot load Paddle in `{python}`: {error}") from None
+            raise LookupError(
+                f"cannot load Paddle in `{python}`: {error}. --paddle takes a Python"
+                " interpreter that has Paddle 2.6 or later"
+            ) from None
         version, self._in_eager, self._in_programs, headers = described
         self._wheel, self._signatures = f"Paddle {version}", read_signatures(headers)
 

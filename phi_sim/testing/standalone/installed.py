@@ -5,11 +5,12 @@ from __future__ import annotations
 import ctypes
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import paddle
 
-_SPARE_MEMORY = 2**30  # bytes
+_GIB = 2**30
 _M_PERTURB = -6
 
 
@@ -30,7 +31,10 @@ def guard_memory() -> None:
 
     paddle.ones([1])  # a device reserves its own memory on first use
     status = Path("/proc/self/status").read_text("utf-8")
-    limit = int(re.findall(r"VmData:\s*(\d+)", status)[0]) * 1024 + _SPARE_MEMORY
-    resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    used = int(re.findall(r"VmData:\s*(\d+)", status)[0]) * 1024
+    # A device's driver loads more libraries as kernels need them.
+    limit = used + (_GIB if paddle.get_device() == "cpu" else 4 * _GIB)
+    with suppress(ValueError):  # the user's own limit is lower
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     ctypes.CDLL(None).mallopt(_M_PERTURB, 0x100)  # all bits set, which is a NaN

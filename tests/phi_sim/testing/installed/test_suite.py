@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -190,3 +191,32 @@ def test_a_missing_interpreter_is_wrong_usage(tmp_path, capsys):
     folder = write_spec(tmp_path, OTHER)
     assert main(["test", str(folder), "--paddle", str(tmp_path / "python")]) == 2
     assert "cannot load Paddle in" in capsys.readouterr().err
+
+
+SHOW = """
+for code in sys.argv[1:]:
+    paddle.set_grad_enabled(True)
+    *steps, last = code.split("; ")
+    exec("; ".join(steps))
+    try:
+        result = eval(last)
+        print(None if result is None else complex(result.numpy().item()))
+    except ValueError:
+        print("error")
+"""
+
+
+def test_the_faults_in_the_docs_are_as_described():
+    page = (specs.ROOT / "docs/testing-paddle.md").read_text("utf-8")
+    definitions = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    faults = re.findall(r"\| `([^`]+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
+    command = [sys.executable, "-c", f"import sys\n{definitions}{SHOW}"]
+    printed = subprocess.check_output(command + [f[0] for f in faults], text=True)
+    assert len(faults) > 20
+    for (code, gives, correct), result in zip(faults, printed.split(), strict=True):
+        if gives == "garbage":
+            assert complex(result) != complex(correct), code
+        elif gives in ("None", "error"):
+            assert result == gives, code
+        else:
+            assert complex(result) == pytest.approx(complex(gives), abs=1e-3), code
