@@ -148,8 +148,8 @@ def _runnable(exam: Examination, case: Case, refusals: _Refusals) -> Iterator[Ca
             except (*FAULTS, Crashed):  # of infer-meta
                 exam.attempt("runs", partial(_convert, dtype), placed)
                 continue
-            # Devices may add up many 16-bit numbers in different precisions.
-            if typed.is_enlarged and is_half(dtype):
+            # A NumPy back end may add up many 16-bit numbers in that precision.
+            if typed.is_enlarged and is_half(dtype) and not subject.only_compares:
                 typed = replace(typed, in_doubt=True)
             count = len(exam.failures)
             if exam.attempt("runs", partial(_is_accepted, refusals), typed) and all(

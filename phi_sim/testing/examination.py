@@ -185,7 +185,9 @@ class Examination:
         if isinstance(fault, Mismatch):
             op, check = fault.op or op, fault.check or check
         elif isinstance(fault, Crashed):
-            check, is_invalid = "runs", is_guessed or case.may_be_invalid
+            # The CPU has run a device's case already, though it may ignore a bad index.
+            is_unproven = is_guessed and (case.device == CPU or case.has_integers)
+            check, is_invalid = "runs", is_unproven or case.may_be_invalid
         text = f"on {case.device}: " * (case.device != CPU) + error_text(fault)
         is_warning = is_invalid or case.in_doubt
         if is_warning:

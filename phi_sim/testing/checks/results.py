@@ -17,6 +17,7 @@ from ..comparing import Comparison, Computation
 from ..errors import FAULTS, Evidence, Mismatch, Refused, error_text
 from ..examination import Examination
 from ..reference import Reference, expected_outputs, in_double_precision
+from ..values import is_half
 from .agreement import computation, judge, require_agreement
 from .gradients import check_gradients
 from .ranges import unless_out_of_range
@@ -101,11 +102,14 @@ def check_backends(exam: Examination, case: Case) -> None:
 
 def _against_cpu(exam: Examination, case: Case) -> None:
     subject = exam.subject
-    peer: Case | None = replace(case, device=subject.devices[0])
-    if case.dtype not in subject.dtypes(subject.devices[0]):
+    on_cpu = replace(case, device=subject.devices[0])
+    peer: Case | None = on_cpu
+    if case.dtype not in subject.dtypes(on_cpu.device):
         if _would_truncate(case):
             return
-        peer = peer and widened(subject, peer)
+        peer = widened(subject, on_cpu)
+    elif case.is_enlarged and is_half(case.dtype):  # the CPU's long sums may be poor
+        peer = widened(subject, on_cpu) or on_cpu
     if peer is None:
         note = f"the CPU has no kernel to compare with {case.dtype} on {case.device}"
         exam.notes.setdefault(("no peer", case.dtype), note)

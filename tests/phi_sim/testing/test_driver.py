@@ -316,7 +316,7 @@ def test_paddles_bias_tensor_fault_is_caught(tmp_path):
         ("cube", lambda x: x[99], "runs"),
     ],
 )
-def test_other_back_ends_are_held_to_the_cpu(registry, name, kernel, check):
+def test_other_back_ends_are_compared_with_the_cpu(registry, name, kernel, check):
     register()
     register_kernel(name, ["float32"], backend="npu")(kernel)
     failures = check_op(registry["cube"], SAMPLES["cube"]).failures

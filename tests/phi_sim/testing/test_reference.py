@@ -1,4 +1,4 @@
-"""Values are held to the reference, on the samples and on those derived from them."""
+"""Values are compared with the reference, on the samples and on those derived from them."""
 
 import time
 
