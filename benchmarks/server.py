@@ -56,7 +56,6 @@ def megabytes(editor: Editor) -> float:
 
 
 def measure(spec: Path, edits: int, has_sources: bool) -> None:
-    whole = median(check_seconds(spec) for _ in range(5))
     editor, path, random = Editor(spec), spec / "ops.yaml", Random(0)
     header, *entries = re.split(r"(?m)^(?=- op)", path.read_text("utf-8"))
     editor.type(path)
@@ -64,7 +63,7 @@ def measure(spec: Path, edits: int, has_sources: bool) -> None:
     editor.wait_until(lambda: not has_sources or editor.ask("definition", path, place))
     editor.settle()
     times: dict[str, list[float]] = {name: [] for name in EDITS}
-    memory = []
+    memory, checks = [], []
     for number in range(edits):
         # Each edit also takes back the one before it, so two entries change.
         name, edited = [*EDITS][number % len(EDITS)], [*entries]
@@ -73,7 +72,9 @@ def measure(spec: Path, edits: int, has_sources: bool) -> None:
         times[name].append(edit_seconds(editor, path, header + "".join(edited)))
         if (number + 1) % (edits // 5) == 0:
             memory.append(f"{number + 1}: {megabytes(editor):.1f}")
+            checks.append(check_seconds(spec))  # in turns, so both see the same load
     editor.quit()
+    whole = median(checks)
     print(f"a whole `opgen check`: {whole * 1000:.0f} ms")
     print(f"{'':18}{'median ms':>10}{'90% ms':>8}{'check / median':>16}")
     for name, seconds in times.items():
