@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from . import targets
 from .config import Config, load_config
 from .errors import SpecError, UsageError
-from .findings import Finding, fails, for_report
+from .findings import RULES, Finding, did_you_mean, fails, for_report
 from .model.names import PROGRAM, VIEWS
 from .model.ops import Model
 from .output import Change, apply, compare
@@ -95,7 +95,8 @@ class Project:
 
     def model(self, view: str = PROGRAM) -> Model:
         """The ops of one view. Raises SpecError if their entries have errors."""
-        _require_one_of("view", view, VIEWS)
+        if view not in VIEWS:
+            raise UsageError(f"no view is `{view}`; known: {', '.join(VIEWS)}")
         analysis = analyse(self.config, views=[view])
         if analysis.errors:
             raise SpecError(analysis.errors, "fix the spec first")
@@ -125,10 +126,7 @@ def load(
 ) -> Project:
     """The spec in this folder. Keyword arguments override its `[tool.opgen]`."""
     config = load_config(spec)
-    if config.ignore or config.levels:
-        from .rules.catalog import check_settings  # which imports every rule
-
-        check_settings(config)
+    _check_rule_settings(config)
     try:
         chosen = targets.load(target or config.target)
     except UsageError as error:
@@ -146,6 +144,16 @@ def load(
     )
 
 
-def _require_one_of(what: str, name: str, known: Iterable[str]) -> None:
-    if name not in known:
-        raise UsageError(f"no {what} is `{name}`; known: {', '.join(known)}")
+def _check_rule_settings(config: Config) -> None:
+    """Raises UsageError for an unknown rule, or for lowering an essential one."""
+    levels = {**config.levels, **dict.fromkeys(config.ignore, "off")}
+    if not RULES.keys() >= levels.keys():
+        from .rules import catalog  # noqa: F401 (it declares the rules on C++ too)
+    for code, level in levels.items():
+        if code not in RULES:
+            problem = f"no rule is named `{code}`{did_you_mean(code, RULES)}"
+        elif RULES[code].is_essential and level != "error":
+            problem = f"`{code}` must stay an error, because the output would be wrong"
+        else:
+            continue
+        raise UsageError(f"[tool.opgen] {problem}")

@@ -45,6 +45,15 @@ def test_imported_modules(command, needed, unneeded, tmp_path):
     assert len(commands - {"generator.commands.shared"}) <= 1
 
 
+@pytest.mark.parametrize(
+    ("rule", "imports_all"), [("near-miss-op", False), ("unknown-kernel", True)]
+)
+def test_the_rules_on_evidence_are_imported_if_named(rule, imports_all, tmp_path):
+    write(tmp_path, BLEND | {"pyproject.toml": f'[tool.opgen]\nignore = ["{rule}"]'})
+    imported = python("-c", SCRIPT, "generate", cwd=tmp_path).stdout.split()
+    assert ("generator.evidence" in imported) == imports_all
+
+
 def test_version(tmp_path):
     printed = python("-m", "generator", "--version", cwd=tmp_path).stdout
     assert printed == f"opgen {generator.__version__}\n"
