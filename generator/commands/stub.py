@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import argparse
 import sys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 from generator import targets
 from generator.config import Config
-from generator.errors import OpgenError, UsageError
-from generator.model.names import EAGER
-from generator.model.selection import only
+from generator.errors import UsageError
+from generator.model.names import EAGER, PIR
+from generator.model.selection import matching_chains, only
 from generator.project import Project
 from generator.scaffold.cpp_stub import cpp_stub
 
@@ -42,33 +40,30 @@ def run(args: argparse.Namespace) -> int:
 def _in_cpp(config: Config, name: str) -> tuple[str, str]:
     """The stubs of what the project lacks, and of all that it must define."""
     is_extension = targets.load(config.target).runtime == "paddle"
+    project = Project(config)
     try:
-        ops = list(Project(config).generate([name]).model.ops)
+        model = project.generate([name]).model
     except UsageError:
         if is_extension:
             raise
         # Some of Paddle's ops, such as batch_norm, are not in the program view.
-        ops = list(only(Project(config).model(EAGER), [name]).ops)
+        model = project.model(EAGER)
+        if not matching_chains(model, name):
+            model = project.model(PIR)
+    ops = list(only(model, [name]).ops)
     sources = config.extension_sources if is_extension else config.sources
     return cpp_stub(ops, sources, is_extension), cpp_stub(ops, (), is_extension)
 
 
 def _in_python(config: Config, name: str) -> tuple[str, str]:
-    """As `_in_cpp`. The package on disk is not used, as it may lack a new entry."""
-    from phi_sim import Library, load_ops
-    from phi_sim.registry.projects import project_library
+    """As `_in_cpp`. Only this half of the command needs the runtime."""
+    from phi_sim import Library
     from phi_sim.registry.stubs import module_stub
 
-    folders = [*config.output.resolve().parents, config.spec.resolve()]
-    library = project_library(config.modules, folders)
-    try:
-        library.import_modules()
-    except Exception as error:
-        raise OpgenError(f"cannot import the project's modules: {error!r}") from None
-    with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "generated")
-        Project(replace(config, output=output, modules=())).generate([name]).write()
-        ops = list(load_ops(output).values())
+    from .simulated import imported_library, scratch_registry
+
+    library = imported_library(config)
+    ops = list(scratch_registry(config, name).values())
     # Without a package that has a library, the module must make its own.
     is_shared = library.libraries and all("." in module for module in config.modules)
     new = None if is_shared else name

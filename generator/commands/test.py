@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -136,7 +135,7 @@ def _suite(
     if args.paddle:
         project = Project(config)
         return installed_suite(project, args.paddle, args.timeout, args.seed), None
-    model = fresh_model(args, replace(config, target=targets.DEFAULT.name))
+    model = fresh_model(args, config)
     return partial(SimulatedSuite.load, config.output, config.samples), model
 
 

@@ -153,3 +153,9 @@ def test_cpp_stubs_pass_check_with_the_functions_of_the_interfaces(tmp_path, stu
     ]
     write(tmp_path, {"phi/f.cc": printed})
     assert main(["check", str(tmp_path), "--sources", str(tmp_path), "--strict"]) == 0
+
+
+@pytest.mark.parametrize("file", ["dygraph_ops", "static_ops"])
+def test_cpp_stubs_of_an_op_that_only_one_view_has(tmp_path, stub, file):
+    write(tmp_path, {"ops.yaml": op(), f"inconsistent/{file}.yaml": op("g")})
+    assert "GKernel" in functions(stub("g", tmp_path, "--target", "cpp").out)
