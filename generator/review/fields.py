@@ -95,8 +95,8 @@ def _var_types(visit: Visit) -> dict[str, str]:
 def _other_keys(visit: Visit) -> Iterator[Fact]:
     for key, text in visit.value:
         if not visit.views.isdisjoint(_VIEWS_OF_OTHER_KEYS.get(key, (EAGER, PIR))):
-            items = sorted(text.split(", ")) if key in _SETS_OF_CLASSES else [text]
-            yield Fact(Common.OTHER_KEY, key, "", ", ".join(items), key)
+            items = {*text.split(", ")} - {""} if key in _SETS_OF_CLASSES else {text}
+            yield Fact(Common.OTHER_KEY, key, "", ", ".join(sorted(items)), key)
 
 
 def _wiring(visit: Visit) -> Iterator[Fact]:

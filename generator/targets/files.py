@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 class Output(NamedTuple):
     files: Mapping[str, str]  # by name, each before the files that refer to it
-    suffix: (
-        str | tuple[str, ...]
-    )  # of old files to remove, so that targets can share a folder
+    # Of old files to remove, so that targets can share a folder.
+    suffix: str | tuple[str, ...]
 
 
 def header(name: str, comment: str) -> str:

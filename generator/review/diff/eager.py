@@ -19,7 +19,7 @@ from .python_api import public_changes
 def compare(old: Model, new: Model) -> ViewChanges:
     olds, news = functions(old), functions(new)
     without_function = {
-        op.identity for op in (*old.ops, *new.ops) if not has_function(op)
+        op.api_name for op in (*old.ops, *new.ops) if not has_function(op)
     }
     changes: list[Change] = []
     pairs = paired_forms(olds, news, lambda function: function.name.endswith("_"))
@@ -27,7 +27,7 @@ def compare(old: Model, new: Model) -> ViewChanges:
         # An in-place twin shares its op's rows, unless it alone is added or removed.
         is_twin = before.name != before.op.prefix + before.op.declared_name
         if presence and not (is_twin and presence.cause == WHOLE_OP):
-            if not after and before.op.identity in without_function:
+            if not after and before.op.api_name in without_function:
                 message = f"{presence.message}; {NEEDS_KEY}"
                 presence = presence._replace(message=message)
             changes.append(Change(before.name, EAGER, before.op.api_name, presence))
