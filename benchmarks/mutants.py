@@ -27,7 +27,7 @@ from phi_sim.built_in import built_in_registry
 from phi_sim.registry.library import announce_change
 from phi_sim.running.kernel_call import KernelCall
 from phi_sim.samples import samples_of
-from phi_sim.testing import check_op
+from phi_sim.testing import assert_op, check_op
 from phi_sim.testing.case import Case, read_sample
 from phi_sim.testing.orders import Orders
 from phi_sim.testing.simulated.subject import SimulatedSubject
@@ -214,6 +214,8 @@ def main() -> int:
     witnesses: dict[Function, list[Witness]] = defaultdict(list)
     for info in built_in_registry().values():
         if not info.is_grad_op:
+            if args.part[0] == 1:  # an op that fails anyway would catch every mutant
+                assert_op(info)
             witness = Witness(info, rng)
             for function in witness.functions():
                 witnesses[function].append(witness)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -71,14 +72,28 @@ def _require_numbers(orders: Orders) -> None:
     if not all_finite([*orders.case.tensors.values(), *orders.outputs.values()]):
         return
     for name, gradient in orders.values[1].items():
-        if (places := np.isnan(flat(gradient)) & ~np.isinf(flat(gradient))).any():
-            place = int(np.argmax(places))
+        places = np.flatnonzero(np.isnan(flat(gradient)) & ~np.isinf(flat(gradient)))
+        for place in filter(partial(_is_interior, orders, name), places[:16].tolist()):
             raise Mismatch(
                 f"{label_of(1, name)} is nan at {position(gradient, place)}, where"
                 f" {name} is {number(flat(orders.data[name])[place])}, though all"
                 " inputs and outputs are finite",
                 Evidence(orders.request(1), 1, name),
             )
+
+
+def _is_interior(orders: Orders, name: str, place: int) -> bool:
+    """Whether the op is defined on both sides of an element, unlike `(-2) ** y`."""
+    for sign in -1, 1:
+        moved = flat(orders.data[name])
+        moved[place] += sign * (abs(moved[place]) or 1) / 61
+        try:
+            outputs = orders.compute(0, {name: from_flat(moved, orders.data[name])})[0]
+        except FAULTS:
+            return False
+        if not all_finite(outputs.values()):
+            return False
+    return True
 
 
 def _against_differences(exam: Examination, orders: Orders) -> None:
