@@ -67,11 +67,10 @@ def _matching(row: Row, name: str) -> Iterator[Any]:
             yield value
 
 
-def has_trait(op: str, trait: str) -> bool:
-    """Whether the table's `[traits]` lists the op under this key."""
-    return any(
-        fnmatchcase(op, pattern) for pattern in _table()["traits"][trait].split()
-    )
+def has_trait(name: str, trait: str) -> bool:
+    """Whether the table's `[traits]` lists the op, or `OP.TENSOR`, under this key."""
+    patterns = _table()["traits"][trait].split()
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def call_of(op: str, function: str) -> str:
@@ -97,11 +96,8 @@ def forms(op: Declaration) -> list[Choices]:
 def _choice(op: Declaration, parameter: Parameter, rows: Sequence[Row]) -> Choice:
     listed = _listed(parameter, rows)
     values = listed or _guessed(parameter, is_first=parameter is op.parameters[0])
-    if (
-        parameter.is_tensor
-        and parameter.default is None
-        and "required" not in values[0]
-    ):
+    is_optional = parameter.is_tensor and parameter.default is None
+    if is_optional and "required" not in values[0]:
         values = [*(value for value in values if value != _ABSENT), None]
     return Choice(values, is_varied=bool(listed) or not parameter.is_tensor)
 

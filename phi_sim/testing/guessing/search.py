@@ -173,11 +173,8 @@ class _Search:
             return self._mishap(sample, str(crash))
         except FAULTS as error:
             return str(error) or repr(error)
-        if (
-            not 0
-            < sum(flat(output).size for output in outputs.values())
-            <= _MAX_ELEMENTS
-        ):
+        size = sum(flat(output).size for output in outputs.values())
+        if not 0 < size <= _MAX_ELEMENTS:
             return "its results are empty or too large"
         for label in (label for label in outputs if _is_unwritten(outputs[label])):
             return self._mishap(sample, f"{label} has memory that nothing has written")
@@ -201,14 +198,13 @@ class _Search:
     def sample(self, guess: _Guess) -> Sample:
         sample: dict[str, Any] = {}
         first: Shape | None = None
+        dtype = np.dtype(guess[_DTYPE])
         for parameter in self._parameters:
             name, value = parameter.name, guess[parameter.name]
             if parameter.is_tensor and value is not None:
                 # An input keeps its numbers when other arguments change.
                 rng = np.random.default_rng([self._seed, zlib.crc32(name.encode())])
-                data = tensors(
-                    value, first or (3, 4), np.dtype(guess[_DTYPE]), guess[_SPAN], rng
-                )
+                data = tensors(value, first or (3, 4), dtype, guess[_SPAN], rng)
                 first = first or data[0].shape
                 value = data if parameter.type == "Tensor[]" else data[0]
             sample[name] = value

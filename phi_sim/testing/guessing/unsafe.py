@@ -22,7 +22,7 @@ _ATTRIBUTES = {
 _OPS = {
     _PROCESSES: r"^c|^(p_|partial_)?(send|recv)(?!_ue?_recv|_uv)|dist_concat"
     r"|all_?(reduce|gather|to_?all)|global_(gather|scatter)|barrier|comm|[nbx]k?ccl"
-    r"|gloo|mpi|rpc|http|socket|listen|server?|distributed|pull|push|stream|queue",
+    r"|gloo|mpi|rpc|http|socket|listen|server?|distributed|pull|push|sync|stream|queue",
     _FILES: r"files?|save|load|read|write|dump|print|feed|fetch|checkpoint|py_func",
     _SETTINGS: r"^enable|^disable",
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -108,30 +109,20 @@ class InstalledSuite(Suite):
             raise Untestable(f"{self._wheel} has no CPU kernel for it")
 
     def _guessed(self, subject: InstalledSubject) -> Provided:
-        found = guess_samples(subject, self._seed)
+        name, found = subject.op.name, guess_samples(subject, self._seed)
         if not found.samples:
             raise Untestable(
                 f"it accepts none of the guessed arguments: {found.refusal}"
             )
         for sample, what, script in found.mishaps[:1]:
-            name, given = subject.op.name, describe(subject.arguments(sample))
-            subject.warnings.append(
-                Failure(
-                    name,
-                    INVALID_INPUT,
-                    given,
-                    what,
-                    severity="warning",
-                    reproducer=script,
-                )
-            )
+            given = describe(subject.arguments(sample))
+            warning = Failure(name, INVALID_INPUT, given, what, severity="warning")
+            subject.warnings.append(replace(warning, reproducer=script))
         return Provided(
             partial(list, found.samples),
             guessed=True,
             random=found.is_random,
-            compare_dtypes=not (
-                found.is_random or has_trait(subject.op.name, "bit_cast")
-            ),
+            compare_dtypes=not (found.is_random or has_trait(name, "bit_cast")),
             max_size=_MAX_SIZE,
         )
 
