@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from generator.findings import Finding
 
 _HINT = re.compile(r"; (did you mean|the nearest is) .*")  # it depends on other entries
+_SPELLING = re.compile(r"\w*::|\s")  # which may change in the C++ that a message quotes
 
 
 def not_among(earlier: Sequence[Finding], findings: Sequence[Finding]) -> list[Finding]:
@@ -27,4 +28,5 @@ def not_among(earlier: Sequence[Finding], findings: Sequence[Finding]) -> list[F
 
 def _identity(found: Finding) -> Hashable:
     """It has no location, so an entry may move, even to another file."""
-    return found.code, found.severity, found.op, _HINT.sub("", found.message)
+    message = _SPELLING.sub("", _HINT.sub("", found.message))
+    return found.code, found.severity, found.op, message

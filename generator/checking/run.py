@@ -16,6 +16,7 @@ from generator.rules.cpp_names import kernel_names
 from generator.rules.installed import against_wheel
 from generator.rules.outcome import Checked, Outcome
 from generator.rules.plugin import Plugin
+from generator.rules.registrations import unread_files
 
 from .coverage import Coverage, compared, listed
 from .evidence import Evidence
@@ -36,6 +37,8 @@ class Run(Coverage):
         super().__init__()
         self.config, self.analysis = config, analysis
         self.evidence, self._selection = evidence, selection
+        if index := evidence.plugin or evidence.sources:
+            self.findings += unread_files(index)
         if not (evidence.models or evidence.plugin):
             self._check_spec()
             return
@@ -92,7 +95,8 @@ class Run(Coverage):
             f"{count(len(results), 'plug-in kernel')}: {done} compared, {mismatched}"
             f" mismatched, {len(results) - done} not compared"
         )
-        self.add("plugin", headline, results)
+        if results or not evidence.models:
+            self.add("plugin", headline, results)
         if plugin.overruled:
             why = "compared with Paddle's kernel, because that does not fit its entry"
             self.summary.append(f"  {why}: {listed(sorted(plugin.overruled))}")

@@ -55,6 +55,7 @@ _OF_EACH_OP = (
 )
 _OF_EACH_MODEL_OP = (
     hazards.required_gradients,
+    hazards.swapped_gradients,
     hazards.integer_dtypes,
     hazards.inplace_compat_names,
 )

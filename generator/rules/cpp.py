@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from generator.evidence.cpp import Function, Index, Mention, functions_of, mentions_of
+from generator.evidence.cpp import (
+    Function,
+    Index,
+    Mention,
+    Registration,
+    functions_of,
+    mentions_of,
+)
 from generator.evidence.cpp import declarations as kinds
 from generator.findings import Finding, did_you_mean, finding, rule
 from generator.lowerings.eager import has_function
+from generator.lowerings.pir import ATTRIBUTE_TYPES
 from generator.model.names import EAGER, PIR, PROGRAM
 from generator.model.ops import Model, Op
 
 from . import cpp_calls, cpp_dtypes
 from .cpp_calls import Call
-from .cpp_names import Names, names_by_kind
+from .cpp_names import kernel_names, names_by_kind
 from .outcome import Outcome
+from .registrations import WRONG_KERNEL, Registrations, unknown_type
 
 KERNEL_SIGNATURE = rule(
     "kernel-signature",
@@ -50,16 +59,21 @@ RULE_SIGNATURE = rule(
 )
 UNKNOWN_ATTRIBUTE_READ = rule(
     "unknown-attribute-read",
-    summary="A symbolic shape function reads an attribute that the op lacks.",
+    summary="A symbolic shape function reads an attribute by a wrong name or type.",
     reason="It compiles, and fails when PIR infers the op's shape.",
-    fix="Use the attribute's name from `args`.",
+    fix="Use the attribute's name and type from `args`.",
     severity="warning",
 )
 
 _SIGNATURES = {kinds.KERNEL: KERNEL_SIGNATURE, kinds.INFER_META: INFER_META_SIGNATURE}
-_Part = list[Finding] | str  # the findings on one function, or why it was not compared
-_Declared = tuple[str | None, Sequence[Function]]  # a back end, and its overloads
+_Declared = tuple[Registration | None, Sequence[Function]]  # with its overloads
 NO_DECLARATION = "a declaration is absent or has an unknown type"
+# The PIR attributes of plain types, by the names of their classes.
+_PLAIN = {
+    stored.removeprefix("pir::"): type
+    for type, stored in ATTRIBUTE_TYPES.items()
+    if stored.startswith("pir::")
+}
 _NO_CALL = "`param` has a mistake"
 _NOT_FOUND = {
     kinds.KERNEL: "a kernel is not in the sources",
@@ -109,49 +123,63 @@ def against_sources(
     is_chosen: Callable[[Op], bool] = lambda op: True,
 ) -> Iterator[Outcome]:
     callers = callers_in(models)
-    names = names_by_kind([caller.op for caller in callers], index)
+    ops = [caller.op for caller in callers]
+    names, registrations = names_by_kind(ops, index), Registrations(index)
+    unused = index.kernels.keys() - {name for op in ops for name in kernel_names(op)}
+    op_names = {op.name for op in ops}
     for caller in filter(lambda caller: is_chosen(caller.op), callers):
         op = caller.op
         found = [*cpp_dtypes.outputs_differ(op, index)]
         if caller.forward:
             found += cpp_dtypes.grad_lacks(caller.forward, op, index)
+        if op.api_name in unused and not caller.is_manual:
+            found += _borrowed_kernels(op, op_names)
         gaps, elsewhere = [], []
         for mention in mentions_of(op):
-            part = _checked(caller, mention, names[mention.kind], index)
-            if isinstance(part, list):
-                found += part
-            elif gap := part or _NOT_FOUND.get(mention.kind):
-                gaps.append(gap)
+            if declared := _declared(mention, index):
+                found += names[mention.kind].faults(mention)
+                if mention.kind == kinds.INTERFACE_FUNCTION:
+                    found += _wrong_reads(op, mention, index)
+                for kernel, functions in declared:
+                    found += registrations.faults(kernel, functions) if kernel else ()
+                misfits, gap = _against_calls(caller, mention, declared)
+                found += misfits
+                gaps += [gap] if gap else []
+            elif absent := names[mention.kind].absence(mention, op):
+                found += absent
+            elif mention.kind in _NOT_FOUND:
+                gaps.append(_NOT_FOUND[mention.kind])
             else:
                 elsewhere.append(mention.kind)
         yield Outcome(op, found, next(iter(gaps), None), (*dict.fromkeys(elsewhere),))
 
 
-def _checked(
-    caller: Caller, mention: Mention, names: Names, index: Index
-) -> _Part | None:
-    """None if the name may be outside the sources."""
-    op, declared = caller.op, _declared(mention, index)
-    if not declared:
-        return names.absence(mention, op) or None
-    found = [*names.faults(mention)]
-    if mention.kind == kinds.INTERFACE_FUNCTION:
-        found += _stale_reads(op, mention, index)
-    for call in _calls(caller, mention, declared[0][1]):
-        part = _compared(call, declared, mention.kind) if call else _NO_CALL
-        if isinstance(part, str):
-            return found or part
-        if part:  # a second call would repeat the mistake
-            return found + part
-    return found
+def _borrowed_kernels(op: Op, op_names: Collection[str]) -> Iterator[Finding]:
+    """For an op whose namesake is a kernel that no entry uses."""
+    for name in kernel_names(op):
+        if name in op_names:
+            message = f"`{op.name}` runs the kernel `{name}`; did you mean `{op.name}`?"
+            yield finding(WRONG_KERNEL, name, message)
 
 
 def _declared(mention: Mention, index: Index) -> list[_Declared]:
     if mention.kind == kinds.KERNEL:
-        registrations = index.kernels.get(mention.name, ())
-        return [(r.backend, index.declarations_of(r)) for r in registrations]
+        return [
+            (r, index.declarations_of(r)) for r in index.kernels.get(mention.name, ())
+        ]
     functions = functions_of(mention, index)
     return [(None, functions)] if functions else []
+
+
+def _against_calls(
+    caller: Caller, mention: Mention, declared: Sequence[_Declared]
+) -> tuple[list[Finding], str | None]:
+    """The findings, and why a function was not compared."""
+    for call in _calls(caller, mention, declared[0][1]):
+        found, gap = _compared(call, declared, mention.kind) if call else ([], _NO_CALL)
+        if found or gap:  # a second call would repeat the mistake
+            return found, gap
+    return [], None
 
 
 def _calls(
@@ -178,33 +206,49 @@ def _calls(
             yield cpp_calls.composite_call(op, as_written=False)
 
 
-def _stale_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
+def _wrong_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
     """Also in the functions that it passes the op to."""
-    attrs = [attr.declared.name for attr in op.attrs]
+    attrs = {attr.declared.name: attr.declared.type.name for attr in op.attrs}
     functions, written = functions_of(mention, index), mention.written
     for function in functions:
         for callee in (mention._replace(name=name) for name in function.calls):
             found = functions_of(callee, index) or index.functions.get(callee.name, ())
             functions += (f for f in found if f not in functions)
-        if stale := {read: at for read, at in function.reads if read not in attrs}:
+        if stale := {name: at for name, _, at in function.reads if name not in attrs}:
             first, at = next(iter(stale.items()))
             message = (
                 f"`{function.name}` reads `{'`, `'.join(stale)}`, but `{op.name}` has no"
                 f" such attribute{did_you_mean(first, attrs)}"
             )
             yield finding(UNKNOWN_ATTRIBUTE_READ, written, message, at, "read here")
+        for name, stored, at in function.reads:
+            read, declared = _PLAIN.get(stored.rpartition("::")[2]), attrs.get(name)
+            if read and declared != read and declared in _PLAIN.values():
+                message = f"`{function.name}` reads `{declared} {name}` as `{stored}`"
+                yield finding(UNKNOWN_ATTRIBUTE_READ, written, message, at, "read here")
 
 
-def _compared(call: Call, declared: Sequence[_Declared], kind: str) -> _Part:
+def _compared(
+    call: Call, declared: Sequence[_Declared], kind: str
+) -> tuple[list[Finding], str | None]:
     """Each back end has its own function, and one of its overloads must fit."""
-    backends, overloads = zip(*declared, strict=True)
-    fits = zip(backends, cpp_calls.closest_of_each(call, overloads), strict=True)
-    tried = [(backend, *fit) for backend, fit in fits if fit]
-    is_partial = any(not misfits for _, _, misfits in tried)
+    fits = cpp_calls.closest_of_each(call, [overloads for _, overloads in declared])
+    if not any(fits):
+        return [], NO_DECLARATION
+    is_partial = any(fit and not fit.misfits for fit in fits)
     broken = _SIGNATURES.get(kind, RULE_SIGNATURE)
-    found = []
-    for backend, function, misfits in tried:
-        subject = f"`{function.name}`" + f" on {backend}" * is_partial
+    found, gap = [], None
+    for (kernel, overloads), fit in zip(declared, fits, strict=True):
+        on_backend = f" on {kernel.backend}" if kernel else ""
+        if fit is None:
+            if kernel and kernel.function:  # a class has no parameters to compare
+                gap = NO_DECLARATION
+            found += filter(
+                None, [unknown_type(overloads, f"`{call.func}`{on_backend}")]
+            )
+            continue
+        function, misfits = fit
+        subject = f"`{function.name}`" + on_backend * is_partial
         cited = (function.location, "declared here")
         for at, clause, is_harmless in misfits:
             message, mild = f"{subject} {clause}", is_partial or is_harmless
@@ -213,4 +257,4 @@ def _compared(call: Call, declared: Sequence[_Declared], kind: str) -> _Part:
         for at, clause, _ in () if misfits else cpp_calls.swaps(call, function):
             message = f"`{function.name}` {clause}"
             found.append(finding(PARAMETER_ORDER, at, message, *cited))
-    return found if tried else NO_DECLARATION
+    return found, gap

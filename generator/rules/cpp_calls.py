@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
+from itertools import combinations
 from typing import NamedTuple
 
 from generator.evidence.cpp import Function, Parameter
@@ -203,11 +204,15 @@ def _best(
 def _misfits(call: Call, parameters: Sequence[Parameter]) -> list[Misfit] | None:
     """None if an unknown type prevents the comparison."""
     if unknown := [p for p in parameters if p.role == "unknown"]:
-        # A parameter without a name may be a macro that expands to several.
-        is_countable = all(p.name for p in unknown)
-        if is_countable and _is_miscounted(call, call.arguments, parameters):
+        if not all(p.name for p in unknown):  # a macro may expand to several
+            return None
+        if _is_miscounted(call, call.arguments, parameters):
             return [_miscount(call, "parameter", call.arguments, parameters)]
-        return None
+        pairs = zip(call.arguments, parameters, strict=False)
+        known = [(a, p) for a, p in pairs if p.role != "unknown"]
+        if any(argument.role != parameter.role for argument, parameter in known):
+            return None
+        return [*filter(None, (_unlike(call, *pair) for pair in known))] or None
     found = []
     for role, passed, taken in _by_role(call, parameters):
         if _is_miscounted(call, passed, taken):
@@ -229,19 +234,36 @@ def swaps(call: Call, function: Function) -> Iterator[Misfit]:
     for role, passed, taken in _by_role(call, function.parameters):
         ours = [_comparable(argument.name) for argument in passed]
         theirs = [_comparable(parameter.name) for parameter in taken]
-        moved = [
-            place
-            for place, (our, their) in enumerate(zip(ours, theirs, strict=False))
-            if our != their and our in theirs and their in ours
-        ]
-        if moved and len({*ours}) == len(ours):
-            place = moved[0]
+        if (
+            ours != theirs
+            and len({*ours}) == len(ours)
+            and (moved := _moved(ours, theirs))
+        ):
+            place, other = moved
             name = passed[place].name
             clause = (
                 f"has `{taken[place].name}` as {role} {place + 1}, where the entry has"
-                f" `{name}`, which is its {role} {theirs.index(ours[place]) + 1}"
+                f" `{name}`, which is its {role} {other + 1}"
             )
             yield Misfit(name, clause)
+
+
+def _moved(ours: Sequence[str], theirs: Sequence[str]) -> tuple[int, int] | None:
+    """The first argument that is out of place, and the place of its parameter."""
+    pairs = [*enumerate(zip(ours, theirs, strict=False))]
+    for place, (our, their) in pairs:
+        if our != their and our in theirs and their in ours:
+            return place, theirs.index(our)
+    odd = [(place, pair) for place, pair in pairs if not _are_alike(*pair)]
+    for (place, (our, their)), (other, (our_next, their_next)) in combinations(odd, 2):
+        if _are_alike(our, their_next) and _are_alike(our_next, their):
+            return place, other
+    return None
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """As `bias` and `inbias`, or `index` and `indices`."""
+    return one in other or other in one or one[:3] == other[:3]
 
 
 def _by_role(
@@ -273,7 +295,8 @@ def _miscount(
         return Misfit(surplus[0], f"{clause}: it has no `{'`, `'.join(surplus)}`")
     if len(lacking) == len(taken) - len(passed):
         return Misfit(call.func, f"{clause}: it also has `{'`, `'.join(lacking)}`")
-    return Misfit(call.func, f"{clause}: ({', '.join(a.name for a in passed)})")
+    given, names = ", ".join(ours.values()), ", ".join(p.name or p.text for p in taken)
+    return Misfit(call.func, f"{clause}: it has ({names}), and the entry ({given})")
 
 
 def _misplaced(call: Call, parameters: Sequence[Parameter]) -> Iterator[Misfit]:

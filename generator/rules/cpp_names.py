@@ -16,8 +16,6 @@ from generator.findings.spelling import is_one_slip
 from generator.model.ops import Op
 from generator.source import Text
 
-from .names import repeats
-
 UNKNOWN_KERNEL = rule(
     "unknown-kernel",
     summary="No kernel has this name.",
@@ -47,13 +45,6 @@ INCOMPLETE_FUNCTION = rule(
     reason="Paddle does not compile or link. The header of an SPMD rule must also be"
     " included by `spmd_rules/rules.h`.",
     fix="Add the missing one, with the same name and namespace.",
-)
-DUPLICATE_KERNEL = rule(
-    "duplicate-kernel",
-    summary="Two files register a kernel for the same back end and layout.",
-    reason="Paddle does not link, unless the build leaves out one of the two.",
-    fix="Correct the name or the back end, or remove one registration.",
-    severity="warning",
 )
 MISSPELT_KERNEL = rule(
     "misspelt-kernel",
@@ -135,7 +126,6 @@ class Names:
             yield finding(INCOMPLETE_FUNCTION, mention.written, clause, at, "here")
         if self._kind == kinds.KERNEL:
             yield from self._misspelt(mention.written)
-            yield from self._duplicates(mention.name)
 
     @cached_property
     def _incomplete(self) -> dict[str, tuple[str, Location]]:
@@ -207,14 +197,6 @@ class Names:
             included = folder.keys() & map(basename, folder[name].includes)
             seen += included.difference(seen)
         return {*seen}
-
-    def _duplicates(self, name: str) -> Iterator[Finding]:
-        """In one file, the two are usually in different branches of an `#if`."""
-        kernels = [kernel for kernel in self._index.kernels[name] if kernel.function]
-        for kernel, first in repeats(kernels, lambda k: (k.backend, k.layout)):
-            if kernel.location.path != first.location.path:
-                message = f"`{name}` is registered twice for {kernel.backend}"
-                yield finding(DUPLICATE_KERNEL, kernel, message, first, "also here")
 
     def _misspelt(self, name: Text) -> Iterator[Finding]:
         """Unused names whose back ends are all among those that this kernel lacks."""

@@ -12,6 +12,7 @@ from generator.lowerings import pir
 from generator.model.ops import Op, Var
 
 from .outcome import Checked
+from .registrations import Registrations
 from .saved_model import Declared, Form, about
 
 CPU_FALLBACK = rule(
@@ -37,10 +38,13 @@ _ON_EVERY_DEVICE = re.compile(
 def fallbacks(
     saved: SavedModel, declared: Declared, plugin: Index
 ) -> Iterator[Checked]:
+    strays = Registrations(plugin).meant_backends  # which are for no real device
     for name, uses in saved.uses().items():
         form = declared.get(name)
         kernel = kernel_of(form) if form else None
-        registered = plugin.kernels.get(kernel or "", ())
+        registered = [
+            r for r in plugin.kernels.get(kernel or "", ()) if r not in strays
+        ]
         if _ON_EVERY_DEVICE.fullmatch(kernel or name.removeprefix(pir.PREFIX)):
             yield Checked(name, [])
         elif not (form and kernel):

@@ -10,7 +10,7 @@ from generator.dialect.reading.entries import OpEntry
 from generator.findings import Finding, finding, rule
 from generator.model.ops import Attr, Chain, Kernel, Op, Operand, Var
 
-from .same_meta import SameMeta
+from .same_meta import SameMeta, copies_meta
 
 INFER_META_ORDER = rule(
     "infer-meta-order",
@@ -19,6 +19,14 @@ INFER_META_ORDER = rule(
     " output gets the wrong shape or dtype. It is not reported if the YAML shows that"
     " both tensors have the same shape and dtype.",
     fix="Use a function that takes the kernel's arguments in order, and list those.",
+    severity="note",
+)
+SWAPPED_GRADIENTS = rule(
+    "swapped-gradients",
+    summary="A gradient gets the shape and dtype of another input.",
+    reason="The infer-meta function copies each parameter to the output in its place,"
+    " and `param` has the inputs in another order than `output` has their gradients.",
+    fix="List `param` in the order of `output`.",
     severity="note",
 )
 KERNEL_PARAM_ORDER = rule(
@@ -127,6 +135,18 @@ def _misread(
         yield from (
             (a, b) for a, b in zip_longest(attrs, kernel.attrs) if a and a is not b
         )
+
+
+def swapped_gradients(op: Op) -> Iterator[Finding]:
+    meta = op.infer_meta
+    if not (op.is_grad and meta and meta.terms and copies_meta(meta.func)):
+        return
+    copied = [f"{term.text}_grad" for term in meta.terms]
+    outputs = [output.declared.name for output in op.outputs]
+    if copied != outputs and sorted(copied) == sorted(outputs):
+        given = ", ".join(term.text for term in meta.terms)
+        message = f"`{meta.func}` copies ({given}) to ({', '.join(outputs)})"
+        yield finding(SWAPPED_GRADIENTS, meta.terms[0].text, message)
 
 
 def kernel_param_order(op: Op, entry: OpEntry) -> Iterator[Finding]:

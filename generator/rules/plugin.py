@@ -10,13 +10,12 @@ from os.path import realpath
 from generator.evidence.cpp import (
     Function,
     Index,
-    Parameter,
     Registration,
     index_of,
     mentions_of,
 )
 from generator.evidence.cpp.declarations import KERNEL
-from generator.findings import Rule, finding, nearest, rule
+from generator.findings import Rule, did_you_mean, finding, nearest, rule
 from generator.findings.finding import Located
 from generator.findings.formats import count
 from generator.model.names import PIR
@@ -27,6 +26,7 @@ from .cpp import KERNEL_SIGNATURE, PARAMETER_ORDER, Caller, callers_in
 from .cpp_calls import Call
 from .cpp_names import Names
 from .outcome import Checked
+from .registrations import UNCOMPARED_KERNEL, Registrations, unknown_type
 
 UNKNOWN_PLUGIN_KERNEL = rule(
     "unknown-plugin-kernel",
@@ -58,7 +58,8 @@ _NO_REFERENCE = "the sources have no declaration of Paddle's kernel"
 _UNCONFIRMED = (
     "the entry, which may itself be wrong; add Paddle's kernel with --sources"
 )
-_NOT_DECLARED = "its function is not in the sources, or has an unknown type"
+_NOT_DECLARED = "its function is not in the sources"
+_UNKNOWN_TYPE = "its function has an unknown type"
 
 
 class Plugin:
@@ -78,8 +79,8 @@ class Plugin:
         self._calls: dict[str, list[tuple[Caller, Call]]] = defaultdict(list)
         callers = callers_in(models)
         mentions = [m for c in callers for m in mentions_of(c.op) if m.kind == KERNEL]
-        in_paddle = Names(KERNEL, mentions, self._paddle)
-        self._knows_names = bool(installed or in_paddle.has_every_kernel)
+        self._has_paddle = Names(KERNEL, mentions, self._paddle).has_every_kernel
+        self._knows_names = bool(installed) or self._has_paddle
         for caller in callers:
             for variant in caller.op.kernel.variants if caller.op.kernel else ():
                 call = cpp_calls.kernel_call(
@@ -91,9 +92,12 @@ class Plugin:
 
     def kernels(self, names: Collection[str] | None = None) -> Iterator[Checked]:
         """Each kernel of each back end, or only those with these names."""
-        for name, registrations in self._index.kernels.items():
-            for registration in registrations if names is None or name in names else ():
-                yield self._checked(registration)
+        index, registrations = self._index, Registrations(self._index)
+        for name, same in index.kernels.items():
+            for kernel in same if names is None or name in names else ():
+                _, found, gap = self._checked(kernel)
+                faults = registrations.faults(kernel, index.declarations_of(kernel))
+                yield Checked(name, [*found, *faults], gap)
 
     def _checked(self, registration: Registration) -> Checked:
         name, at = registration.name, registration.location
@@ -109,7 +113,7 @@ class Plugin:
         ours = self._index.declarations_of(registration)
         ours = ours or self._declarations_in_paddle(same or [registration])
         if not ours:
-            return Checked(name, [], _NOT_DECLARED)
+            return self._undeclared(registration)
         if calls := self._deciding_calls(name, references):
             return self._against_entries(registration, ours, calls, references)
         if any(_fits(call, ours) for _, call in self._calls.get(name, ())):
@@ -117,6 +121,23 @@ class Plugin:
         if name in self._calls:
             self.overruled.add(name)
         return self._against_paddle(registration, ours, references)
+
+    def _undeclared(self, registration: Registration) -> Checked:
+        name, function = registration.name, registration.function
+        may_be_paddles = (function or "").lstrip(":").startswith("phi::")
+        if not function or (may_be_paddles and not self._has_paddle):
+            return Checked(name, [], _NOT_DECLARED)
+        message = f"`{function}`, the `{name}` kernel, is not in the sources"
+        message += did_you_mean(function.rpartition("::")[2], self._index.functions)
+        found = finding(UNCOMPARED_KERNEL, registration, message)
+        return Checked(name, [found], _NOT_DECLARED)
+
+    def _unreadable(
+        self, registration: Registration, ours: Sequence[Function]
+    ) -> Checked:
+        own = [f for f in ours if f.location.path in self._index.files]
+        found = unknown_type(own, f"the `{registration.name}` kernel")
+        return Checked(registration.name, [found] if found else [], _UNKNOWN_TYPE)
 
     def _without_reference(
         self, registration: Registration, is_paddles: bool
@@ -170,7 +191,7 @@ class Plugin:
         calls = [call for call in calls if _fits(call, ours)] or calls
         fits = [(c, *fit) for c in calls if (fit := cpp_calls.closest(c, ours))]
         if not fits:
-            return Checked(name, [], _NOT_DECLARED)
+            return self._unreadable(registration, ours)
         call, function, misfits = min(fits, key=lambda fit: len(fit[2]))
         broken = KERNEL_SIGNATURE
         if _fits(call, ours):
@@ -189,7 +210,7 @@ class Plugin:
     ) -> Checked:
         ours = [function for function in ours if function.has_body] or ours
         if not all(map(_is_known, ours)):
-            return Checked(registration.name, [], _NOT_DECLARED)
+            return self._unreadable(registration, ours)
         tried = [([*_differences(*pair)], *pair) for pair in product(ours, references)]
         clauses, function, theirs = min(tried, key=lambda fit: len(fit[0]))
         if not clauses:
@@ -235,14 +256,5 @@ def _differences(function: Function, reference: Function) -> Iterator[str]:
             continue
         is_reordered = sorted(parameter.name for parameter in ours) == sorted(names)
         for our, their in zip(ours, theirs, strict=True):
-            if _type(our) != _type(their) or (is_reordered and our.name != their.name):
+            if our.type != their.type or (is_reordered and our.name != their.name):
                 yield f"has `{our.text}` where Paddle's has `{their.text}`"
-
-
-def _type(parameter: Parameter) -> tuple[object, ...]:
-    return (
-        parameter.element,
-        parameter.is_list,
-        parameter.is_optional,
-        parameter.required_type,
-    )

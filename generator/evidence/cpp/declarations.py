@@ -10,7 +10,7 @@ from generator.findings import Location
 
 from .macros import Expanded
 from .parameters import Parameter, parameters_in
-from .text import WORD, enclosed, first_block
+from .text import WORD, alternatives, enclosed, first_block
 
 KERNEL = "kernel"
 INFER_META = "infer-meta function"
@@ -42,10 +42,16 @@ _DECLARATION = re.compile(
 _BODY = re.compile(r"\)\s*(?:noexcept\s*)?\{([^{}]*\})?")  # and its text, if it is flat
 _THROWS = re.compile(r"PADDLE_THROW|PADDLE_ENFORCE|PD_THROW|PD_CHECK|throw\b")
 _READ = re.compile(
-    r'(?:[Aa]ttr(?:ibutes?)?(?:<[^;()]{0,200}>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
+    r'(?:[Aa]ttr(?:ibutes?)?(?:<([^;()]{0,200})>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
 )
 _TESTED = re.compile(r'(?:HasAttribute|find|count)\(\s*"(\w+)"')
 _PASSES_OP = re.compile(r"\b(\w+)\(\s*op,")
+
+
+class Read(NamedTuple):
+    attribute: str
+    type: str  # as in `attribute<TYPE>(...)`, or empty
+    location: Location
 
 
 class Function(NamedTuple):
@@ -60,12 +66,18 @@ class Function(NamedTuple):
     only_throws: bool = False  # it raises an error and writes no output
     # Of an interface function: the attributes that it reads without a test that they
     # exist, and the functions that it passes its op to.
-    reads: tuple[tuple[str, Location], ...] = ()
+    reads: tuple[Read, ...] = ()
     calls: tuple[str, ...] = ()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return parameters_in(self.listed, self.kind == KERNEL)
+
+    @property
+    def lacks_context(self) -> bool:
+        """Whether its first parameter is a tensor or an attribute."""
+        first = self.listed.partition(",")[0]
+        return any(p.role != "unknown" for p in parameters_in(first, False))
 
 
 def functions_in(file: Expanded) -> Iterator[Function]:
@@ -76,12 +88,12 @@ def functions_in(file: Expanded) -> Iterator[Function]:
         if not found[0].endswith("("):
             yield Function(name, TRAIT, namespace, "", file.location(start, name))
         elif (written := enclosed(code, found.end())) is not None:
-            listed = " ".join(written.split())
-            head = f"{found[0].split()[0]} {namespace} {name}({listed})"
-            if kind := next((k for k, form in _KINDS.items() if form.match(head)), ""):
-                at = file.location(start, name)
-                function = Function(name, kind, namespace, listed, at)
-                yield _with_body(function, file, found.end() + len(written))
+            for listed in (" ".join(text.split()) for text in alternatives(written)):
+                head = f"{found[0].split()[0]} {namespace} {name}({listed})"
+                if kind := next((k for k in _KINDS if _KINDS[k].match(head)), ""):
+                    at = file.location(start, name)
+                    function = Function(name, kind, namespace, listed, at)
+                    yield _with_body(function, file, found.end() + len(written))
 
 
 def _with_body(function: Function, file: Expanded, end: int) -> Function:
@@ -93,9 +105,9 @@ def _with_body(function: Function, file: Expanded, end: int) -> Function:
         text = first_block(file.code[end : after.start() if after else None])
         tested = _TESTED.findall(text)
         reads = [
-            (read[1], file.location(end + read.start(1), read[1]))
+            Read(read[2], read[1] or "", file.location(end + read.start(2), read[2]))
             for read in _READ.finditer(text)
-            if read[1] not in tested
+            if read[2] not in tested
         ]
         return function._replace(reads=(*reads,), calls=(*_PASSES_OP.findall(text),))
     if body[1] and _THROWS.search(body[1]):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from .text import WORD, split
 
-_NOISE = re.compile(r"\bUNUSED\b|\[\[\w*\]\]|__attribute__\(\(\w*\)\)")
+_NOISE = re.compile(r"\bUNUSED\b|\[\[\w*\]\]|__attribute__\(\(\w*\)\)|__restrict__")
 _QUALIFIERS = re.compile(r"\bconst\b|\b\w+::|::|&")
 _READ_ONLY_TARGET = re.compile(r"\bconst\s+[\w:]+\s*\*|\bconst\s*\*")
 
@@ -23,11 +23,14 @@ _TENSORS = {
 }
 _SAME_IN_YAML = ("bool", "int", "int64_t", "float", "double", "Scalar", "IntArray")
 # No YAML type has these names, so they match no attribute.
-_NOT_IN_YAML = ("size_t", "unsigned", "uint64_t", "uint32_t", "int16_t", "int8_t")
+_NOT_IN_YAML = (
+    *("size_t", "unsigned", "uint64_t", "uint32_t", "uint16_t", "uint8_t"),
+    *("int16_t", "int8_t", "short", "char"),
+)
 _ATTRIBUTES = {
     **{name: name for name in (*_SAME_IN_YAML, *_NOT_IN_YAML)},
     **{name: name for name in ("DataType", "DataLayout", "Place")},
-    **{"string": "str", "int32_t": "int", "ScalarArray": "IntArray"},
+    **{"string": "str", "int32_t": "int", "long": "int64_t", "ScalarArray": "IntArray"},
     **{"PD_DataType": "DataType", "PD_DataLayout": "DataLayout"},
 }
 _BY_REFERENCE = ("str", "Scalar", "IntArray")
@@ -43,6 +46,17 @@ class Parameter(NamedTuple):
     has_default: bool = False
     # The type that a registered kernel must use, if this one would not compile.
     required_type: str = ""
+
+    @property
+    def type(self) -> tuple[object, ...]:
+        """Equal for two spellings of one type."""
+        return (
+            self.role,
+            self.element,
+            self.is_list,
+            self.is_optional,
+            self.required_type,
+        )
 
 
 @lru_cache(maxsize=8192)  # a function is compared with several entries and views

@@ -9,9 +9,24 @@ from typing import NamedTuple
 from generator.findings import Location
 
 from .macros import MACRO_CALL, Expanded
-from .text import enclosed, split
+from .text import ENDIF, IF, enclosed, split
 
 FLUID = "fluid"  # in place of a back end, for a kernel that is older than phi
+
+BACKENDS = (
+    *("CPU", "GPU", "XPU", "IPU", "KPS", "GPUDNN", "OneDNN", "ONEDNN", "Custom"),
+    *("CUSTOM", "ALL_BACKEND", FLUID),
+)
+LAYOUTS = (
+    *("ALL_LAYOUT", "ANY", "UNDEFINED", "NHWC", "NCHW", "NCDHW", "NDHWC", "ONEDNN"),
+    *("SPARSE_COO", "SPARSE_CSR", "PSTRING_UNION", "STRIDED"),
+)
+DTYPES = {
+    *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)),
+    *("bool", "int", "float", "double", "float16", "bfloat16", "float32", "float64"),
+    *("complex64", "complex128", "complex<float>", "complex<double>", "pstring"),
+    *("float8_e4m3fn", "float8_e5m2"),
+}
 
 _TYPED = ("name", "backend", "layout", "function")  # and then the dtypes
 _EVERYWHERE = ("name", "layout", "function")
@@ -35,10 +50,11 @@ FORMS = {
 # Two patterns, because a search for one plain word is several times as fast.
 _SIGNS = re.compile(r"KERNEL\w*\s*\(?"), re.compile("ALL_LAYOUT")
 _LIKE_A_FORM = re.compile(r"(?=.*KERNEL(?!_NAME)).*(REG|BUILD)")
+_DECLARES = "PD_DECLARE_KERNEL"  # which only refers to a registration
 _BODY = re.compile(r"\s*\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
 _OUTPUT_DTYPE = re.compile(r"OutputAt\((\d+)\)\s*\.SetDataType\(([^;]*)\)\s*;")
 _NOT_A_DTYPE = re.compile(r"\b\w+::|::|\s|_t\b")
-_DTYPES = {
+_DTYPE_NAMES = {
     **{"float": "float32", "double": "float64", "int": "int32"},
     **{"complex<float>": "complex64", "complex<double>": "complex128"},
 }
@@ -54,13 +70,19 @@ class Registration(NamedTuple):
     dtypes: frozenset[str] | None = None  # None for every dtype, or if they are unknown
     # By position, the outputs whose dtype is not the kernel's, and the C++ that says so.
     output_dtypes: tuple[tuple[int, str], ...] = ()
+    is_conditional: bool = False  # it is inside an `#if`
 
 
 def registrations_in(file: Expanded) -> Iterator[Registration]:
     code = file.code
+    depth = done = 0  # of `#if`
     for call in _likely_calls(code):
+        depth += code.count(IF, done, call.end()) - code.count(ENDIF, done, call.end())
+        done = call.end()
         macro, listed = call[1], enclosed(code, call.end()) or ""
-        if not (_LIKE_A_FORM.match(macro) or "ALL_LAYOUT" in listed):
+        if macro == _DECLARES or not (
+            _LIKE_A_FORM.match(macro) or "ALL_LAYOUT" in listed
+        ):
             continue
         arguments = [*split(listed)]
         if not (arguments and arguments[0].isidentifier()):
@@ -73,7 +95,8 @@ def registrations_in(file: Expanded) -> Iterator[Registration]:
                 yield Registration(name, location, macro, backend)
             continue
         given = dict(zip(form, arguments, strict=False))
-        function = given.get("function")
+        # Without a layout, a dtype is in the place of the function.
+        function = given.get("function") if given["layout"].isupper() else None
         body = _BODY.match(code, call.end() + len(listed) + 1)
         set_dtypes = _OUTPUT_DTYPE.findall(body[1] if body else "")
         yield Registration(
@@ -85,6 +108,7 @@ def registrations_in(file: Expanded) -> Iterator[Registration]:
             function and function.partition("<")[0].replace(" ", ""),
             _dtypes(arguments[len(form) :]),
             tuple((int(index), "".join(text.split())) for index, text in set_dtypes),
+            is_conditional=depth > 0,
         )
 
 
@@ -101,4 +125,4 @@ def _dtypes(written: list[str]) -> frozenset[str] | None:
     names = _NOT_A_DTYPE.sub("", ",".join(written)).split(",")
     if any(map(str.isupper, names)):  # a macro, which may list any dtypes
         return None
-    return frozenset(_DTYPES.get(name, name) for name in names if name) or None
+    return frozenset(_DTYPE_NAMES.get(name, name) for name in names if name) or None

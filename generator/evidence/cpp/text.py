@@ -34,6 +34,9 @@ _ENCLOSED = re.compile(
 )
 
 WORD = re.compile(r"\w+")
+# In the code, an `#if`, `#else` or `#endif` leaves one of these. All are white space.
+IF, ELSE, ENDIF = "\x1c\x1d\x1e"
+_CONDITIONAL = re.compile(f"{IF}([^{IF}{ENDIF}]*){ENDIF}")
 
 
 class Macro(NamedTuple):
@@ -79,12 +82,13 @@ class Source:
         for directive in _DIRECTIVE.finditer(bare):
             start, end = directive.span()
             yield bare[done:start] if branches.is_live else " " * (start - done)
-            yield " " * (end - start)
-            done = end
             word, rest = directive.groups()
-            if word != "define":
-                branches.read(word, rest)
-            elif branches.is_live and (definition := _DEFINITION.match(rest)):
+            yield branches.read(word, rest).ljust(end - start)
+            done = end
+            definition = (
+                word == "define" and branches.is_live and _DEFINITION.match(rest)
+            )
+            if definition:
                 name, parameters, body = definition.groups()
                 self.macros.append((start, Macro(name, (*split(parameters),), body)))
         yield bare[done:] if branches.is_live else ""
@@ -102,16 +106,29 @@ class _Branches:
         # For each: whether the code around it is live, and whether a later branch can be.
         self._open: list[tuple[bool, bool]] = []
 
-    def read(self, word: str, condition: str) -> None:
+    def read(self, word: str, condition: str) -> str:
+        """The mark that the directive leaves, if any."""
+        was_live = self.is_live
         if word.startswith("if"):
             self._open.append((self.is_live, self.is_live))
         if word == "endif" and self._open:
             self.is_live, _ = self._open.pop()
-        elif word.startswith(("if", "el")) and self._open:
+            return ENDIF
+        if word.startswith(("if", "el")) and self._open:
             value = _CONSTANTS.get(condition.strip("() \t"))
             around, is_reached = self._open[-1]
             self.is_live = is_reached and value is not False
             self._open[-1] = around, is_reached and value is not True
+            return IF if word.startswith("if") else ELSE * (was_live and self.is_live)
+        return ""
+
+
+def alternatives(code: str) -> list[str]:
+    """The code with the first branch of each `#if`, and with the last if it differs."""
+    if ELSE not in code:
+        return [code]
+    first = _CONDITIONAL.sub(lambda found: found[1].partition(ELSE)[0], code)
+    return [first, _CONDITIONAL.sub(lambda found: found[1].rpartition(ELSE)[2], code)]
 
 
 def enclosed(code: str, start: int) -> str | None:

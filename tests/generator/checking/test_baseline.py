@@ -14,5 +14,13 @@ def test_a_hint_may_change():
     assert not_among([OLD], [OLD._replace(message="no `z`; did you mean `y`?")]) == []
 
 
+def test_the_spelling_of_quoted_cpp_may_change():
+    old = OLD._replace(message="takes `const DenseTensor& x`")
+    assert (
+        not_among([old], [OLD._replace(message="takes `const phi::DenseTensor &x`")])
+        == []
+    )
+
+
 def test_a_warning_that_became_an_error_is_new():
     assert not_among([OLD._replace(severity="warning")], [OLD]) == [OLD]

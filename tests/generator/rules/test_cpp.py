@@ -234,6 +234,23 @@ def test_one_of_several_kernels_that_spares_an_attribute_is_a_warning():
     assert only.severity == "warning" and "it has no `a`" in only.message
 
 
+def test_swapped_arguments_whose_names_are_only_alike():
+    cpp = registered("f", "float in_bias, float in_scale, DenseTensor* out")
+    (only,) = found(spec(op("f", "float scale, float bias")), cpp)
+    assert (only.code, marked(only.location)) == ("parameter-order", "scale")
+
+
+def test_an_unknown_type_does_not_hide_a_wrong_type():
+    (only,) = found(cpp=changed("Scalar& weight, int axis", "Weight& w, bool axis"))
+    assert only.message == "`BlendKernel` takes `bool axis`, but `axis` is `int`"
+
+
+def test_a_wrong_count_shows_both_lists_if_no_name_explains_it():
+    cpp = registered("f", "int p, int q, DenseTensor* out")
+    (only,) = found(spec(op("f", "int a")), cpp)
+    assert only.message.endswith("it has (p, q), and the entry (a)")
+
+
 def test_an_unknown_type_does_not_hide_a_wrong_count():
     (only,) = found(cpp=changed("int axis", "Axis axis, bool fast"))
     assert "has 7 parameters, but the entry gives 6: it also has `fast`" in only.message

@@ -102,6 +102,7 @@ def test_a_tree_that_fits(tmp_path):
             SHAPE,
             "not declared in a header",
         ),
+        ("src/shape.cc", "Int32", "Float", READ, SHAPE, "`int axis` as `pir::Float"),
         ("src/shape.cc", '"axis"', '"axes"', READ, SHAPE, "`Reduced` reads `axes`"),
         (
             "src/shape.cc",
@@ -142,14 +143,6 @@ def test_a_mistake(tmp_path, file, old, new, code, word, message):
     (only,) = check(tree(tmp_path, file, old, new)).findings
     assert (only.code, marked(only.location)) == (code, word)
     assert message in only.message
-
-
-def test_two_files_register_a_kernel_for_one_back_end(tmp_path):
-    (only,) = check(tree(tmp_path, "src/gpu.cu", "GPU", "CPU")).findings
-    assert only.message == "`soften` is registered twice for CPU"
-    assert only.location.path.endswith("gpu.cu") and only.other.path.endswith("cpu.cc")
-    strided = tree(tmp_path, "src/gpu.cu", "GPU, ALL_LAYOUT", "CPU, STRIDED")
-    assert check(strided).findings == []
 
 
 @pytest.mark.parametrize(

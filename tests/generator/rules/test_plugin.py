@@ -187,6 +187,32 @@ def test_without_paddle_s_kernel_the_entry_may_be_at_fault(check, paddle):
     assert ("may itself be wrong" in only.other_label) == (paddle is None)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("int axis", "index_t axis", "the type of `index_t axis` is unknown"),
+        (
+            "GnpuKernel,",
+            "GnpuKernal,",
+            "not in the sources; did you mean `GnpuKernel`?",
+        ),
+        ("GnpuKernel,", "phi::GKernel,", None),
+    ],
+)
+def test_a_kernel_that_cannot_be_compared(check, old, new, message):
+    plugin = npu("f", RIGHT) + npu("g", RIGHT).replace(old, new)
+    report = check(plugin, ops=F + op("g", "Tensor x, int axis"))
+    assert report.summary[0].endswith("1 not compared")
+    assert codes(report) == [("uncompared-kernel", "warning")] * bool(message)
+    assert all(message in found.message for found in report.findings)
+
+
+def test_a_device_that_is_rare_in_its_folder(check):
+    stray = npu("h", RIGHT).replace(" npu,", " mlu,")
+    (only,) = check(npu("f", RIGHT) + npu("g", RIGHT) + stray).findings
+    assert only.message.endswith("unknown device; did you mean `npu`?")
+
+
 def test_an_unknown_macro_is_reported(check):
     report = check(npu("f", RIGHT) + "MY_KERNEL_REGISTER(g, npu, GKernel)")
     assert codes(report) == [("unread-registration", "warning")]

@@ -190,6 +190,7 @@ def test_each_op_and_dtype_that_falls_back_to_the_cpu(tmp_path):
     ops = [value(1, "0.t_f32"), value(2, "0.t_i64"), pir_op("1.g")]
     ops += [pir_op("1.f", (number,)) for number in (1, 2, 2)]
     plugin = registered("f", parameters, "npu") + registered("unused", "int a", "npu")
+    plugin += registered("g", parameters, "nup")
     files = {
         "ops.yaml": op() + op("g") + op("unused"),
         "m.json": pir(*ops),
@@ -202,6 +203,7 @@ def test_each_op_and_dtype_that_falls_back_to_the_cpu(tmp_path):
     assert [
         finding.message.replace(" falls back to the CPU", "") for finding in findings
     ] == [
+        "the nup kernel `g` is for an unknown device; did you mean `npu`?",
         "`pd_op.f` (2 uses): the plug-in has no `f` kernel for int64",
         "`pd_op.g` (1 use): the plug-in has no `g` kernel for float32",
     ]

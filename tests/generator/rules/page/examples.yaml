@@ -93,6 +93,11 @@ Versions and targets:
 
 Likely faults:
   infer-meta-order: "infer_meta : {func : BlendInferMeta, param : [y]}"
+  swapped-gradients: |
+    # backward.yaml
+    args : (Tensor x, Tensor y, Tensor out_grad)
+    output : Tensor(y_grad), Tensor(x_grad)
+    infer_meta : {func : GeneralBinaryGradInferMeta, param : [x, y]}
   kernel-param-order: "kernel : {func : blend, param : [y, x, axis]}"
   inplace-optional: |
     optional : y
@@ -120,6 +125,19 @@ C++ sources:
   unknown-infer-meta: "infer_meta : {func : BlendInfermeta}"
   unknown-cpp-name: "traits : pir::SideEfectTrait"
   incomplete-function: "# src/meta.cc, empty"
+  bad-registration: |
+    // src/blend.cc
+    PD_REGISTER_KERNEL(blend, GUP, ALL_LAYOUT, BlendKernel, float) {}
+  wrong-kernel: |
+    // src/blend.cc
+    void MixKernel(const Context& ctx, DenseTensor* out) {}
+    PD_REGISTER_KERNEL(mix, CPU, ALL_LAYOUT, MixKernel, float) {}
+    PD_REGISTER_KERNEL(blend, XPU, ALL_LAYOUT, MixKernel, float) {}
+  uncompared-kernel: |
+    // src/other.cc
+    void BlendKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+                     Axis axis, DenseTensor* out) {}
+    PD_REGISTER_KERNEL(blend, XPU, ALL_LAYOUT, BlendKernel, float) {}
   duplicate-kernel: |
     // src/other.cu
     PD_REGISTER_KERNEL(blend, CPU, ALL_LAYOUT, BlendKernel, float) {}
