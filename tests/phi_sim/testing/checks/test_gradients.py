@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy import cos, exp, log, sin, sqrt, tanh, where
 
-from phi_sim.testing import assert_op, register_samples, register_tolerance
+from phi_sim.testing import register_samples, register_tolerance
 from phi_sim.testing.derived import sizes
 
 X = np.linspace(-1, 1.5, 6).reshape(2, 3)
@@ -173,8 +173,14 @@ def test_a_gradient_may_not_be_nan_even_at_a_kink(check_unary):
     assert "is nan at [0, 2], where x is 0" in failure.difference
 
 
-def test_a_gradient_may_be_nan_where_the_op_has_no_neighbourhood():
-    assert_op("pow", [{"x": np.array([-2.0, 3.0]), "y": np.array([2.0, 0.5])}])
+def test_a_gradient_may_be_nan_where_the_op_is_undefined_nearby(check_unary):
+    report = check_unary(
+        lambda x: (-2.0) ** x[0] + x,
+        lambda x, g: where(np.arange(x.size) == 0, np.nan, g),
+        [[2.0, 1.0]],
+        dtypes=["f8"],
+    )
+    assert report.passed and "cannot decide" in report.notes[0], report
 
 
 def test_a_fine_staircase_has_no_slope_at_its_jumps(check_unary):
