@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from generator.model.ops import (
@@ -25,6 +25,7 @@ from generator.model.ops import (
     Var,
     Variant,
     Wire,
+    by_falling_name,
 )
 
 DENSE = "dense"
@@ -81,6 +82,20 @@ class CustomOp:
         """The kernel's arguments, without its outputs."""
         inputs, attrs = kernel_operands(self.kernel)
         return [*inputs, *attrs]
+
+    @property
+    def data_type(self) -> tuple[Operand, ...]:
+        """The kernel's, but a grad op never implies it from an index or a mask."""
+        kernel, wiring = self.kernel, self.op.wiring
+        if not (wiring and kernel.is_data_type_implied):
+            return kernel.data_type
+        varying = [w.of for w in wiring.inputs if w.source is Source.OUTPUT_GRAD]
+        varying += [wire.of for wire in wiring.outputs]
+        inputs = by_falling_name(
+            tuple(w.slot for w in wiring.inputs if w.of in varying)
+        )
+        optional = len([*takewhile(lambda var: var.dispensable, inputs)])
+        return inputs[: optional + 1] or kernel.data_type
 
     @property
     def has_grad_op(self) -> bool:

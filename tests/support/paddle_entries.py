@@ -65,7 +65,11 @@ CALLS = {
     "full_like": [real(*MATRIX), 2, paddle.int32, CPU],
     "graph_sample_neighbors:an output is left out": [
         *(ints(1, 0, 1), ints(0, 1, 3), ints(1, 0), None, None),
-        *(-1, False, False),
+        *(5, False, False),
+    ],
+    "hsigmoid_loss:infer-meta leaves an output unset": [
+        *(real(*MATRIX), ints([1], [0], [3]), real(4, 4), None, None, None),
+        *(5, False),
     ],
     "increment:0-d": [real(), 2.0],
     "index_add": [real(*MATRIX), ints(2, 0), real(2, 4), 0],

@@ -52,7 +52,7 @@ def key_place(custom: CustomOp) -> str:
 
 def key_dtype(custom: CustomOp) -> str:
     op, kernel = custom.op, custom.kernel
-    dtype = f"opgen::DtypeOf({arguments(op, kernel.data_type or kernel.promote)})"
+    dtype = f"opgen::DtypeOf({arguments(op, custom.data_type or kernel.promote)})"
     promoted = kernel.promote or (op.inputs if kernel.is_data_type_implied else ())
     if len(promoted) > 1:
         return f"opgen::Promoted({dtype}, {{{arguments(op, promoted)}}})"

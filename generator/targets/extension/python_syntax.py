@@ -176,9 +176,8 @@ def op_arguments(custom: CustomOp) -> list[str]:
         )
         for var in op.outputs
     )
-    kernel = custom.kernel
-    dtype_from = [_dtype_source(operand) for operand in kernel.data_type]
-    params = [_kernel_parameter(op, operand) for operand in kernel.params]
+    dtype_from = map(_dtype_source, custom.data_type)
+    params = [_kernel_parameter(op, operand) for operand in custom.kernel.params]
     shared = {"writes": custom.inplace, "views": custom.views}
     return [
         "LIBRARY",

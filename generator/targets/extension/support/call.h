@@ -165,7 +165,16 @@ class Call {
     return std::count(required_.begin(), required_.end(), output) > 0;
   }
 
-  void RequireNoOutput() { required_.clear(); }
+  // Some of Paddle's functions leave out an output that is not `optional`. A
+  // program needs a type for it, since the kernel may still fill it.
+  void AllowUnsetOutputs(phi::DataType dtype) {
+    for (phi::MetaTensor output : is_runtime() ? Output() : required_) {
+      if (output.dims().size() >= 0) continue;
+      output.set_dims(common::make_ddim({-1}));
+      output.set_dtype(dtype);
+    }
+    required_.clear();
+  }
 
   bool is_overwritten(const phi::DenseTensor* output) const {
     return std::any_of(overwritten_.begin(), overwritten_.end(), [&](auto pair) {
@@ -262,7 +271,7 @@ class Call {
   std::vector<Output> traced_inputs_;
   std::map<size_t, phi::DenseTensor> traced_outputs_;
   std::list<phi::DenseTensor> temporaries_;
-  paddle::small_vector<const phi::DenseTensor*> required_;
+  Output required_;
   std::vector<std::pair<phi::DenseTensor*, phi::DenseTensor*>> overwritten_;
 };
 

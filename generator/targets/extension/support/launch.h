@@ -47,8 +47,7 @@ class Launch {
         place_(Computing(place)),
         dtype_(dtype) {
     selected_ = Select(kernel, call, place_, dtype);
-    // Some of Paddle's kernels leave out an output that is not `optional`.
-    if (!kernel.is_own()) call.RequireNoOutput();
+    if (!kernel.is_own()) call.AllowUnsetOutputs(dtype);
     if (!call.is_runtime()) return;
     if (!kernel.Registered()) ThrowNeedsCuda(name_);
     if (!selected_.kernel) {

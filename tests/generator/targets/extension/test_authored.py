@@ -64,9 +64,9 @@ def test_our_op_uses_our_kernel_and_paddles_op_keeps_its_own(outcomes, name, pla
     assert outcomes[f"paddle.{name} {place}"] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("op", "missing"), [("only", "OnlyInferMeta"), ("cos", "cos")])
-def test_an_op_that_needs_cuda_fails_only_when_called(outcomes, op, missing):
-    message = f"`{missing}` is defined in a .cu source, and this Paddle has no CUDA."
+@pytest.mark.parametrize("op", ["only", "cos"])
+def test_an_op_that_needs_cuda_fails_only_when_called(outcomes, op):
+    message = f"`{op}` is defined in a .cu source, and this Paddle has no CUDA."
     assert message in outcomes[f"generated.{op} cpu"]
 
 

@@ -58,8 +58,8 @@ def scaffold(first_imports, tmp_path):
 
 def test_one_of_two_processes_builds_and_says_so(first_imports):
     project, runs = first_imports
-    assert all("[0.84147096, 0.84147096]" in each.stdout for each in runs)
-    assert sum("Building bob_s_ops for Paddle 3." in each.stderr for each in runs) == 1
+    assert all("[0.84147096, 0.84147096]" in run.stdout for run in runs)
+    assert sum("Building bob_s_ops for Paddle 3." in run.stderr for run in runs) == 1
     assert not [
         path for path in project.folder.rglob("*") if path.suffix in (".so", ".o")
     ]
@@ -84,7 +84,7 @@ def test_an_edit_is_rebuilt_and_each_fault_found(scaffold):
     assert (done.returncode, "Building" in done.stderr) == (1, True)
     for check in ("infer-meta", "numpy-kernel", "gradients"):
         assert f"FAILED sine_wave: {check}\n" in done.stdout
-    assert "gives float64[2, 3] for out, but the kernel returns float32" in done.stdout
+    assert "gives float32[2, 3] for out, but the kernel returns float64" in done.stdout
     assert "FAILED sine_wave_grad: runs\n" in done.stdout
     assert "it has no kernel for float32, which sine_wave has\n" in done.stdout
 

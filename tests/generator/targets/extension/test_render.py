@@ -71,6 +71,14 @@ def test_the_kernels_dtype_is_the_models_choice(data_type, printed):
     assert f"opgen::{printed}" in files(spec(entry))["ops.cc"]
 
 
+def test_a_grad_op_does_not_take_its_dtype_from_an_input_without_a_gradient():
+    forward = op(args="Tensor x, Tensor y", more="backward : f_grad")
+    entries = forward + grad(
+        "f (Tensor x, Tensor y) -> Tensor(out)", "Tensor y, Tensor out_grad"
+    )
+    assert "opgen::DtypeOf(out_grad)" in files(spec(entries))["ops.cc"]
+
+
 def test_names_that_a_language_keeps_are_dodged():
     args = "Tensor class, Tensor call, int lambda, int new"
     printed = files(spec(op("list", args, more="doc : 'Ends in \"a quote\"'")))
@@ -80,7 +88,7 @@ def test_names_that_a_language_keeps_are_dodged():
     )
     function = next(n for n in ast.parse(printed["_ops.py"]).body if hasattr(n, "args"))
     assert function.name == "list_"
-    assert [each.arg for each in function.args.args] == [
+    assert [arg.arg for arg in function.args.args] == [
         "class_",
         "call",
         "lambda_",
