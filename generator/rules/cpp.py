@@ -238,6 +238,7 @@ def _compared(
     is_partial = any(fit and not fit.misfits for fit in fits)
     broken = _SIGNATURES.get(kind, RULE_SIGNATURE)
     found, gap = [], None
+    fitting: dict[str, Function] = {}  # one for each parameter list
     for (kernel, overloads), fit in zip(declared, fits, strict=True):
         on_backend = f" on {kernel.backend}" if kernel else ""
         if fit is None:
@@ -254,7 +255,19 @@ def _compared(
             message, mild = f"{subject} {clause}", is_partial or is_harmless
             wrong = finding(broken, at, message, *cited, harmless=mild)
             found.append(wrong._replace(is_error_if_new=not is_harmless))
-        for at, clause, _ in () if misfits else cpp_calls.swaps(call, function):
+        if not misfits:
+            # A definition may name its parameters unlike the prototype.
+            alike = (
+                f
+                for f in overloads
+                if f.has_body and len(f.parameters) == len(function.parameters)
+            )
+            for other in (function, *alike):
+                fitting.setdefault(other.listed, other)
+    for function in fitting.values():
+        for at, clause, _ in cpp_calls.swaps(call, function):
             message = f"`{function.name}` {clause}"
-            found.append(finding(PARAMETER_ORDER, at, message, *cited))
+            found.append(
+                finding(PARAMETER_ORDER, at, message, function, "declared here")
+            )
     return found, gap

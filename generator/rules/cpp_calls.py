@@ -174,9 +174,14 @@ def closest_of_each(
     for overloads in by_backend:
         prototypes = [function for function in overloads if not function.has_body]
         groups = prototypes, [function for function in overloads if function.has_body]
-        fits = filter(None, (_best(g, prototypes, misfits_of) for g in groups if g))
-        worse.append(max(fits, key=lambda fit: len(fit.misfits), default=None))
+        fits = [_best(group, prototypes, misfits_of) for group in groups if group]
+        worse.append(max(fits, key=_badness, default=None))
     return worse
+
+
+def _badness(fit: Fit | None) -> float:
+    """A function that could not be compared is worse than one that fits."""
+    return len(fit.misfits) if fit else 0.5
 
 
 def _best(

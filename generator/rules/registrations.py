@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from os.path import dirname
 
 from generator.evidence.cpp import Function, Index, Registration
+from generator.evidence.cpp.declarations import KERNEL
 from generator.evidence.cpp.registrations import BACKENDS, DTYPES, FORMS, LAYOUTS
 from generator.findings import Finding, Location, did_you_mean, finding, rule
 from generator.findings.formats import count
@@ -50,12 +51,16 @@ UNCOMPARED_KERNEL = rule(
 
 class Registrations:
     def __init__(self, index: Index) -> None:
-        self._index = index
         every = [kernel for same in index.kernels.values() for kernel in same]
         self._firsts = {
             kernel: first
             for kernel, first in repeats(every, lambda k: (k.name, k.backend, k.layout))
             if kernel.function and first.function
+        }
+        self._registered = {(k.location.path, _bare(k.name)) for k in every}
+        self._functions = {
+            (function.location.path, _bare(function.name)): function
+            for function in index.of_kind(KERNEL)
         }
         self.meant_backends = _meant_backends(every)
 
@@ -108,13 +113,10 @@ class Registrations:
 
     def _bypassed(self, kernel: Registration) -> Function | None:
         """A function with the kernel's name, if it registers another kernel's."""
+        path = kernel.location.path
         used, own = _bare(kernel.function or kernel.name), _bare(kernel.name)
-        if used == own:
-            return None
-        file = self._index.files[kernel.location.path]
-        if not any(used == _bare(other.name) for other in file.registrations):
-            return None
-        return next((f for f in file.functions if _bare(f.name) == own), None)
+        is_borrowed = used != own and (path, used) in self._registered
+        return self._functions.get((path, own)) if is_borrowed else None
 
 
 def unread_files(index: Index) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from generator.findings import Location
 
 from .macros import Expanded
 from .parameters import Parameter, parameters_in
-from .text import WORD, alternatives, enclosed, first_block
+from .text import WORD, alternatives, enclosed, first_block, matches
 
 KERNEL = "kernel"
 INFER_META = "infer-meta function"
@@ -32,17 +32,19 @@ _KINDS = {
     KERNEL: re.compile(r"void .*(Tensor|Context|SelectedRows|Kernel)"),
 }
 _RESULTS = ("void", "bool", "SpmdInfo", "KernelKey", "KernelKeyTuple")
-# Each alternative starts with a plain word, which makes the search four times as fast.
-_DECLARATION = re.compile(
-    "".join(rf"{result}\s+(\w+)\s*\(|" for result in _RESULTS)
-    + r"namespace\b\s*(?P<namespace>[\w:]*)\s*\{"
-    + r"|Op(?:Trait|Interface)Base<(\w+)>\s*\{"
-    + r"|using\s+(\w+(?:Trait|Interface))\s*=\s*(?:::)?pir::"
+_NAMESPACE = re.compile(r"namespace\b\s*([\w:]*)\s*\{")
+_DECLARATIONS = (
+    *(re.compile(rf"{result}\s+(\w+)\s*\(") for result in _RESULTS),
+    re.compile(r"Op(?:Trait|Interface)Base<(\w+)>\s*\{"),
+    re.compile(r"using\s+(\w+(?:Trait|Interface))\s*=\s*(?:::)?pir::"),
+    _NAMESPACE,
 )
+_ANY_DECLARATION = re.compile("|".join(pattern.pattern for pattern in _DECLARATIONS))
 _BODY = re.compile(r"\)\s*(?:noexcept\s*)?\{([^{}]*\})?")  # and its text, if it is flat
 _THROWS = re.compile(r"PADDLE_THROW|PADDLE_ENFORCE|PD_THROW|PD_CHECK|throw\b")
 _READ = re.compile(
     r'(?:[Aa]ttr(?:ibutes?)?(?:<([^;()]{0,200})>)?|(?:\)|attr\w*)\.at)\(\s*(?:op,\s*)?"(\w+)"'
+    r"(?:\s*\)\s*\.dyn_cast<([\w:]+)>)?"
 )
 _TESTED = re.compile(r'(?:HasAttribute|find|count)\(\s*"(\w+)"')
 _PASSES_OP = re.compile(r"\b(\w+)\(\s*op,")
@@ -50,7 +52,7 @@ _PASSES_OP = re.compile(r"\b(\w+)\(\s*op,")
 
 class Read(NamedTuple):
     attribute: str
-    type: str  # as in `attribute<TYPE>(...)`, or empty
+    type: str  # as in `attribute<TYPE>` or `dyn_cast<TYPE>`, or empty
     location: Location
 
 
@@ -83,8 +85,7 @@ class Function(NamedTuple):
 def functions_in(file: Expanded) -> Iterator[Function]:
     code = file.code
     for found, namespace in _with_namespaces(code):
-        group = found.lastindex or 0
-        name, start = found[group], found.start(group)
+        name, start = found[1], found.start(1)
         if not found[0].endswith("("):
             yield Function(name, TRAIT, namespace, "", file.location(start, name))
         elif (written := enclosed(code, found.end())) is not None:
@@ -101,11 +102,15 @@ def _with_body(function: Function, file: Expanded, end: int) -> Function:
     if not (body := _BODY.match(file.code, end)):
         return function._replace(has_body=False)
     if function.kind == INTERFACE_FUNCTION:
-        after = _DECLARATION.search(file.code, end)  # in case a brace is not closed
+        after = _ANY_DECLARATION.search(file.code, end)  # in case a brace is not closed
         text = first_block(file.code[end : after.start() if after else None])
         tested = _TESTED.findall(text)
         reads = [
-            Read(read[2], read[1] or "", file.location(end + read.start(2), read[2]))
+            Read(
+                read[2],
+                read[1] or read[3] or "",
+                file.location(end + read.start(2), read[2]),
+            )
             for read in _READ.finditer(text)
             if read[2] not in tested
         ]
@@ -120,15 +125,15 @@ def _with_namespaces(code: str) -> Iterator[tuple[re.Match[str], str]]:
     """The start of each declaration, and the namespace that it is in."""
     opened: list[tuple[int, str]] = []  # the depth of braces outside each, and its name
     depth = done = 0
-    for found in _DECLARATION.finditer(code):
+    for found in matches(_DECLARATIONS, code):
         start = found.start()
         depth += code.count("{", done, start) - code.count("}", done, start)
         done = start
         while opened and opened[-1][0] >= depth:
             opened.pop()
         around = opened[-1][1] if opened else ""
-        if found.lastgroup == "namespace":
-            inner = "::".join(filter(None, (around, found["namespace"])))
+        if found.re is _NAMESPACE:
+            inner = "::".join(filter(None, (around, found[1])))
             opened.append((depth, inner))
         else:
             yield found, around

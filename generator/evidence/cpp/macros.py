@@ -14,6 +14,7 @@ from .text import WORD, Macro, Source, enclosed, split
 
 # A name that starts like `NAME`, not like `Name`, and its opening parenthesis.
 MACRO_CALL = re.compile(r"([A-Z_](?<!\w.)(?![a-z])\w*)\s*\(")
+_REVERSED_CALL = re.compile(r"\(\s*(\w+)")
 _DECLARES = re.compile(
     r"\b(void|bool|SpmdInfo)\s[^(]{1,200}\([^{;]{0,2000}(Tensor|Context)"
 )
@@ -94,7 +95,7 @@ class Expanded:
         self, code: str, site: int | None, depth: int
     ) -> Iterator[tuple[int, int, str]]:
         """The span and text of each. `site` is the outermost call's offset in the file."""
-        called = set(MACRO_CALL.findall(code))
+        called = _called_names(code)
         self.consulted |= called
         if not (depth and any(map(self._macros.named, called))):
             return
@@ -119,6 +120,12 @@ class Expanded:
             _, own = self._own[name][count - 1]
             return own if own in known else None
         return next(iter(known)) if len(known) == 1 else None
+
+
+def _called_names(code: str) -> set[str]:
+    """A parenthesis is much faster to find than a name, so this searches backwards."""
+    names = set(_REVERSED_CALL.findall(code[::-1]))
+    return {name[::-1] for name in names if not name[-1].islower()}
 
 
 def _substituted(macro: Macro, arguments: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from generator.findings import Location
 
 from .macros import MACRO_CALL, Expanded
-from .text import ENDIF, IF, enclosed, split
+from .text import ENDIF, IF, enclosed, matches, split
 
 FLUID = "fluid"  # in place of a back end, for a kernel that is older than phi
 
@@ -47,7 +47,6 @@ FORMS = {
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE": _EVERYWHERE,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM": _EVERYWHERE,
 }
-# Two patterns, because a search for one plain word is several times as fast.
 _SIGNS = re.compile(r"KERNEL\w*\s*\(?"), re.compile("ALL_LAYOUT")
 _LIKE_A_FORM = re.compile(r"(?=.*KERNEL(?!_NAME)).*(REG|BUILD)")
 _DECLARES = "PD_DECLARE_KERNEL"  # which only refers to a registration
@@ -115,10 +114,10 @@ def registrations_in(file: Expanded) -> Iterator[Registration]:
 def _likely_calls(code: str) -> Iterator[re.Match[str]]:
     """The macro calls of each statement that has a sign of a registration."""
     done = 0
-    for end in sorted(found.end() for sign in _SIGNS for found in sign.finditer(code)):
-        start = max(done, code.rfind(";", done, end))
-        yield from MACRO_CALL.finditer(code, start, end)
-        done = end
+    for sign in matches(_SIGNS, code):
+        start = max(done, code.rfind(";", done, sign.end()))
+        done = max(done, sign.end())
+        yield from MACRO_CALL.finditer(code, start, done)
 
 
 def _dtypes(written: list[str]) -> frozenset[str] | None:

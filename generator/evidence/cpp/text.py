@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
@@ -129,6 +129,12 @@ def alternatives(code: str) -> list[str]:
         return [code]
     first = _CONDITIONAL.sub(lambda found: found[1].partition(ELSE)[0], code)
     return [first, _CONDITIONAL.sub(lambda found: found[1].rpartition(ELSE)[2], code)]
+
+
+def matches(patterns: Iterable[re.Pattern[str]], code: str) -> list[re.Match[str]]:
+    """In order. Patterns that start with plain words are faster apart than joined."""
+    found = (match for pattern in patterns for match in pattern.finditer(code))
+    return sorted(found, key=re.Match.start)
 
 
 def enclosed(code: str, start: int) -> str | None:

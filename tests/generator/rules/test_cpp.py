@@ -240,6 +240,15 @@ def test_swapped_arguments_whose_names_are_only_alike():
     assert (only.code, marked(only.location)) == ("parameter-order", "scale")
 
 
+def test_a_prototype_that_fits_hides_nothing_in_the_definition():
+    cpp = BLEND_CPP + defined("BlendKernel", "Scalar", "Scaler")
+    assert "unknown type" in outcomes(BLEND, cpp)[0].gap
+    cpp = registered("f", "int a, int b, DenseTensor* out")
+    cpp += "void FCPUKernel(const Context& ctx, int b, int a, DenseTensor* out) {}"
+    (only,) = found(spec(op("f", "int a, int b")), cpp)
+    assert (only.code, only.other.line) == ("parameter-order", 3)
+
+
 def test_an_unknown_type_does_not_hide_a_wrong_type():
     (only,) = found(cpp=changed("Scalar& weight, int axis", "Weight& w, bool axis"))
     assert only.message == "`BlendKernel` takes `bool axis`, but `axis` is `int`"

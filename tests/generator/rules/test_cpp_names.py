@@ -103,6 +103,14 @@ def test_a_tree_that_fits(tmp_path):
             "not declared in a header",
         ),
         ("src/shape.cc", "Int32", "Float", READ, SHAPE, "`int axis` as `pir::Float"),
+        (
+            "src/shape.cc",
+            AXIS,
+            'attributes.at("axis").dyn_cast<pir::Int64Attribute>()',
+            READ,
+            SHAPE,
+            "as `pir::Int64Attribute`",
+        ),
         ("src/shape.cc", '"axis"', '"axes"', READ, SHAPE, "`Reduced` reads `axes`"),
         (
             "src/shape.cc",
