@@ -33,28 +33,29 @@ _VIEWS_OF_OTHER_KEYS = {
 }
 
 
-def facts_of(root: Op | Compat, names: Names, *views: str) -> list[Fact]:
+def facts_of(root: Op | Compat, names: Names, *views: str) -> Iterator[Fact]:
     """Those that any of the views has."""
-    wanted, facts = frozenset(views), list[Fact]()
+    return _walk(root, root, "", names, frozenset(views))
 
-    def walk(record: Any, owner: str) -> None:
-        for field, rule in _rules_of(record.__class__, wanted):
-            value = getattr(record, field)
-            if rule is not _PARTS:
-                visit = Visit(root, record, field, value, owner, names, wanted)
-                facts.extend(rule.facts(visit))
-            elif type(value) is tuple:
-                for argument in value:
-                    if names.is_shared(argument.declared.name):
-                        walk(argument, names.of(argument))
-            elif isinstance(value, MappingProxyType):
-                for name, part in value.items():
-                    walk(part, name)
-            elif value is not None:
-                walk(value, owner)
 
-    walk(root, "")
-    return facts
+def _walk(
+    root: Op | Compat, record: Any, owner: str, names: Names, views: frozenset[str]
+) -> Iterator[Fact]:
+    for field, rule in _rules_of(record.__class__, views):
+        value = getattr(record, field)
+        if rule is not _PARTS:
+            yield from rule.facts(
+                Visit(root, record, field, value, owner, names, views)
+            )
+        elif type(value) is tuple:
+            for argument in value:
+                if names.is_shared(argument.declared.name):
+                    yield from _walk(root, argument, names.of(argument), names, views)
+        elif isinstance(value, MappingProxyType):
+            for name, part in value.items():
+                yield from _walk(root, part, name, names, views)
+        elif value is not None:
+            yield from _walk(root, value, owner, names, views)
 
 
 @cache
