@@ -83,7 +83,5 @@ def _wired(
 def _kernel(op: Op) -> str:
     """That for dense tensors. Empty for a grad op that other ops compute."""
     if (target := op_with_kernel(op)) and target.kernel:
-        variants = target.kernel.variants
-        dense = (v for v in variants if all(kind == "dense" for _, kind in v.kinds))
-        return str(next(dense, variants[0]).func)
+        return str(target.kernel.usual_variant.func)
     return "" if op.is_grad else str(op.name)  # it invokes hand-written C++

@@ -23,12 +23,9 @@ from generator.model.ops import (
     Operand,
     Source,
     Var,
-    Variant,
     Wire,
     by_falling_name,
 )
-
-DENSE = "dense"
 
 # A custom op carries these as they are. The extension encodes other types as text.
 _CARRIED_AS_THEY_ARE = ("bool", "int", "int64_t", "float")
@@ -75,7 +72,7 @@ class CustomOp:
 
     @property
     def kernel_name(self) -> str:
-        return (dense_variant(self.kernel) or self.kernel.variants[0]).func
+        return self.kernel.usual_variant.func
 
     @property
     def operands(self) -> list[Operand]:
@@ -268,11 +265,3 @@ def kernel_operands(kernel: Kernel) -> tuple[list[Var], list[Attr | Literal]]:
     """Its inputs and its attributes, each in the order of `param`, as in eager mode."""
     inputs = [param for param in kernel.params if isinstance(param, Var)]
     return inputs, [param for param in kernel.params if not isinstance(param, Var)]
-
-
-def dense_variant(kernel: Kernel) -> Variant | None:
-    for variant in kernel.variants:
-        kinds = (*(kind for _, kind in variant.kinds), *variant.output_kinds)
-        if all(kind == DENSE for kind in kinds):
-            return variant
-    return None

@@ -95,6 +95,12 @@ class Variant(NamedTuple):
     kinds: tuple[tuple[Var, Text], ...] = ()  # of its inputs
     output_kinds: tuple[Text, ...] = ()
 
+    @property
+    def special_kinds(self) -> list[Text]:
+        """Those that are not dense, of its inputs and then of its outputs."""
+        kinds = (*(kind for _, kind in self.kinds), *self.output_kinds)
+        return [kind for kind in kinds if kind != "dense"]
+
 
 class Kernel(NamedTuple):
     variants: tuple[Variant, ...]
@@ -116,6 +122,11 @@ class Kernel(NamedTuple):
     skip_transform: tuple[Var, ...] = ()
     support_trans_dtype: tuple[Var, ...] = ()
     manual_signature: bool = False
+
+    @property
+    def usual_variant(self) -> Variant:
+        """The one for dense tensors, or else the first."""
+        return min(self.variants, key=lambda variant: bool(variant.special_kinds))
 
 
 class Source(Enum):

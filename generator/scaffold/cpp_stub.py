@@ -43,7 +43,7 @@ def cpp_stub(ops: Sequence[Op], sources: Iterable[Path], is_dense_only: bool) ->
                 infer_metas.setdefault(op.infer_meta.func, op)
         for variant in op.kernel.variants:
             parameters = _kernel_parameters(op, op.kernel, variant)
-            is_usable = not is_dense_only or _is_dense(variant)
+            is_usable = not (is_dense_only and variant.special_kinds)
             if is_usable and variant.func not in own.kernels:
                 kernels.setdefault(variant.func, parameters)
     methods = [] if is_dense_only else _interface_functions(ops, own)
@@ -79,10 +79,6 @@ def _paddle_infer_metas() -> Iterator[Path]:
 def _has_infer_meta(known: Index, op: Op) -> bool:
     assert op.infer_meta is not None
     return op.infer_meta.func.rpartition("::")[2] in known.infer_metas
-
-
-def _is_dense(variant: Variant) -> bool:
-    return {*dict(variant.kinds).values(), *variant.output_kinds} <= {"dense"}
 
 
 def _kernel_parameters(op: Op, kernel: Kernel, variant: Variant) -> str:

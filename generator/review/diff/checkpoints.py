@@ -16,8 +16,9 @@ from .uses import NO_USE, AnyOf
 def action(kind: str, subject: Var | Attr) -> str:
     """An action of op_version.yaml, without its comment."""
     text = f"- {kind} : {json.dumps(subject.name)}"
-    if isinstance(subject, Attr) and subject.default and kind != "delete_attr":
-        text += f"\n  default : {json.dumps(targets.cpp_default(subject))}"
+    default = isinstance(subject, Attr) and targets.cpp_default(subject)
+    if default and kind != "delete_attr":
+        text += f"\n  default : {json.dumps(default)}"
     return text
 
 

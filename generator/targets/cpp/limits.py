@@ -16,7 +16,7 @@ def unexpressible(model: Model) -> list[Finding]:
             kind
             for op, _ in chain.registered()
             for variant in (op.kernel.variants if op.kernel else ())
-            for kind in (*(kind for _, kind in variant.kinds), *variant.output_kinds)
+            for kind in variant.special_kinds
         )
         if kind := next((name for name in kinds if name not in KIND_TESTS), None):
             message = (

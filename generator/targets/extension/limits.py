@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from generator.findings import Finding, finding
 from generator.findings.common import NOT_EXPRESSIBLE
 from generator.findings.finding import Located
-from generator.lowerings.custom_op import DENSE, CustomOp, custom_ops, dense_variant
+from generator.lowerings.custom_op import CustomOp, custom_ops
 from generator.model.ops import Chain, Literal, Model, Op
 from generator.model.testable import op_with_kernel
 
@@ -61,9 +61,8 @@ def _forward_refusals(op: Op) -> Iterator[_Refusal]:
 def _kernel_refusals(custom: CustomOp) -> Iterator[_Refusal]:
     op, kernel = custom.op, custom.kernel
     first = kernel.variants[0]
-    if op.prefix or not dense_variant(kernel):
-        kinds = (*(kind for _, kind in first.kinds), *first.output_kinds)
-        at = next((kind for kind in kinds if kind != DENSE), first.func)
+    if op.prefix or kernel.usual_variant.special_kinds:
+        at = next(iter(first.special_kinds), first.func)
         yield at, f"has only dense tensors, and `{op.name}` has no kernel for those"
     if not op.infer_meta:
         yield op.declared_name, f"needs an `infer_meta` for `{op.name}`"
