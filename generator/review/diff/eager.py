@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from generator.lowerings.eager import NEEDS_KEY, EagerFunction, functions, has_function
 from generator.model.names import EAGER
-from generator.model.ops import Model
+from generator.model.ops import Model, Source, Var
 from generator.review.rules import Eager
 
 from .behaviour import NO_GRADIENT, chain_differences
 from .callers import caller_differences
-from .change import WHOLE_OP, Change, ViewChanges
+from .change import WHOLE_OP, Change, Difference, ViewChanges
 from .forms import paired_forms
+from .pairing import Arguments
 from .python_api import public_changes
 
 
@@ -38,7 +39,7 @@ def compare(old: Model, new: Model) -> ViewChanges:
 
 
 def _kept(old: EagerFunction, new: EagerFunction) -> Iterator[Change]:
-    for found in caller_differences(old.op, new.op):
+    for found in (*caller_differences(old.op, new.op), *_lost_gradients(old, new)):
         yield Change(old.name, EAGER, old.op.api_name, found)
     last = new.chain.ops[-1]
     # Paddle can differentiate the ops that such a grad op calls.
@@ -48,3 +49,23 @@ def _kept(old: EagerFunction, new: EagerFunction) -> Iterator[Change]:
             found = found._replace(rule=Eager.GRADIENT_REMOVED)
         name = old.name if op is old.op else op.api_name
         yield Change(name, EAGER, op.api_name, found)
+
+
+def _lost_gradients(old: EagerFunction, new: EagerFunction) -> Iterator[Difference]:
+    """The inputs for which the grad op no longer has an output."""
+    before, after = _differentiated(old), _differentiated(new)
+    if before and after:
+        arguments = Arguments(old.op, new.op)
+        for was, now in arguments.parameters:
+            if was in before and isinstance(now, Var) and now not in after:
+                message = f"`{now.declared.name}` no longer gets a gradient"
+                at = new.chain.ops[1].where("output")
+                rule = Eager.GRADIENT_REMOVED
+                yield arguments.difference(now, "gradient", rule, message, at=at)
+
+
+def _differentiated(function: EagerFunction) -> list[Var]:
+    """Empty if the YAML does not say, as for a grad op that has only `composite`."""
+    wirings = (grad.wiring for grad in function.chain.ops[1:2] if grad.wiring)
+    wires = (wire for wiring in wirings for wire in wiring.outputs)
+    return [wire.of for wire in wires if wire.source is Source.INPUT_GRAD]

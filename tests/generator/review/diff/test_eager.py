@@ -180,3 +180,17 @@ def test_losing_a_gradient_breaks_training(new, rows):
     old = differentiable("backward : f_double_grad", DOUBLE)
     assert {(c.op, c.verdict) for c in compared(old, new, "eager").changes} == rows
     assert not compared(new, old, "eager").is_breaking
+
+
+@pytest.mark.parametrize("name", ["y", "renamed"])
+def test_one_input_can_lose_its_gradient(name):
+    def having_gradients(name, outputs):
+        args = f"Tensor x, Tensor {name}"
+        backward = grad(f"f ({args}) -> Tensor(out)", "Tensor out_grad", outputs)
+        return spec(op(args=args, more="backward : f_grad"), backward=backward)
+
+    old = having_gradients("y", "Tensor(x_grad), Tensor(y_grad)")
+    new = having_gradients(name, "Tensor(x_grad)")
+    rows = [c for c in compared(old, new, "eager").changes if "gradient" in c.code]
+    assert [row.message for row in rows] == [f"`{name}` no longer gets a gradient"]
+    assert "gradient-removed" not in codes(new, old, "eager")
