@@ -32,7 +32,7 @@ _KINDS = {
     KERNEL: re.compile(r"void .*(Tensor|Context|SelectedRows|Kernel)"),
 }
 _RESULTS = ("void", "bool", "SpmdInfo", "KernelKey", "KernelKeyTuple")
-_NAMESPACE = re.compile(r"namespace\b\s*([\w:]*)\s*\{")
+_NAMESPACE = re.compile(r"namespace\b\s*(?:([\w:]+)\s*)?\{")
 _DECLARATIONS = (
     *(re.compile(rf"{result}\s+(\w+)\s*\(") for result in _RESULTS),
     re.compile(r"Op(?:Trait|Interface)Base<(\w+)>\s*\{"),
