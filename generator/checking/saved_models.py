@@ -87,23 +87,22 @@ class SavedModels:
     def _against_spec(self, saved: SavedModel) -> Iterator[Checked]:
         config, declared, models = self._config, self._declared, self._models.values()
         unread = {name for model in models for name in model.unread}
-        patched = patched_ops(saved, config.spec)
+        # Only Paddle's own spec has the op that gives a model its inputs.
+        is_paddles = f"{pir.PREFIX}data" in declared
+        patches = patched_ops(saved, config.spec)
+        may_be_patched = is_paddles and patches is None and saved.view == PIR
+        patched = patches or set()
+        for result in saved_model.against_spec(saved, declared, unread, patched):
+            yield _with_doubt(result) if may_be_patched else result
         ours = extension.PREFIX + type_name(config.extension_name, "")
         is_whole = not unread and all(model.is_whole for model in models)
-        # Only Paddle's own spec has the op that gives a model its inputs.
-        is_paddles_spec = f"{pir.PREFIX}data" in declared
-        warns = is_paddles_spec and not self._evidence.wheel
-        may_be_patched = is_paddles_spec and patched is None and saved.view == PIR
-        for result in saved_model.against_spec(saved, declared, unread, patched or ()):
-            yield _with_doubt(result) if may_be_patched else result
         for name in saved.uses().keys() - declared.keys():
+            is_lost = saved_model.needs_entry(name) and name not in patched
             if self._is_extension and not name.startswith(ours):
                 yield Checked(name, [], _NOT_OURS)
             elif self._is_extension and is_whole:
                 yield Checked(name, [missing(saved, name, "this extension")])
-            elif (
-                warns and saved_model.needs_entry(name) and name not in (patched or ())
-            ):
+            elif is_paddles and is_lost and not self._evidence.wheel:
                 found = missing(saved, name, "the spec")._replace(severity="warning")
                 yield Checked(name, [found], _NO_ENTRY)
             else:

@@ -53,7 +53,8 @@ def installed_for(python: str, pir_ops: Iterable[str] = ()) -> Wheel:
         path = Path(folder, "answer.json")
         complaint = _run_probe(python, path, sorted(pir_ops))
         if complaint or not path.exists():
-            raise _refusal(python, complaint or "it is no Python interpreter")
+            cause = complaint or "it is not a Python interpreter"
+            raise UsageError(f"cannot ask `{python}` for Paddle's ops: {cause}")
         answer = json.loads(path.read_text(encoding="utf-8"))
     return Wheel(
         answer["version"],
@@ -87,10 +88,6 @@ def _run_probe(python: str, answer: Path, pir_ops: list[str]) -> str | None:
     if "No module named 'paddle.base'" in last:
         return "what it imports as `paddle` is not Paddle 2.6 or later"
     return last or f"it exited with code {run.returncode}"
-
-
-def _refusal(python: str, cause: str) -> UsageError:
-    return UsageError(f"cannot ask `{python}` for Paddle's ops: {cause}")
 
 
 def _op(

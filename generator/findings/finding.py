@@ -15,6 +15,8 @@ from .common import (
 from .rules import RULES, Rule, Severity
 
 _LONGEST_MESSAGE = 600
+# What a wrong character also causes on its line.
+_ECHOES = (INVALID_NAME, MALFORMED_VALUE, UNKNOWN_KEY, WRONG_SHAPE)
 
 
 class Location(NamedTuple):
@@ -59,7 +61,7 @@ def finding(
     at: Located,
     message: str,
     other: Located | None = None,
-    other_label: str = "",
+    other_label: str = "declared here",
     *,
     harmless: bool = False,
 ) -> Finding:
@@ -73,7 +75,7 @@ def finding(
         "warning" if harmless and rule.severity == "error" else rule.severity,
         message,
         None if other is None else other.location,
-        other_label,
+        "" if other is None else other_label,
     )
 
 
@@ -104,7 +106,3 @@ def for_report(
         if code not in ignore and not (RULES[code] in _ECHOES and at[:2] in garbled)
     ]
     return sorted(kept, key=lambda found: (found.location, found.op, found.code))
-
-
-# What a wrong character also causes on its line.
-_ECHOES = (INVALID_NAME, MALFORMED_VALUE, UNKNOWN_KEY, WRONG_SHAPE)

@@ -6,17 +6,16 @@ import re
 from collections.abc import Iterable, Sequence
 
 from generator.dialect.reading.entries import KernelKeys, OpEntry
-from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.reading.grammars import Choice
 from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.findings import Finding, did_you_mean, finding, rule
-from generator.findings.common import IGNORED_VALUE, REPEATED_NAME, UNKNOWN_ARGUMENT
+from generator.findings.common import IGNORED_VALUE, UNKNOWN_ARGUMENT
 from generator.model.ops import Attr, Op, Var
 from generator.model.signatures import Argument, Symbol, Term
 from generator.model.types import TYPES
 from generator.source import Text
 
-from .names import is_pir_only, repeats
+from .names import fits, is_pir_only, named_twice
 from .names import roles as roles_of
 
 WRONG_ARGUMENT_KIND = rule(
@@ -54,16 +53,13 @@ class _Names:
         harmless: bool = False,
     ) -> Argument | None:
         """The argument of one of these roles that `name` means; else a finding."""
-        for role in roles:
-            for argument in self._roles[role]:
-                if argument.declared.name == name:
-                    return argument.declared
         allowed = [argument for role in roles for argument in self._roles[role]]
-        legacy = self.op.compat.renames.get(name, name)
-        if renamed and (
-            found := [argument for argument in allowed if argument.name == legacy]
-        ):
-            return found[0].declared
+        for argument in allowed:
+            if argument.declared.name == name:
+                return argument.declared
+        for argument in allowed if renamed else ():
+            if argument.name == self.op.compat.renames.get(name, name):
+                return argument.declared
         wanted = f"{' or '.join(roles)} of `{self.op.name}`"
         for role, arg in roles_of(self.op):
             if arg.name == name:
@@ -81,23 +77,13 @@ class _Names:
         self, name: Text, message: str, arg: Argument, harmless: bool = False
     ) -> None:
         if not arg.is_guess:
-            self.findings.append(
-                finding(
-                    WRONG_ARGUMENT_KIND,
-                    name,
-                    message,
-                    arg.name,
-                    "declared here",
-                    harmless=harmless,
-                )
+            found = finding(
+                WRONG_ARGUMENT_KIND, name, message, arg.name, harmless=harmless
             )
+            self.findings.append(found)
 
     def unique(self, key: str, names: Iterable[Text]) -> None:
-        for name, first in repeats(names):
-            message = f"`{key}` names `{name}` twice"
-            self.findings.append(
-                finding(REPEATED_NAME, name, message, first, "first here")
-            )
+        self.findings += named_twice(key, names)
 
     def is_extra(self, name: Text) -> bool:
         legacy = self.op.compat.renames.get(name, name)
@@ -150,23 +136,14 @@ def _check_term(
             key, term.name, INPUT, ATTRIBUTE, renamed=True, harmless=harmless
         )
     if isinstance(term.value, Symbol) and not any(
-        _fits(term, t) for t in _CHOICES.values()
+        fits(term.value, TYPES[t]) for t in _CHOICES.values()
     ):
         message = f"`{term.text}` in `{key}` is not an argument or a known constant"
         names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))
     return None
 
 
-def _fits(term: Term, type: str) -> bool:
-    try:
-        return term.value is not None and fit(term.value, TYPES[type]) is not None
-    except Misfit:
-        return False
-
-
 def _check_pairs(names: _Names, key: str, pairs: Sequence[tuple[Text, Text]]) -> None:
-    if not pairs:
-        return
     names.unique(key, [source for source, _ in pairs])
     names.unique(key, [target for _, target in pairs])
     for source, target in pairs:
@@ -196,6 +173,6 @@ def _check_kernel(names: _Names, kernel: KernelKeys) -> None:
             wanted = f"`{key}` takes a tensor or a `{type}`"
             if arg and not arg.type.is_tensor and arg.type.name not in (type, "int"):
                 names.refuse(term.text, f"{wanted}; `{term.text}` is `{arg.type}`", arg)
-            elif not (term.name or _fits(term, type)):
+            elif not (term.name or fits(term.value, TYPES[type])):
                 message = f"{wanted}, not `{term.text}`"
                 names.findings.append(finding(UNKNOWN_ARGUMENT, term.text, message))

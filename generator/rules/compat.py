@@ -24,7 +24,7 @@ from generator.model.signatures import Constant
 from generator.model.types import TYPES, Value
 from generator.source import Text
 
-from .names import repeats, roles
+from .names import named_twice, repeats, roles
 
 UNUSED_COMPAT = rule(
     "unused-compat",
@@ -74,9 +74,7 @@ def _named_ops(
             ("get_expected_kernel_type", list(entry.get_expected_kernel_type), types),
         ]
         for key, listed, known in lists:
-            for name, first in repeats(listed, base_name):
-                message = f"`{key}` names `{name}` twice"
-                yield finding(REPEATED_NAME, name, message, first, "first here")
+            yield from named_twice(key, listed, base_name)
             for name in listed:
                 if base_name(name) in known or name in loose:
                     continue
@@ -113,9 +111,7 @@ class _Names:
                 (pair for pair in self._arguments if pair[1].name == name), None
             ):
                 message = f"`{key}` takes an {role}; `{name}` is an {other[0]}"
-                yield finding(
-                    UNUSED_COMPAT, name, message, other[1].name, "declared here"
-                )
+                yield finding(UNUSED_COMPAT, name, message, other[1].name)
             elif not (self._lacks_a_grad and "grad" in name):
                 message = f"`{name}` in `{key}` is not an {role} of `{self._op}`"
                 yield finding(UNUSED_COMPAT, name, message + did_you_mean(name, own))
@@ -128,9 +124,7 @@ class _Names:
             ]
             if args and not any(arg.type.form == key or arg.is_guess for arg in args):
                 message = f"`{key}` takes {_FORMS[key]}; `{name}` is `{args[0].type}`"
-                yield finding(
-                    UNUSED_COMPAT, name, message, args[0].name, "declared here"
-                )
+                yield finding(UNUSED_COMPAT, name, message, args[0].name)
 
 
 def _named_arguments(entry: CompatEntry, names: _Names) -> Iterator[Finding]:

@@ -208,7 +208,7 @@ def _calls(
 
 def _wrong_reads(op: Op, mention: Mention, index: Index) -> Iterator[Finding]:
     """Also in the functions that it passes the op to."""
-    attrs = {attr.declared.name: attr.declared.type.name for attr in op.attrs}
+    attrs: dict[str, str] = {a.declared.name: a.declared.type.name for a in op.attrs}
     functions, written = functions_of(mention, index), mention.written
     for function in functions:
         for callee in (mention._replace(name=name) for name in function.calls):
@@ -237,7 +237,8 @@ def _compared(
         return [], NO_DECLARATION
     is_partial = any(fit and not fit.misfits for fit in fits)
     broken = _SIGNATURES.get(kind, RULE_SIGNATURE)
-    found, gap = [], None
+    gap = None
+    found: list[Finding] = []
     fitting: dict[str, Function] = {}  # one for each parameter list
     for (kernel, overloads), fit in zip(declared, fits, strict=True):
         on_backend = f" on {kernel.backend}" if kernel else ""
@@ -250,10 +251,9 @@ def _compared(
             continue
         function, misfits = fit
         subject = f"`{function.name}`" + on_backend * is_partial
-        cited = (function.location, "declared here")
         for at, clause, is_harmless in misfits:
             message, mild = f"{subject} {clause}", is_partial or is_harmless
-            wrong = finding(broken, at, message, *cited, harmless=mild)
+            wrong = finding(broken, at, message, function, harmless=mild)
             found.append(wrong._replace(is_error_if_new=not is_harmless))
         if not misfits:
             # A definition may name its parameters unlike the prototype.
@@ -267,7 +267,5 @@ def _compared(
     for function in fitting.values():
         for at, clause, _ in cpp_calls.swaps(call, function):
             message = f"`{function.name}` {clause}"
-            found.append(
-                finding(PARAMETER_ORDER, at, message, function, "declared here")
-            )
+            found.append(finding(PARAMETER_ORDER, at, message, function))
     return found, gap

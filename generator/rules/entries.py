@@ -72,7 +72,7 @@ def entries_name_ops(edition: Edition) -> Iterator[Finding]:
         is_lenient = len(unknown) > _FEW_UNKNOWN
         unserved = {n: e for n, e in ops.items() if n not in entries}
         by_grad = {e.backward: n for n, e in reversed(unserved.items()) if e.backward}
-        # Among many real ops, `conv2d` is no typo for `conv3d`, nor `max` for `fmax`.
+        # Among many real ops, `conv2d` is not a typo of `conv3d`, nor `max` of `fmax`.
         alike: dict[str, list[OpEntry]] = {}
         for op in unserved.values() if is_lenient else ():
             alike.setdefault(_outline(op.key), []).append(op)

@@ -80,10 +80,7 @@ def _mismatch(
     message: str,
     harmless: bool = False,
 ) -> Finding:
-    label = "declared here"
-    return finding(
-        FORWARD_MISMATCH, at.name, message, other.name, label, harmless=harmless
-    )
+    return finding(FORWARD_MISMATCH, at.name, message, other.name, harmless=harmless)
 
 
 def _compare(

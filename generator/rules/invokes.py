@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from generator.dialect.reading.entries import OpEntry
-from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.resolving.scope import Scope
 from generator.findings import Finding, did_you_mean, finding, rule
 from generator.findings.common import UNKNOWN_ARGUMENT
 from generator.model.signatures import Argument, Call, Constant, Term
 from generator.model.types import Type
 
-from .names import invokes_cpp
+from .names import fits, invokes_cpp
 
 INVOKE_MISMATCH = rule(
     "invoke-mismatch",
@@ -47,7 +46,7 @@ def _against_target(
 ) -> Iterator[Finding]:
     def mismatch(at: Term | None, other: Argument | OpEntry, message: str) -> Finding:
         place = at.text if at else call.name
-        return finding(INVOKE_MISMATCH, place, message, other.name, "declared here")
+        return finding(INVOKE_MISMATCH, place, message, other.name)
 
     slots = target.args
     if len(call.terms) > len(slots):
@@ -83,12 +82,7 @@ def _against_target(
 def _suits(term: Term, slot: Argument, own: Mapping[str, Argument]) -> bool:
     wanted = slot.type
     if term.name is None:
-        try:
-            if term.value is None or wanted.is_tensor:
-                raise Misfit
-            return fit(term.value, wanted) is not None
-        except Misfit:
-            return False
+        return not wanted.is_tensor and fits(term.value, wanted)
     given = own.get(term.name)
     if given is None or given.is_guess:
         return True  # reported already

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
 from generator.dialect.reading.entries import OpEntry
+from generator.dialect.reading.fitting import Misfit, fit
 from generator.dialect.reading.value_readers import ATTRIBUTE, INPUT, OUTPUT
 from generator.dialect.views import SETS_OF
+from generator.findings import Finding, finding
+from generator.findings.common import REPEATED_NAME
 from generator.model.names import EAGER, PROGRAM
 from generator.model.ops import Op
-from generator.model.signatures import Argument
+from generator.model.signatures import Argument, Constant
+from generator.model.types import Type
+from generator.source import Text
 
 T = TypeVar("T")
 
@@ -39,10 +44,27 @@ def repeats(
     items: Iterable[T], key: Callable[[T], Hashable] | None = None
 ) -> list[tuple[T, T]]:
     """Each item whose key came before, with the first item that had it."""
-    items = list(items)
-    keys: list[Any] = list(map(key, items)) if key else items
-    if len(set(keys)) == len(keys):
-        return []
-    firsts = {name: index for index, name in reversed(list(enumerate(keys)))}
-    later = (index for index, name in enumerate(keys) if firsts[name] != index)
-    return [(items[index], items[firsts[keys[index]]]) for index in later]
+    firsts: dict[Hashable, T] = {}
+    found = []
+    for item in items:
+        name = key(item) if key else item
+        if name in firsts:
+            found.append((item, firsts[name]))
+        else:
+            firsts[name] = item
+    return found
+
+
+def named_twice(
+    key: str, names: Iterable[Text], same: Callable[[Text], Hashable] | None = None
+) -> Iterator[Finding]:
+    for name, first in repeats(names, same):
+        message = f"`{key}` names `{name}` twice"
+        yield finding(REPEATED_NAME, name, message, first, "first here")
+
+
+def fits(value: Constant | None, type: Type) -> bool:
+    try:
+        return value is not None and fit(value, type) is not None
+    except Misfit:
+        return False

@@ -76,7 +76,7 @@ class Registrations:
             yield finding(DUPLICATE_KERNEL, kernel, message, first, "also here")
         if own := self._bypassed(kernel):
             message = f"{subject} runs `{kernel.function}`; did you mean `{own.name}`?"
-            yield finding(WRONG_KERNEL, kernel, message, own, "declared here")
+            yield finding(WRONG_KERNEL, kernel, message, own)
         defined = [function for function in functions if function.has_body]
         if (
             defined[1:]

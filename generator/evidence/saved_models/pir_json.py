@@ -43,7 +43,7 @@ def model(path: str, data: bytes) -> SavedModel:
     heading = document.get("base_code") if isinstance(document, dict) else None
     if not (isinstance(heading, dict) and heading.get("magic") == "pir"):
         raise NoModel(
-            "is JSON, but no PIR model: it has no `base_code` with the magic word `pir`"
+            "is JSON, but not a PIR model: it has no `base_code` with the magic word `pir`"
         )
     try:
         ops = tuple(_nested_in(document["program"]["regions"], {}))
@@ -89,7 +89,7 @@ def _dtype(type: Any) -> str:
 
 
 def _slots(values: Any) -> dict[str | int, int]:
-    """The value numbered 0 stands for an absent one."""
+    """The value numbered 0 means an absent one."""
     return {position: int(value["%"] != 0) for position, value in enumerate(values)}
 
 

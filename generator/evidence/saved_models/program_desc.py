@@ -64,7 +64,7 @@ _BLOCKS_FIRST = b"\n"  # the tag of field 1, which a program starts with
 
 def ops(data: bytes) -> tuple[SavedOp, ...]:
     if not data.startswith(_BLOCKS_FIRST):
-        raise NoModel("is no model: neither a `ProgramDesc` in protobuf, nor JSON")
+        raise NoModel("is not a model: neither a `ProgramDesc` in protobuf, nor JSON")
     try:
         from google.protobuf.message import DecodeError
     except ImportError:

@@ -26,7 +26,7 @@ def commit(folder):
 
 
 def ops_with_findings(folder, **options):
-    return sorted(each.op for each in load(folder).check(**options).findings)
+    return sorted(finding.op for finding in load(folder).check(**options).findings)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_since_follows_entries_that_moved(tmp_path):
         "fused_ops.yaml": op("mix", more="optional : z"),
     }
     report = load(write(tmp_path, moved)).check(since="HEAD")
-    assert [each.op for each in report.findings] == ["fresh"]
+    assert [finding.op for finding in report.findings] == ["fresh"]
     assert report.summary == ["not shown: 3 findings that HEAD has"]
 
 
@@ -90,7 +90,7 @@ def test_the_summary_stays_out_of_a_machine_s_output(tmp_path, capsys):
 def test_sources_that_hold_none_of_the_ops_do_not_pass_in_silence(tmp_path):
     commit(write(tmp_path, BLEND | {"a.h": ""}))
     report = load(tmp_path).check(sources=[tmp_path], since="HEAD")
-    assert [each.code for each in report.findings] == ["nothing-compared"]
+    assert [finding.code for finding in report.findings] == ["nothing-compared"]
     assert report.summary[1].endswith("is not in the sources): blend, blend_grad")
 
 
@@ -114,7 +114,7 @@ def test_paddle_s_own_entry_equals_its_wheel_until_it_is_edited(tmp_path):
     report = load(write(tmp_path, files)).check(
         paddle=sys.executable, only=["kthvalue", "mode"]
     )
-    (only,) = [each for each in report.findings if each.severity == "error"]
+    (only,) = [finding for finding in report.findings if finding.severity == "error"]
     assert "defaults `k` to 1, not 2" in only.message
     assert report.summary[0].startswith("4 of 4 entries resolved in Paddle")
 
@@ -122,7 +122,7 @@ def test_paddle_s_own_entry_equals_its_wheel_until_it_is_edited(tmp_path):
 def test_only_keeps_a_file_that_may_hold_the_op(tmp_path):
     write(tmp_path, BLEND | {"static_op.yaml": op()})
     findings = load(tmp_path).check(only=["pd_op.blend"]).findings
-    assert [each.code for each in findings] == ["misspelt-file"]
+    assert [finding.code for finding in findings] == ["misspelt-file"]
 
 
 def test_since_names_an_entry_that_is_no_longer_resolved(tmp_path):

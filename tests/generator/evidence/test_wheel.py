@@ -12,7 +12,7 @@ def test_the_installed_paddle_tells_its_ops_and_kernels():
     wheel = installed_for(sys.executable)
     tile = wheel.ops["tile"]
     assert tile.inputs["repeat_times_tensor"].flags == ["duplicable", "dispensable"]
-    assert [(each.type, each.default) for each in tile.attrs.values()] == [("INTS", [])]
+    assert [(attr.type, attr.default) for attr in tile.attrs.values()] == [("INTS", [])]
     assert tile.has_grad and "tile_grad" in wheel.types.keys() & wheel.kernels
     assert wheel.types["top_k_v2_grad"] == "topk_grad"
 

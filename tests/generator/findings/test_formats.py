@@ -58,7 +58,7 @@ def test_a_github_annotation_stays_one_command():
 def test_sarif():
     (run,) = json.loads(formats.as_sarif(TWICE + AWKWARD))["runs"]
     first, second = (
-        each["locations"][0]["physicalLocation"] for each in run["results"]
+        result["locations"][0]["physicalLocation"] for result in run["results"]
     )
     assert first["region"] == {"startLine": 13, "startColumn": 3, "endColumn": 11}
     assert second["artifactLocation"] == {"uri": "a%2Cb%3A%20c.yaml"}

@@ -25,7 +25,7 @@ def test_an_entry_must_be_whole_and_unambiguous(ops, code, word, message):
 
 def test_a_rule_can_be_switched_off():
     files = edited("ops", "", "  colour : blue\n")
-    assert [each.code for each in findings(files)] == ["unknown-key"]
+    assert [finding.code for finding in findings(files)] == ["unknown-key"]
     assert findings(files, ignore=("unknown-key",)) == []
 
 

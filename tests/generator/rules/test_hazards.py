@@ -121,7 +121,9 @@ def test_a_list_gradient_needs_its_empty_places():
 def test_an_output_whose_gradient_is_not_taken(outputs, reads, more, is_reported):
     output = f"Tensor(out), {outputs}"
     files = with_grad(f"Tensor out_grad{reads}", output=output, more=more)
-    found = [(each.code, "`side_grad`" in each.message) for each in findings(files)]
+    found = [
+        (finding.code, "`side_grad`" in finding.message) for finding in findings(files)
+    ]
     assert found == [("ignored-gradient", True)] * is_reported
 
 

@@ -6,8 +6,8 @@ from tests.support.specs import assert_one_finding, edited, findings
 def history(*actions):
     """One checkpoint for each action."""
     checkpoints = (
-        f"  - {{checkpoint : a, action : [{{{each}, comment : b}}]}}\n"
-        for each in actions
+        f"  - {{checkpoint : a, action : [{{{action}, comment : b}}]}}\n"
+        for action in actions
     )
     return edited(
         "op_version", "", "- op : blend\n  version :\n" + "".join(checkpoints)

@@ -8,7 +8,7 @@ from tests.support.specs import BLEND, edited, marked, model, op, spec
 
 
 def by_name(*items):
-    return {each.name: each for each in items}
+    return {item.name: item for item in items}
 
 
 INSTALLED = InstalledOp(
@@ -75,7 +75,7 @@ def test_an_equal_op_is_resolved():
     ],
 )
 def test_each_difference_is_marked(edit, word, message):
-    marks = {marked(each.location): each for each in found(edited(*edit))}
+    marks = {marked(one.location): one for one in found(edited(*edit))}
     assert message in marks[word].message
     assert marks[word].code == "differs-from-paddle"
 
@@ -94,7 +94,7 @@ def test_a_kernel_that_is_not_registered():
 
 def test_a_wheel_without_the_op_s_device_leaves_it_unresolved():
     every = against_wheel(model(BLEND), replace(WHEEL, kernels=frozenset()))
-    assert [(each.findings, "device" in each.gap) for each in every] == [([], True)] * 2
+    assert [(one.findings, "device" in one.gap) for one in every] == [([], True)] * 2
 
 
 def test_an_op_that_paddle_lacks_is_a_note():

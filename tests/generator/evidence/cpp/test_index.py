@@ -99,16 +99,16 @@ DECLARE(Mix,
 """
     found = index(header, "\nBOTH(mix, MixKernel)\n" + REGISTERED)
     assert [*found.kernels] == ["mix_coo", "mix_grad_coo", "mix"]
-    assert [each[0].location.line for each in found.kernels.values()] == [2, 2, 3]
+    assert [same[0].location.line for same in found.kernels.values()] == [2, 2, 3]
     (function,) = declarations(found, "mix_coo")
-    assert [each.element for each in function.parameters] == ["sparse_coo"] * 2
+    assert [p.element for p in function.parameters] == ["sparse_coo"] * 2
     assert function.location[:2] == ("0.h", 7)
 
 
 def test_a_file_means_its_own_macro():
     text = "#define ALL(n) PD_REGISTER_KERNEL(n, {}, ANY, Mix, float) {{}}\nALL(mix)"
     found = index(text.format("CPU"), text.format("GPU"))
-    assert [each.backend for each in found.kernels["mix"]] == ["CPU", "GPU"]
+    assert [kernel.backend for kernel in found.kernels["mix"]] == ["CPU", "GPU"]
 
 
 def test_a_macro_from_outside_may_give_any_name_with_its_argument():

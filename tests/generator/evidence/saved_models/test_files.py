@@ -48,13 +48,13 @@ def test_pir_with_a_nested_region(tmp_path, encoding):
         ("m.pdmodel", program([LOOP]), "is cut short: an op runs block 1"),
         ("m.pdmodel", b"\nsome text", "is not a `ProgramDesc`"),
         ("m.pdmodel", b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
-        ("m.onnx", b"\x08\x07", "is no model"),
+        ("m.onnx", b"\x08\x07", "is not a model"),
         ("m.pdiparams", bytes(40), "holds weights"),
         ("m.pdparams", pickle.dumps({}), "is a pickle, such as the weights"),
         ("m.json", PIR[:-9], "is cut short"),
         ("m.json", b"[" * 100_000, "is not JSON"),
-        ("m.json", b'{"name": "x"}', "is JSON, but no PIR model"),
-        ("m.json", b"[1]", "is JSON, but no PIR model"),
+        ("m.json", b'{"name": "x"}', "is JSON, but not a PIR model"),
+        ("m.json", b"[1]", "is JSON, but not a PIR model"),
         ("m.json", pir({"#": "1.f"}), "damaged PIR model: a key 'I' is missing"),
         ("m.json", pir({"#": 1}), "damaged PIR model"),
     ],
@@ -101,7 +101,7 @@ def test_only_a_program_needs_protobuf(tmp_path, monkeypatch):
 def test_the_models_that_paddle_saved():
     models = read_models([SHARED / "models"]).models
     uses = [Counter(op.name for op in model.ops) for model in models]
-    assert [each["conv2d"] + each["pd_op.conv2d"] for each in uses] == [2, 1, 41] * 2
+    assert [use["conv2d"] + use["pd_op.conv2d"] for use in uses] == [2, 1, 41] * 2
     convolutions = [
         next(op for op in models[index].ops if op.name.endswith("conv2d"))
         for index in (0, 3)
@@ -118,7 +118,7 @@ def test_links_to_folders_are_followed_once(tmp_path):
     write(tmp_path, {"store/a.json": pir(), "shipped/b.json": pir()})
     (tmp_path / "shipped/v1").symlink_to(tmp_path / "store")
     (tmp_path / "store/back").symlink_to(tmp_path / "shipped")
-    assert [each.path for each in read_models([tmp_path / "shipped"]).models] == [
+    assert [model.path for model in read_models([tmp_path / "shipped"]).models] == [
         str(tmp_path / "shipped" / name) for name in ("b.json", "v1/a.json")
     ]
 
