@@ -27,7 +27,7 @@ FORMAT_VERSION = 1
 
 _SUPPORT = Path(__file__).with_name("support")
 _HELPERS = helpers_in(cpp_declarations, cpp_wrappers, python_syntax)
-_ENVIRONMENT = environment(__file__, {**_HELPERS, "GradOp": GradOp, "literal": literal})
+_ENVIRONMENT = environment(__file__, dict(_HELPERS, GradOp=GradOp, literal=literal))
 # These files use parts of Paddle that its own annotations leave out or get wrong.
 _UNCHECKED = "# mypy: ignore-errors\n"
 _STRING = re.compile(r'""".*?"""|".*?"', re.DOTALL)

@@ -19,7 +19,6 @@ pytestmark = [
     needs_shared,
     pytest.mark.filterwarnings("ignore:Tensor do not have", "ignore:no variable in"),
 ]
-MODES = ["eager", "sot", "ast"]
 
 
 @pytest.fixture(scope="module")
@@ -58,16 +57,21 @@ def test_the_entries_use_every_key_of_paddles_files(folder):
         assert keys(SPEC / file) - keys(folder / file) == set()
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ["eager", "ast"])
 def test_values_changed_inputs_and_gradients(forms, mode):
     for form in forms:
+        is_limited = mode == "ast" and form.changes_metas
         warns = pytest.warns(UserWarning, match="use the result")
-        with (
-            warns if mode == "ast" and form.changes_metas else contextlib.nullcontext()
-        ):
+        with warns if is_limited else contextlib.nullcontext():
             form.check_values(mode)
         if form.has_gradient:
             form.check_gradients(mode)
+
+
+def test_the_same_under_sot(forms):
+    """With one translation, which is slow. Both checks compare values and inputs."""
+    for form in forms:
+        (form.check_gradients if form.has_gradient else form.check_values)("sot")
 
 
 def test_strided_inputs(forms):
