@@ -24,7 +24,6 @@ from generator.model.ops import (
     Source,
     Var,
     Wire,
-    by_falling_name,
 )
 
 # A custom op carries these as they are. The extension encodes other types as text.
@@ -82,15 +81,14 @@ class CustomOp:
 
     @property
     def data_type(self) -> tuple[Operand, ...]:
-        """The kernel's, but a grad op never implies it from an index or a mask."""
+        """A grad op implies it as in eager mode, but never from an index or a mask."""
         kernel, wiring = self.kernel, self.op.wiring
         if not (wiring and kernel.is_data_type_implied):
             return kernel.data_type
         varying = [w.of for w in wiring.inputs if w.source is Source.OUTPUT_GRAD]
         varying += [wire.of for wire in wiring.outputs]
-        inputs = by_falling_name(
-            tuple(w.slot for w in wiring.inputs if w.of in varying)
-        )
+        floats = [wire.slot for wire in wiring.inputs if wire.of in varying]
+        inputs = tuple(var for var in reversed(self.op.inputs) if var in floats)
         optional = len([*takewhile(lambda var: var.dispensable, inputs)])
         return inputs[: optional + 1] or kernel.data_type
 

@@ -90,6 +90,7 @@ CALLS = {
     "scatter": [real(*MATRIX), ints(1), real(1, 4), True],
     "sgd_": [real(*MATRIX), real(1), real(*MATRIX), None, False],
     "sgd_:float32 rate": [real(*MATRIX), single(1), real(*MATRIX), None, False],
+    "sum:another dtype": [real(*MATRIX), [1], paddle.float32, False],
     "tanh": [real(*MATRIX)],
     "topk": [real(*MATRIX), 2, -1, True, True],
     "transpose": [real(3, 3), [1, 0]],
