@@ -13,7 +13,7 @@ from generator.findings import Location
 # of one word is kept, because it may be the name of an attribute.
 _NOT_CODE = re.compile(
     r"""\\[ \t]*\n
-      | //.*(?:(?<=\\)\n.*)*(?:\n//.*(?<!\\)$)*
+      | //.*(?:(?<=\\)\n.*)*(?:\n[ ]*//.*(?<!\\)$)*
       | /\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?
       | "(?<=R")(\w*)\((?s:.*?)(?:\)\1"|\Z)
       | "(\w+")
@@ -22,7 +22,8 @@ _NOT_CODE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)(.*)")
+# Most directives are `#include`, so a run of them is one match.
+_DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)(.*)(?:\n+#include.*)*")
 _DEFINITION = re.compile(r"\s*(\w+)\(([^()]*)\)(.*)")
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
 _INCLUDED = re.compile(r'#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)')
