@@ -61,7 +61,8 @@ def check(
             summary.append(f"resolved at {since}, but no longer: {names}")
     known = presented({*now.findings} - {*new}, config)
     new = [f._replace(severity="error") if f.is_error_if_new else f for f in new]
-    summary.append(f"not shown: {count(len(known), 'finding')} that {since} has")
+    if known:
+        summary.append(f"not shown: {count(len(known), 'finding')} that {since} has")
     return Report(presented(new, config), summary)
 
 

@@ -42,7 +42,9 @@ def chain_of(analysis, name):
 def test_only_the_edited_op_is_resolved_again():
     before = analysed(TANGLED)
     line = chain_of(before, "blond").head.declared_name.location.line
-    after = analysed(edited("ops", "x, dims]", "x,\n      dims]", files=TANGLED), before)
+    after = analysed(
+        edited("ops", "x, dims]", "x,\n      dims]", files=TANGLED), before
+    )
     assert chain_of(after, "blond") is chain_of(before, "blond")
     assert chain_of(after, "blond").head.declared_name.location.line == line + 1
     assert chain_of(after, "blend") is not chain_of(before, "blend")
