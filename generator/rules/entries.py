@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from generator.dialect.reading.entries import CompatEntry, Entry, OpEntry
@@ -128,7 +127,7 @@ def _slip(entry: Entry, by_outline: Mapping[str, list[OpEntry]]) -> str | None:
 
 def _outline(name: str) -> str:
     """Its first letter and its digits."""
-    return name[0] + re.sub(r"\D", "", name)
+    return name[0] + "".join(filter(str.isdigit, name))
 
 
 def _fits(entry: Entry, op: OpEntry) -> bool:
