@@ -51,6 +51,7 @@ class Function(NamedTuple):
     returns: str
     doc: str
     call: str
+    outputs_type: str
     result: str
 
 
@@ -75,7 +76,7 @@ def exported(ops: Iterable[Op]) -> dict[str, str]:
 def _function(op: Op, function: PythonFunction) -> Function:
     parameters, results = function.signature
     returns, result = returned(
-        ["Tensor" + " | None" * var.dispensable for var in results],
+        [_tensor_type(var, "list") for var in results],
         [f"_outputs[{op.outputs.index(var)}]" for var in results],
     )
     target, passed = _call(op, parameters)
@@ -89,6 +90,8 @@ def _function(op: Op, function: PythonFunction) -> Function:
         returns=returns,
         doc=_doc(in_place_summary(function) or op.doc or f"Run the op `{op.name}`."),
         call=f"{target}.{method}({passed})",
+        # Of one result, which a type checker would otherwise see returned as Any.
+        outputs_type=f": list[{returns}]" * (len(results) == 1),
         result=result,
     )
 
@@ -99,10 +102,14 @@ def _doc(text: str) -> str:
     return "\n    ".join(lines) + ("\n    " if lines[1:] else " " * text.endswith('"'))
 
 
+def _tensor_type(var: Var, container: str) -> str:
+    annotation = f"{container}[Tensor]" if var.duplicable else "Tensor"
+    return annotation + " | None" * var.dispensable
+
+
 def _annotation(parameter: Var | Attr) -> str:
     if isinstance(parameter, Var):
-        annotation = "Sequence[Tensor]" if parameter.duplicable else "Tensor"
-        return annotation + " | None" * parameter.dispensable
+        return _tensor_type(parameter, "Sequence")
     type = parameter.declared.type
     element = _ELEMENTS.get(type.element, type.element)
     return _ANNOTATIONS.get(
@@ -195,6 +202,7 @@ def op_arguments(custom: CustomOp) -> list[str]:
             if pairs
         ),
         *["has_grad_op=True"] * custom.has_grad_op,
+        *["is_always_in_place=True"] * custom.is_always_in_place,
     ]
 
 

@@ -88,7 +88,11 @@ class CustomOp:
             if given is None:
                 fits = slot.is_optional
             elif slot.is_list:
-                fits = is_list and all(map(_is_tensor, given))
+                fits = is_list
+                for index, item in enumerate(given if is_list else ()):
+                    if not _is_tensor(item):
+                        place = f"{name}[{index}]"
+                        raise TypeError(self._misfit(place, "a tensor", item))
             else:
                 fits = _is_tensor(given)
             if not fits:
@@ -130,6 +134,10 @@ class CustomOp:
         elif len(shown) > 40:
             shown = f"a {type(value).__name__}"
         return f"{self.name}: {name} must be {expected}, not {shown}"
+
+    def add_name(self, error: Exception) -> None:
+        """An error from Paddle or from a kernel does not say which op ran."""
+        error.args = (f"{self.name}: {error}",)
 
     def run(
         self,
@@ -182,10 +190,14 @@ class CustomOp:
         attrs: Sequence[Any],
         traced: Sequence[Any],
     ) -> Any:
-        if paddle.in_dynamic_mode():
-            return run_custom_op(type, *operands, *attrs)
-        with self.library.tracing(self.name, _metas(traced)):
-            return run_custom_op(type, *operands, *attrs)
+        try:
+            if paddle.in_dynamic_mode():
+                return run_custom_op(type, *operands, *attrs)
+            with self.library.tracing(_metas(traced)):
+                return run_custom_op(type, *operands, *attrs)
+        except Exception as error:
+            self.add_name(error)
+            raise
 
     def _next_output(
         self, name: str, results: Iterator[Any], replaced: Mapping[str, Any]

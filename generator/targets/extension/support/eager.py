@@ -95,8 +95,6 @@ def copy_into(target: Any, value: Any) -> Any:
 
 def overwrite(target: Any, value: Any) -> Any:
     """Copy `value` into `target`, which takes on its history."""
-    if target.is_leaf and needs_gradient([target]):
-        raise ValueError("a leaf tensor that needs a gradient cannot change in place")
     copy_into(target, value)
     if needs_gradient([value]):
         _link([value], [target], lambda grads: grads)

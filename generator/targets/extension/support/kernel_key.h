@@ -80,38 +80,47 @@ inline bool AllowsGpudnn(const Input& tensors) {
   });
 }
 
-// A strided kernel returns a view. It comes last, except in place: a dense
-// kernel such as `transpose` cannot write over its input.
+using Backends = paddle::small_vector<phi::Backend, 3>;
+
+// A strided kernel comes first, as in eager mode. Paddle's dense `view_shape`
+// ignores the shape, and its dense `transpose` cannot write over its input.
+inline Selection SelectAmong(const phi::KernelKeyMap& registered,
+                             const Backends& backends,
+                             const phi::Place& place,
+                             phi::DataType dtype) {
+  using phi::DataLayout;
+  for (bool is_strided : {true, false}) {
+    if (is_strided && !FLAGS_use_stride_kernel) continue;
+    for (phi::Backend backend : backends) {
+      auto layout = is_strided ? DataLayout::STRIDED : DataLayout::ALL_LAYOUT;
+      auto found = registered.find({backend, layout, dtype});
+      if (found == registered.end() && !is_strided) {
+        found = registered.find({backend, DataLayout::NCHW, dtype});
+      }
+      if (found != registered.end()) return {&found->second, place, is_strided};
+    }
+  }
+  return {};
+}
+
 inline Selection Select(const Kernel& kernel,
                         const Call& call,
                         const phi::Place& place,
                         phi::DataType dtype) {
-  using phi::Backend, phi::DataLayout;
+  using phi::Backend;
   const phi::KernelKeyMap* registered = kernel.Registered();
   if (!registered) return {};
   Backend device = phi::TransToPhiBackend(place);
-  paddle::small_vector<Backend, 3> backends;
+  Backends backends;
   if (device == Backend::GPU && AllowsGpudnn(call.operands())) {
     backends.push_back(Backend::GPUDNN);
   }
   backends.push_back(device);
   // CUSTOM is for the kernels that serve every plug-in device.
   if (device > Backend::NUM_BACKENDS) backends.push_back(Backend::CUSTOM);
-  if (FLAGS_enable_api_kernel_fallback) backends.push_back(Backend::CPU);
-  for (bool is_strided : {call.is_in_place(), !call.is_in_place()}) {
-    if (is_strided && !FLAGS_use_stride_kernel) continue;
-    for (Backend backend : backends) {
-      auto layout = is_strided ? DataLayout::STRIDED : DataLayout::ALL_LAYOUT;
-      auto found = registered->find({backend, layout, dtype});
-      if (found == registered->end() && !is_strided) {
-        found = registered->find({backend, DataLayout::NCHW, dtype});
-      }
-      if (found == registered->end()) continue;
-      bool is_on_cpu = backend == Backend::CPU;
-      return {&found->second, is_on_cpu ? phi::CPUPlace() : place, is_strided};
-    }
-  }
-  return {};
+  Selection selected = SelectAmong(*registered, backends, place, dtype);
+  if (selected.kernel || !FLAGS_enable_api_kernel_fallback) return selected;
+  return SelectAmong(*registered, {Backend::CPU}, phi::CPUPlace(), dtype);
 }
 
 }  // namespace opgen

@@ -112,10 +112,23 @@ class Launch {
     phi::KernelContext context(ContextOf(selected_.place));
     (Add(&context, arguments), ...);
     (*selected_.kernel)(&context);
-    for (phi::DenseTensor* output : outputs_) Finish(output);
+    for (const Started& started : outputs_) Finish(started);
   }
 
  private:
+  // An output, and what it had before the kernel ran.
+  struct Started {
+    phi::DenseTensor* output;
+    const phi::Allocation* memory;  // which `inplace` or `view` gave it
+    phi::DDim dims;
+    phi::DataType dtype;
+  };
+
+  static const std::shared_ptr<phi::Allocation>& MemoryOf(
+      const phi::DenseTensor* tensor) {
+    return phi::DenseTensorUtils::GetHolder(*tensor);
+  }
+
   // Pinned memory belongs to the current GPU.
   static phi::Place Computing(const phi::Place& place) {
     if (place.GetType() != phi::AllocationType::GPUPINNED) return place;
@@ -201,7 +214,10 @@ class Launch {
   }
 
   void Add(phi::KernelContext* context, const Output& output) {
-    outputs_.append(output.begin(), output.end());
+    for (phi::DenseTensor* tensor : output) {
+      outputs_.push_back(
+          {tensor, MemoryOf(tensor).get(), tensor->dims(), tensor->dtype()});
+    }
     if (output.size() > 1)
       return context->EmplaceBackOutputs({output.begin(), output.end()});
     context->EmplaceBackOutput(output.empty() ? nullptr : output[0]);
@@ -212,40 +228,64 @@ class Launch {
     context->EmplaceBackAttr(attribute);
   }
 
-  void Finish(phi::DenseTensor* output) {
+  void Finish(const Started& started) {
+    phi::DenseTensor* output = started.output;
     if (!output->has_allocation() && !Allocate(output)) return;
+    if (is_in_program_ && selected_.is_strided) RequireInferredMeta(started);
+    // As after `*out = x`. Only what the YAML declares may stay shared.
+    bool is_borrowed = MemoryOf(output).use_count() > 1 &&
+                       MemoryOf(output).get() != started.memory &&
+                       output->numel() > 0;
     bool has_fallen_back = selected_.place != place_;
-    if (!has_fallen_back && !is_in_program_ && originals_.empty()) return;
+    bool has_moved = has_fallen_back || !originals_.empty();
+    if (!is_borrowed && !has_moved && !is_in_program_) return;
     // A program knows of no strides and no shared memory, and would let a later
     // op write into the input.
-    bool is_view = std::count(views_.begin(), views_.end(), output) > 0 ||
-                   (selected_.is_strided && !call_.is_in_place());
+    bool is_view = std::count(views_.begin(), views_.end(), output) > 0;
     if (!output->meta().is_contiguous()) {
       *output = *Dense(AsTensor(*output).contiguous());
-      is_view = false;
+      is_view = is_borrowed = false;
     }
     // It also expects every output on the device of the operands.
     phi::Place place =
         operands_place_.value_or(has_fallen_back ? place_ : output->place());
-    ReturnHome(output);
-    if (output->place() != place || (is_view && is_in_program_)) {
+    if (ReturnHome(output)) is_borrowed = false;
+    if (output->place() != place || is_borrowed || (is_view && is_in_program_)) {
       phi::DenseTensor own;
       Copy(*output, place, &own);
       *output = own;
     }
   }
 
+  // Infer-meta gives `as_strided` the shape of its input, and `view_dtype` the
+  // dtype. The rest of a program would be built for those.
+  void RequireInferredMeta(const Started& started) const {
+    const phi::DenseTensor& output = *started.output;
+    bool has_dims = output.dims() == started.dims ||
+                    common::contain_unknown_dim(started.dims);
+    if (has_dims && output.dtype() == started.dtype) return;
+    PADDLE_THROW(common::errors::Unimplemented(
+        "The kernel `%s` gives %s [%s], but its infer-meta function gives %s "
+        "[%s]. Such an op runs only eagerly.",
+        name_,
+        phi::DataTypeToString(output.dtype()),
+        output.dims(),
+        phi::DataTypeToString(started.dtype),
+        started.dims));
+  }
+
   // What was written elsewhere goes into the input that it was meant for.
-  void ReturnHome(phi::DenseTensor* output) {
+  bool ReturnHome(phi::DenseTensor* output) {
     auto found = homes_.find(output);
-    if (found == homes_.end()) return;
+    if (found == homes_.end()) return false;
     phi::DenseTensor& home = found->second;
-    if (home.dims() == output->dims() && home.dtype() == output->dtype() &&
-        home.layout() == output->layout() && home.has_allocation() &&
-        home.data() != output->data()) {
+    bool fits = home.dims() == output->dims() && home.dtype() == output->dtype() &&
+                home.layout() == output->layout() && home.has_allocation();
+    if (fits && home.data() != output->data()) {
       Copy(*output, home.place(), &home);
       *output = home;
     }
+    return fits;
   }
 
   // Gives an empty output its memory. Reading one that has none would crash.
@@ -268,7 +308,8 @@ class Launch {
   size_t next_output_ = 0;
   bool is_in_program_ = false;
   std::optional<phi::Place> operands_place_;
-  paddle::small_vector<phi::DenseTensor*> outputs_, views_;
+  paddle::small_vector<Started, 4> outputs_;
+  paddle::small_vector<phi::DenseTensor*> views_;
   // For the copy of each input that was moved, that input.
   std::map<const phi::DenseTensor*, const phi::DenseTensor*> originals_;
   // For each output that writes an input, the memory that the caller sees.

@@ -34,7 +34,7 @@ class Library:
         self._loaded.OpgenEndTracing.restype = ctypes.c_char_p
 
     @contextmanager
-    def tracing(self, op_name: str, metas: Sequence[int]) -> Iterator[None]:
+    def tracing(self, metas: Sequence[int]) -> Iterator[None]:
         """Around adding an op to a program. callbacks.h says why."""
         array = (ctypes.c_int64 * len(metas))(*metas)
         self._loaded.OpgenBeginTracing(array, ctypes.c_size_t(len(metas)))
@@ -43,7 +43,7 @@ class Library:
         finally:
             error = self._loaded.OpgenEndTracing()
         if error:
-            raise ValueError(f"{op_name}: {error.decode(errors='replace')}")
+            raise ValueError(error.decode(errors="replace"))
 
     def path(self) -> Path:
         """The library that a wheel contains, or else a build of the current sources."""

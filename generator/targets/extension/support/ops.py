@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import product
 from typing import Any
 
 import paddle
 from paddle import Tensor, in_dynamic_mode, is_grad_enabled
 from paddle.base.core import _get_registered_phi_kernels
 
-from . import conversion, eager, programs, writing
+from . import conversion, eager, programs, views, writing
 from .custom_op import CustomOp, Slot, flatten, regroup, run_custom_op
 from .rules import Rule
 
@@ -28,6 +29,7 @@ class Op(CustomOp):
     dtype_from: Sequence[str]
     views: Mapping[str, str] = field(default_factory=dict)  # from inputs to outputs
     has_grad_op: bool = False  # ops.cc gives Paddle the op's whole eager gradient
+    is_always_in_place: bool = False  # as an optimizer is
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -95,9 +97,10 @@ class Op(CustomOp):
             for index, encode in self._encoders:
                 arguments.append(encode(attrs[index]))
             outputs: list[Any] = run_custom_op(*arguments)
-        except (TypeError, ValueError):
+        except Exception as error:
             self.checked(inputs)
             self.encode(attrs)
+            self.add_name(error)
             raise
         return outputs
 
@@ -126,10 +129,17 @@ class Op(CustomOp):
         # A kernel may write through `view`, as batch_norm does to its running mean.
         written = [name for name, v in self.views.items() if v not in self.grad_outputs]
         with writing.ordered_for(self._tensors(written, self.checked(inputs))):
-            inputs, encoded, carriers = self._traced(inputs, attrs)
-            inputs = self._map(written, writing.fence, inputs)
+            traced, encoded, carriers = self._traced(inputs, attrs)
+            inputs = self._map(written, writing.fence, traced)
             outputs = self.run(inputs, encoded, like, carriers)
             self._map(written, writing.fence, inputs)
+        results = dict(zip(self.outputs, outputs, strict=True))
+        for name, output in self.views.items():
+            for source, view in product(
+                self._tensors([name], traced), flatten([results[output]])
+            ):
+                views.record(source, view)
+                views.record(conversion.in_program(source), view)  # fenced
         return outputs
 
     def _traced(
@@ -168,7 +178,14 @@ class Op(CustomOp):
     def _write_eagerly(
         self, inputs: list[Any], attrs: Sequence[Any]
     ) -> tuple[list[Any], _Replace]:
-        if not self.grad_op:  # such as an optimizer, which may update a parameter
+        self._refuse_targets(inputs, views.was_shared, views.REFUSAL)
+        if self.grad_op or not self.is_always_in_place:
+            self._refuse_targets(
+                inputs,
+                lambda target: target.is_leaf and eager.needs_gradient([target]),
+                "it is a leaf tensor that needs a gradient. Use paddle.no_grad()",
+            )
+        if not self.grad_op:
             inputs = self._map(
                 self.writes, lambda t: t.detach() if t.is_leaf else t, inputs
             )
@@ -188,6 +205,7 @@ class Op(CustomOp):
     def _append_write(
         self, inputs: list[Any], encoded: Sequence[Any], carriers: Sequence[Any]
     ) -> tuple[list[Any], _Replace]:
+        self._refuse_targets(inputs, views.is_shared, views.REFUSAL)
         targets = self._tensors(self.writes, inputs)
         needs_gradient = bool(self.grad_op) and eager.needs_gradient(inputs)
         written = [t for t in targets if writing.is_written(t, needs_gradient)]
@@ -220,6 +238,13 @@ class Op(CustomOp):
             )
         return self.run(inputs, encoded, {}, carriers), replace
 
+    def _refuse_targets(
+        self, inputs: Sequence[Any], is_refused: Callable[[Any], bool], reason: str
+    ) -> None:
+        for name, value in zip(self.inputs, inputs, strict=True):
+            if name in self.writes and any(map(is_refused, flatten([value]))):
+                raise ValueError(f"{self.name}: cannot write {name} in place: {reason}")
+
     def _tensors(self, names: Collection[str], inputs: Sequence[Any]) -> list[Any]:
         pairs = zip(self.inputs, inputs, strict=True)
         return flatten([value for name, value in pairs if name in names])
@@ -250,3 +275,5 @@ def support_programs(ops: Sequence[Op], refusing_op: str) -> None:
     programs.install({op: op.rule for op in ops}, refusing_op)
     if any(op.writes or op.views for op in ops):
         writing.allow_returning_written_values()
+    if any(op.writes for op in ops):
+        views.track_copies_of_sot()

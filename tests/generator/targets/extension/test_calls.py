@@ -165,7 +165,11 @@ def test_a_converted_function_reads_and_writes_eager_state(ops):
         (lambda o, x: o.blend(None), TypeError, "blend: x must be a tensor, not None"),
         (lambda o, x: o.concat(x), TypeError, "x must be one or more tensors"),
         (lambda o, x: o.concat([]), TypeError, "x must be one or more tensors"),
-        (lambda o, x: o.concat([x, None]), TypeError, "x must be one or more tensors"),
+        (
+            lambda o, x: o.concat([x, None]),
+            TypeError,
+            r"x\[1\] must be a tensor, not N",
+        ),
         (lambda o, x: o.scale(x, "2"), TypeError, "scale: scale must be a number"),
         (lambda o, x: o.scale(x, x), TypeError, r"float64 tensor of shape \[2, 3\]"),
         (lambda o, x: o.tile(x, [1.5]), TypeError, "repeat_times must be ints"),
@@ -178,7 +182,12 @@ def test_a_converted_function_reads_and_writes_eager_state(ops):
             RuntimeError,
             "`sign` is not registered for int32 .* it has: float32, float64",
         ),
-        (lambda o, x: o.sign(x.to_sparse_coo(2)), ValueError, "only dense tensors"),
+        (lambda o, x: o.sign(x.to_sparse_coo(2)), ValueError, "^sign: .* only dense"),
+        (
+            lambda o, x: o.write_row(x, x[0].astype("float32"), 0),
+            ValueError,
+            "^write_row: .* type of data",
+        ),
     ],
 )
 def test_a_bad_argument_is_named(ops, call, error, message):
@@ -218,6 +227,25 @@ def test_a_dtype_that_has_only_a_strided_kernel(ops, mode):
         return ops.diagonal(x.astype("bfloat16"), 1).astype("float64")
 
     assert_close(run(mode, function, X), [np.diagonal(X, 1)])
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_strided_kernel_comes_before_a_dense_one(ops, mode):
+    assert_close(run(mode, lambda x: ops.view_shape(x, [3, 2]), X), [X.reshape(3, 2)])
+
+
+def test_a_program_refuses_a_strided_kernel_that_contradicts_infer_meta(ops):
+    def function(x):
+        return ops.tensor_unfold(x, 1, 2, 1)
+
+    assert_close(run("eager", function, X), [np.stack([X[:, :2], X[:, 1:]], 1)])
+    with pytest.raises(NotImplementedError, match=r"gives float64 \[2, 2, 2\], but"):
+        run("ast", function, X)
+
+
+def test_a_list_result_is_annotated_as_a_list(ops):
+    returned = ops.count_.__annotations__["return"]
+    assert returned == tuple[list[paddle.Tensor], list[paddle.Tensor] | None]
 
 
 @pytest.mark.parametrize("layout", ["NCHW", "NHWC"])

@@ -71,10 +71,73 @@ def test_a_strided_target_is_read_and_written(ops):
     assert_close([whole], [X + np.outer(ROW[:2], [0, 1, 0])])
 
 
-def test_an_op_without_a_gradient_may_update_a_parameter(ops):
+@pytest.mark.parametrize("mode", MODES)
+def test_memory_that_a_kernel_shares_without_a_view_is_copied(ops, mode):
+    def function(x):
+        first, second = ops.alias(x)
+        first = ops.scale_(first, 2)
+        return first + (second + 100) + x
+
+    assert_close(run(mode, function, X.copy()), [4 * X + 100])
+
+
+@pytest.mark.parametrize("mode", ["sot", "ast", "program"])
+@pytest.mark.parametrize("is_view_written", [True, False])
+@pytest.mark.parametrize(
+    "view_of",
+    [
+        lambda ops, x: x[0],
+        lambda ops, x: x.reshape([-1]),
+        lambda ops, x: x.unbind()[1],
+        lambda ops, x: x.detach(),
+        lambda ops, x: ops.track(x, x * 0),
+    ],
+    ids=["slice", "reshape", "unbind", "detach", "own view"],
+)
+def test_a_program_refuses_a_write_that_a_view_would_miss(
+    ops, mode, is_view_written, view_of
+):
+    def function(x):
+        whole = x * 2
+        view = view_of(ops, whole)
+        ops.scale_(view if is_view_written else whole, 3)
+        return whole + view.sum()
+
+    with pytest.raises(ValueError, match="scale: cannot write x in place: it is a"):
+        run(mode, function, X)
+
+
+@pytest.mark.parametrize("mode", ["sot", "ast", "program"])
+def test_a_program_refuses_a_write_into_a_slice_of_its_input(ops, mode):
+    with pytest.raises(ValueError, match="cannot write total in place"):
+        run(mode, lambda cache, row: ops.accumulate_(cache[1], row), X, ROW)
+
+
+def test_paddle_refuses_a_kernel_that_may_write_through_a_slice(ops):
+    with pytest.raises(ValueError, match="is a viewed Tensor"):
+        run("ast", lambda totals, row: ops.track(totals[1], row), X, ROW)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_views_of_a_clone_and_later_views_do_not_prevent_a_write(ops, mode):
+    def function(x):
+        whole = x * 2
+        before = whole.clone()[0]
+        whole = ops.scale_(whole, 3)
+        return before, whole[0]
+
+    assert_close(run(mode, function, X), [2 * X[0], 6 * X[0]])
+
+
+def test_a_parameter_is_updated_under_no_grad_or_by_an_entry_like_an_optimizer(ops):
     parameter = tensor(X, learns=True)
-    assert ops.write_row_(parameter, tensor(ROW), 1) is parameter
-    assert_close([parameter], [WRITTEN])
+    with pytest.raises(ValueError, match=r"write_row: cannot write cache .* a leaf"):
+        ops.write_row_(parameter, tensor(ROW), 1)
+    assert_close([parameter], [X])
+    with paddle.no_grad():
+        assert ops.write_row_(parameter, tensor(ROW), 1) is parameter
+    ops.count_([parameter])
+    assert_close([parameter], [WRITTEN + 1])
     assert parameter.is_leaf
     assert not parameter.stop_gradient
 

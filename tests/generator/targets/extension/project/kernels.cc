@@ -210,6 +210,14 @@ void CountKernel(
   }
 }
 
+template <typename T, typename Context>
+void AliasKernel(const Context& dev_ctx,
+                 const DenseTensor& x,
+                 DenseTensor* first,
+                 DenseTensor* second) {
+  *first = *second = x;
+}
+
 // The toy device's memory is the host's, so this kernel also runs there.
 template <typename T, typename Context>
 void PlacesKernel(const Context& dev_ctx,
@@ -253,6 +261,7 @@ PD_REGISTER_KERNEL(accumulate_grad,
                    double,
                    phi::dtype::complex<double>) {}
 PD_REGISTER_KERNEL(count, CPU, ALL_LAYOUT, phi::CountKernel, double) {}
+PD_REGISTER_KERNEL(alias, CPU, ALL_LAYOUT, phi::AliasKernel, double) {}
 PD_REGISTER_KERNEL(places, CPU, ALL_LAYOUT, phi::PlacesKernel, float, double) {}
 PD_REGISTER_KERNEL(places, Custom, ALL_LAYOUT, phi::PlacesKernel, double) {
   kernel->InputAt(2).SetBackend(phi::Backend::CPU);

@@ -70,6 +70,18 @@
   infer_meta : {func : DiagonalInferMeta}
   kernel : {func : diagonal}
 
+- op : view_shape
+  args : (Tensor input, int64_t[] dims)
+  output : Tensor(out)
+  infer_meta : {func : ViewShapeInferMeta}
+  kernel : {func : view_shape}
+
+- op : tensor_unfold
+  args : (Tensor input, int64_t axis, int64_t size, int64_t step)
+  output : Tensor(out)
+  infer_meta : {func : StridedUnChangedInferMeta, param : [input]}
+  kernel : {func : tensor_unfold}
+
 # On kernels.cc.
 
 - op : sign
@@ -148,6 +160,13 @@
   infer_meta : {func : UnchangedInferMeta, param : [total]}
   kernel : {func : accumulate}
   view : (total -> out)
+
+- op : alias
+  doc : x twice, by a kernel that shares its memory without a `view`.
+  args : (Tensor x)
+  output : Tensor(first), Tensor(second)
+  infer_meta : {func : GeneralBinaryGradInferMeta, param : [x, x]}
+  kernel : {func : alias}
 
 - op : places
   doc : The place of the kernel and of each input, as a device's index or 9 for the CPU.
