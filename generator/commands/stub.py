@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 
 from generator import targets
 from generator.config import Config
@@ -64,8 +65,5 @@ def _in_python(config: Config, name: str) -> tuple[str, str]:
 
     library = imported_library(config)
     ops = list(scratch_registry(config, name).values())
-    # Without a package that has a library, the module must make its own.
-    is_shared = library.libraries and all("." in module for module in config.modules)
-    new = None if is_shared else name
-    complete = module_stub(ops, Library(name), new) or module_stub(ops, None, new)
-    return module_stub(ops, library, new), complete
+    stub = partial(module_stub, ops, home=library)
+    return stub(library), stub(Library(name)) or stub(None)

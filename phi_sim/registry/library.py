@@ -214,9 +214,8 @@ def by_key(
 
 def missing(kind: str, name: str) -> MissingImplementationError:
     message = (
-        f'{_subject(kind, name)} is missing. Write it under @library.register_{kind}("'
-        f'{name}"), where `library` is the phi_sim.Library of a module that'
-        " [tool.opgen] modules lists (built-in ops: in phi_sim/ops/)"
+        f'{_subject(kind, name)} is missing. Add it with register_{kind}("{name}"),'
+        " in a module that [tool.opgen] modules lists (built-in ops: in phi_sim/ops/)"
     )
     for entry in all_entries(kind).get(name, ())[:1]:
         message += (

@@ -11,8 +11,10 @@ from phi_sim.schema.proto import AttrKind, AttrProto, AttrType, Constant, VarPro
 from phi_sim.values.errors import nearest
 
 from .library import BUILT_IN, Library, all_entries
+from .projects import ProjectLibrary
 
 _LINE_LENGTH = 88
+_IMPORTED = re.compile(r"\b(?:Array|DType|NestedArray|TensorMeta)\b|(?<=@)register_\w+")
 _OF_KIND = {
     AttrKind.INT_ARRAY: "tuple[int, ...]",
     AttrKind.DATA_TYPE: "DType",
@@ -44,20 +46,15 @@ def missing_functions(
         yield "signature", op.type
 
 
-def module_stub(
-    ops: Iterable[OpSchema], library: Library | None, new_library: str | None = None
-) -> str:
-    """A module with the functions that `ops` lack, or "" if they lack none.
-
-    It imports its package's library, or else makes one named `new_library`.
-    """
+def module_stub(ops: Iterable[OpSchema], library: Library | None, home: Library) -> str:
+    """A module of the project `home`, with the functions that `library` lacks, or ""."""
     stubs: dict[tuple[str, str], str] = {}
     for op in ops:
         for kind, name in missing_functions(op, library):
             if kind in _STUBS:
                 stubs.setdefault((kind, name), _STUBS[kind](op))
     code = "\n\n\n".join(stubs.values())
-    return code and _with_imports(code, new_library) + "\n"
+    return code and _with_imports(code, home) + "\n"
 
 
 def missing_help(
@@ -74,16 +71,21 @@ def missing_help(
     unused = [n for n in known if n not in used and not BUILT_IN.own(kind, n)]
     near = nearest(name, unused) or nearest(name, known)
     said = f" The nearest registered name is {near!r}." if near else ""
-    return f".{said} A stub:\n\n{_with_imports(_STUBS[kind](op))}"
+    return f".{said} A stub:\n\n{_with_imports(_STUBS[kind](op), library)}"
 
 
-def _with_imports(code: str, new_library: str | None = None) -> str:
-    classes = set(re.findall(r"\b(?:Array|DType|NestedArray|TensorMeta)\b", code))
-    library = "from . import library"
-    if new_library:
-        classes.add("Library")
-        library = f'library = Library("{new_library}")'
-    return f"from phi_sim import {', '.join(sorted(classes))}\n\n{library}\n\n\n{code}"
+def _with_imports(code: str, home: Library) -> str:
+    """A project whose package has no library gets the global decorators."""
+    if (
+        isinstance(home, ProjectLibrary)
+        and home.libraries
+        and all("." in module for module in home.modules)
+    ):
+        code = "from . import library\n\n\n" + re.sub("(?m)^@", "@library.", code)
+    else:
+        code = "\n" + code
+    names = set(_IMPORTED.findall(code))
+    return f"from phi_sim import {', '.join(sorted(names))}\n\n{code}"
 
 
 def _kernel_stub(op: OpSchema) -> str:
@@ -137,7 +139,7 @@ def _stub(
         lines = "".join(f"    {parameter},\n" for parameter in listed)
         header = f"def {name}(\n{lines}) -> {results}:"
     return (
-        f"@library.{decorator}\n{header}\n"
+        f"@{decorator}\n{header}\n"
         f"    raise NotImplementedError  # return {', '.join(o.arg for o in outputs)}"
     )
 

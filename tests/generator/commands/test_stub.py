@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import phi_sim
 from generator.commands import main
 from tests.support.extensions import needs_paddle
 from tests.support.projects import ROOT, edit, python, run
@@ -86,11 +87,12 @@ def test_numpy_stubs_import_and_are_called(tmp_path, stub, is_appended):
     assert "in mix_meta\n    raise NotImplementedError" in errors
 
 
-def test_numpy_stubs_of_a_bare_spec_make_their_own_library(tmp_path, stub):
+def test_numpy_stubs_of_a_bare_spec_use_the_global_decorators(tmp_path, stub):
     (tmp_path / "ops.yaml").write_text(MIX)
     names = {}
-    exec(stub("mix_grad", tmp_path).out, names)
-    assert names["mix_grad"] in names["library"].kernels("mix_grad").values()
+    with phi_sim.temporary_registrations():
+        exec(stub("mix_grad", tmp_path).out, names)
+        assert phi_sim.get_kernel("mix_grad", "float32") is names["mix_grad"]
 
 
 @needs_paddle

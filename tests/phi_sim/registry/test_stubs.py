@@ -61,13 +61,21 @@ def test_stubs_have_the_types_of_the_arguments(registry):
 def test_a_module_of_stubs_is_all_that_was_missing(tmp_path):
     library = Library("mine")
     registry = load_ops(generate(tmp_path, OPS), library=library)
-    module = module_stub(registry.values(), registry.library)
+    module = module_stub(registry.values(), registry.library, registry.library)
     assert black.format_str(module, mode=black.Mode()) == module
     assert module.count("@library.") == 4
     exec(module.replace("from . import library", ""), {"library": library})
     for info in registry.values():
         info.require_implementation(kernel=True)
-    assert module_stub(registry.values(), registry.library) == ""
+    assert module_stub(registry.values(), registry.library, registry.library) == ""
+
+
+def test_without_a_library_the_stubs_of_the_errors_can_be_pasted_anywhere(registry):
+    for info in registry.values():
+        for stub in STUB.findall(message(info)):
+            exec(stub, {})
+    for info in registry.values():
+        info.require_implementation(kernel=True)
 
 
 def test_a_call_shows_the_stub_and_the_misspelled_name(registry):
