@@ -32,6 +32,7 @@ class Case:
     seed: int | None = None  # for a random op
     derivation: str = ""  # such as "with x negated"; empty for a sample itself
     in_doubt: bool = False  # the derivation may have made the input invalid
+    is_rescaled: bool = False  # it is in doubt until the reference confirms it
     is_enlarged: bool = False
     is_converted: bool = False  # to another dtype than the sample's
     is_shrunk: bool = False

@@ -16,14 +16,15 @@ from phi_sim.samples import Provided
 from phi_sim.values.dtypes import DIFFERENTIABLE, DType
 from phi_sim.values.kernel_key import CPU
 
-from .case import Case, by_width, read_sample, variant
+from .case import Case, by_width, read_sample, variant, widened
 from .checks import BASIC, FURTHER, Entry, coverage
+from .checks.results import check_reference
 from .derived import derived_cases, dtypes_to_try
 from .errors import FAULTS, Crashed, Evidence, Mismatch, Refused, error_text
 from .examination import Examination
 from .report import Failure, Report
 from .subject import Subject
-from .values import is_half
+from .values import all_finite, is_half
 
 # For a device and a dtype, a case that the op rejected there.
 _Refusals: TypeAlias = dict[tuple[str, DType], tuple[Case, Refused]]
@@ -111,10 +112,27 @@ def _check_samples(exam: Examination, cases: Sequence[Case]) -> None:
     # An author fixes one failure at a time. In Paddle, a known one may hide another.
     if exam.provided.derive and (exam.provided.guessed or not exam.failures):
         for case in derived_cases(exam, cases):
-            for typed in _runnable(exam, case, {}):
+            is_valid = case.is_rescaled and exam.attempt("runs", _is_confirmed, case)
+            judged = replace(case, in_doubt=False) if is_valid else case
+            for typed in _runnable(exam, judged, {}):
                 _run_further_checks(exam, typed)
     if not exam.failures:
         _require_coverage(exam, cases)
+
+
+def _is_confirmed(exam: Examination, case: Case) -> bool:
+    """Whether the reference, which is finite on this input, shows it to be valid.
+
+    Only a kernel that gives other finite numbers may have a smaller domain on purpose.
+    """
+    if exam.provided.reference is None:
+        return False
+    wide = widened(exam.subject, case) or case
+    try:
+        check_reference(exam, wide)
+    except Mismatch:
+        return not all_finite(exam.orders(wide).outputs.values())
+    return True
 
 
 def _require_coverage(exam: Examination, cases: Sequence[Case]) -> None:

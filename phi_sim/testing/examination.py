@@ -61,7 +61,8 @@ class Examination:
 
     def _orders(self, case: Case) -> Orders:
         top = self.subject.order(case.dtype, case.device)
-        if case.in_doubt or (case.is_enlarged and case.size >= LARGEST_SIZE):
+        is_largest = case.is_enlarged and case.size >= LARGEST_SIZE
+        if case.in_doubt or case.is_rescaled or is_largest:
             top = min(top, 1)
         orders = Orders(self.subject, case, self.seed, top)
         return self._supported(orders) if self.provided.guessed else orders

@@ -35,9 +35,12 @@ def derived_cases(exam: Examination, cases: Sequence[Case]) -> Iterator[Case]:
             candidates += broadcast(exam, case)
     enlarges = exam.subject.only_compares or not exam.provided.guessed
     accepted = partial(filter, partial(is_in_domain, exam))
+    doubtful = [case for case in candidates if case.in_doubt]
     yield from accepted(case for case in candidates if not case.in_doubt)
+    # These may prove valid, and after one warning the cases in doubt are skipped.
+    yield from accepted(case for case in doubtful if case.is_rescaled)
     yield from enlarged(exam, cases) if enlarges else ()
-    yield from accepted(case for case in candidates if case.in_doubt)
+    yield from accepted(case for case in doubtful if not case.is_rescaled)
     yield from accepted(degenerate(cases))
 
 
@@ -48,7 +51,7 @@ def dtypes_to_try(subject: Subject, case: Case) -> Sequence[DType]:
         return dtypes
     # Complex and unsigned numbers have no sign; 16 bits are too few for a long sum.
     names = [case.dtype.name, widest(case.dtype).name, "float64"]
-    if not case.in_doubt:
+    if not (case.in_doubt or case.is_rescaled):
         names += ["float32", "int64"]
         names += [] if case.is_enlarged else ["float16", "bfloat16", "int32"]
     return [dtype for dtype in dtypes if dtype.name in names]

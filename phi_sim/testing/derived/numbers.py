@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -41,9 +42,12 @@ def other_numbers(exam: Examination, case: Case) -> Iterator[Case]:
     if one_signed:
         how, in_doubt = "shifted across 0", bool(bounded)
         yield _changed(case, one_signed, how, lambda a: a - 0.9 * a.mean(), in_doubt)
+    # Beyond 1, a kernel and its reference may both clip a probability.
+    has_probabilities = any(largest(flat(case.tensors[k])) <= 1 for k in bounded)
     for factor in (13, 0.013) if are_floats else ():
         how = f"times {factor}"
-        yield _changed(case, labels, how, partial(np.multiply, factor), True)
+        scaled = _changed(case, labels, how, partial(np.multiply, factor), True)
+        yield replace(scaled, is_rescaled=factor < 1 or not has_probabilities)
 
 
 def near_ties(exam: Examination, case: Case) -> Iterator[Case]:

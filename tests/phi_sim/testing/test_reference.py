@@ -71,6 +71,7 @@ WRONG = {
     "a little": (lambda x, a, f: sin(a * x) * 1.001, "sample 1;"),
     "negative inputs": (lambda x, a, f: sin(a * abs(x)), "x negated"),
     "NaN": (lambda x, a, f: where(x < 0, np.nan, sin(a * x)), "x negated"),
+    "NaN if large": (lambda x, a, f: where(x > 9, np.nan, sin(a * x)), "x times 13"),
     "past 256": (lambda x, a, f: sin(a * x) * first(256, x), "enlarged"),
     "past 65536": (lambda x, a, f: sin(a * x) * first(65536, x), "enlarged"),
     "a 16-bit index": (lambda x, a, f: sin(a * x.flat[wrapped(x)]), "enlarged"),
@@ -141,6 +142,11 @@ def test_a_value_that_the_op_may_not_take_is_only_a_warning(check):
     report = check(lambda x, a, f: sin(abs(a) * x), wave)
     assert report.passed and "warn   probe: reference" in str(report)
     assert "with a=-1.0" in report.warnings[0].sample
+
+
+def test_other_finite_values_on_rescaled_inputs_are_only_a_warning(check):
+    report = check(lambda x, a, f: sin(a * np.minimum(x, 9)), wave)
+    assert report.passed and "x times 13" in report.warnings[0].sample
 
 
 def test_deriving_can_be_turned_off(check):

@@ -202,6 +202,26 @@ def test_a_gradient_may_be_too_small_to_move_the_result(check_unary):
     assert report.passed and not report.warnings, report
 
 
+@pytest.mark.parametrize("has_reference", [True, False])
+def test_the_reference_confirms_a_rescaled_input(check_unary, has_reference):
+    def clip(x):
+        return np.clip(x, -1, 1)
+
+    reference = clip if has_reference else None
+    report = check_unary(clip, lambda x, g: g * (x > -1), [[-0.3, 0.4]], reference)
+    (finding,) = report.failures if has_reference else report.warnings
+    assert finding.check == "gradients" and "x times 13" in finding.sample
+    assert report.passed != has_reference
+
+
+def test_a_clipped_probability_needs_no_gradient_beyond_1(check_unary):
+    def loss(x):
+        return -np.log(np.clip(x, 1e-12, 1))
+
+    report = check_unary(loss, lambda x, g: -g / x, [[0.2, 0.7]], loss)
+    assert report.passed, report
+
+
 def test_the_reference_decides_what_float32_cannot(check_unary):
     def offset(x):
         return 1e9 + sin(x)
