@@ -24,6 +24,7 @@ from .comparing import approximation
 from .values import SINGLE_EPSILON, largest, limits, random_direction
 
 _SAFETY = 4  # times the estimated error that a claim may be off
+_NOISE = 1e-11  # relative; what cancellation may leave of a float64 result
 _RATIO = math.e  # between steps; with a whole number, all could be periods of the op
 
 
@@ -206,7 +207,7 @@ class _Line:
         """Whether the shortest step changes more than rounding the input would."""
         first = self._extrapolated[0]
         of_input = min(16 * self._eps * abs(estimate.slope), first.size / 32)
-        eps = max(self._eps, SINGLE_EPSILON)
+        eps = max(self._eps, _NOISE)
         return first.error * first.step > 16 * eps * first.size + of_input
 
     def _must_be_finite(self, estimate: _Estimate) -> bool:

@@ -184,7 +184,7 @@ def test_a_gradient_may_be_nan_where_the_op_is_undefined_nearby(check_unary):
 
 
 def test_a_fine_staircase_has_no_slope_at_its_jumps(check_unary):
-    report = check_unary(lambda x: np.floor(x), lambda x, g: 0 * g, [[0.5, 1000.0]])
+    report = check_unary(lambda x: np.floor(x), lambda x, g: 0 * g, [[0.5, 1e3, 1e7]])
     assert report.passed, report
 
 
