@@ -60,20 +60,25 @@ def print_text(
 def _summary(reports: Sequence[Report], known: KnownFailures) -> Iterator[str]:
     """With several ops, how many have not passed for each reason. Then the total."""
     reasons: dict[str, Counter[str]] = {"failed": Counter(), "untested": Counter()}
-    for report in reports if len(reports) > 1 else ():
+    known_count = 0
+    for report in reports:
         if new := [f.check for f in report.failures if not known.has(report, f)]:
             reasons["failed"][new[0]] += 1
         elif report.failures:
-            reasons["failed"]["known failures"] += 1
+            known_count += 1
         elif not report.passed:
             reason = re.split(r"[:.] ", report.why_untested)[0]
             reasons["untested"]["skipped: " * report.is_skipped + reason] += 1
     for status, counts in reasons.items():
-        if counts:
+        if counts and len(reports) > 1:
             yield f"{counts.total()} {status}:"
             yield from (f"{count:6}  {why}" for why, count in counts.most_common())
     passed = sum(report.passed for report in reports)
-    yield f"{passed} of {len(reports)} op{'s' * (len(reports) != 1)} passed"
+    total = f"{passed} of {len(reports)} op{'s' * (len(reports) != 1)} passed"
+    if known_count:
+        total += f", {known_count} with known failures"
+        total += "" if reasons["failed"] else "; no new failures"
+    yield total
 
 
 def print_json(

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -39,7 +40,10 @@ class Suite(ABC):
         """The ops to test for these names. Raises LookupError for an unknown one."""
         known = self.names()
         for name in (name for name in asked if name not in known):
-            raise LookupError(f"there is no op {name!r}{hint(name, known)}")
+            # Among hundreds of ops, one slip is often as near to two names.
+            near = " or ".join(map(repr, get_close_matches(name, known, n=2)))
+            advice = f"; did you mean {near}?" if near else ""
+            raise LookupError(f"there is no op {name!r}{advice}")
         return list(dict.fromkeys(asked)) or known
 
     def require_device(self, device: str) -> None:  # noqa: B027

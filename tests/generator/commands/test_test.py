@@ -222,10 +222,16 @@ def test_a_crash_on_a_possibly_invalid_input_is_a_warning(project, capsys):
     assert finding["input"] == "x=float64[0] []" and "crashed" in finding["message"]
 
 
+ONLY_KNOWN = """\
+known  sine_wave: gradients
+0 of 1 op passed, 1 with known failures; no new failures
+"""
+
+
 @pytest.mark.parametrize(
     ("text", "code", "shown"),
     [
-        ("\ufeffFAILED sine_wave: gradients # é\r\n", 0, "known  sine_wave: gradients"),
+        ("\ufeffFAILED sine_wave: gradients # é\r\n", 0, ONLY_KNOWN),
         ("sine_wave: strides", 1, "known:1: `sine_wave: strides` no longer occurs"),
         ("\nsine_wave: gradient", 2, "known:2: expected `OP: CHECK`"),
     ],
