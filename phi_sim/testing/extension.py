@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +19,8 @@ from phi_sim.values.kernel_key import CPU
 from .case import by_width
 from .errors import Crashed, RemoteError
 from .in_paddle import PaddleProcess, PaddleSubject
-from .standalone.evaluation import grouped
+from .programs import check_forms, check_front_ends
+from .standalone.evaluation import Request, grouped
 from .subject import Declaration, Parameter, Subject, split
 from .suite import Suite, importing_project, unused_registrations
 from .worker import DEFAULT_TIMEOUT
@@ -61,6 +64,12 @@ class ExtensionSubject(PaddleSubject):
     def _is_own(self, order: int) -> bool:
         return bool(self._owned[order])
 
+    def own_checks(self) -> Mapping[str, Callable[[Request], None]]:
+        return {
+            "front-ends": partial(check_front_ends, self),
+            "forms": partial(check_forms, self),
+        }
+
     def _run_numpy_kernel(self, **arguments: Any) -> tuple[Any, ...]:
         """In the widest dtype that it has of the same kind."""
         given = self.dtype(arguments)
@@ -95,7 +104,9 @@ class ExtensionSuite(Suite):
             f"import importlib, sys\nsys.path.insert(0, {str(folder.parent)!r})\n"
             f"ops = importlib.import_module({folder.name!r})"
         )
-        self._process = PaddleProcess(python, timeout, prelude)
+        # Each process would log that it runs a program. GLOG_v asks for the log.
+        quiet = {} if "GLOG_v" in os.environ else {"GLOG_minloglevel": "1"}
+        self._process = PaddleProcess(python, timeout, prelude, env=quiet | os.environ)
         try:
             self._facts = self._process.call("extension:describe", folder.name)
         except RemoteError as error:

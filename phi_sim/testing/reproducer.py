@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from phi_sim.values.dtypes import Array, bfloat16
-from phi_sim.values.meta import TensorMeta
+from phi_sim.values.meta import TensorMeta, meta_of
 
 from .errors import Evidence
 from .standalone.evaluation import LAYOUTS, Request, name_in
@@ -19,7 +19,17 @@ from .values import PERIOD, SINGLE_EPSILON, coarsest_epsilon, position
 # The source of the op's call, given a variable name for each tensor.
 Call: TypeAlias = Callable[[Request, Mapping[str, str]], str]
 
-_OWN_NAMES = {"np", "paddle", "ops", "grad", "actual", "expected", "step", "total"}
+_OWN_NAMES = (
+    "np",
+    "paddle",
+    "ops",
+    "grad",
+    "actual",
+    "expected",
+    "step",
+    "total",
+    "feed",
+)
 _GRAD = """\
 def grad(outputs, inputs, weights, again=False):
     used = [pair for pair in zip(outputs, weights) if not pair[0].stop_gradient]
@@ -49,9 +59,11 @@ _METAS = """\
 expected = {expected}
 {enable_static}actual = {actual}
 print("actual:", actual.shape, actual.dtype, "expected:", expected)
-assert len(actual.shape) == len(expected[0])
-assert all(size in (-1, known) for size, known in zip(actual.shape, expected[0]))
-assert actual.dtype.name.lower().replace("fp", "float") == expected[1]"""
+shape, dtype = expected
+assert len(actual.shape) == len(shape), "wrong rank"
+assert all(a in (-1, b) for a, b in zip(actual.shape, shape)), "wrong shape"
+assert actual.dtype.name.lower().replace("fp", "float") == dtype, "wrong dtype"
+"""
 
 
 class Script:
@@ -92,7 +104,7 @@ class Script:
         elif expected is None:
             yield "paddle.enable_static()\n" * _is_static(request) + actual
             if name:
-                yield f"assert not np.isnan({actual}.numpy()).any()"
+                yield f'assert not np.isnan({actual}.numpy()).any(), "it has a NaN"'
         else:
             has_bits = any(d.dtype == bfloat16 for d in _arrays(request).values())
             read = '.astype("float64").numpy()' if has_bits else ".numpy()"
@@ -131,8 +143,14 @@ class Script:
         lines = [f"paddle.set_device({request.device!r})"]
         if request.seed is not None:
             lines.append(f"paddle.seed({request.seed})")
+        if request.in_program:
+            feed = _joined(f"{name}={name}" for name in map(_variable, request.data))
+            lines += ["paddle.enable_static()", f"feed = dict({feed})"]
         for label, data in request.data.items():
-            lines.append(f"{_variable(label)} = {_tensor(label, data, request.layout)}")
+            given = meta_of(data) if request.in_program else data
+            lines.append(
+                f"{_variable(label)} = {_tensor(label, given, request.layout)}"
+            )
             if label in request.varying():
                 lines.append(f"{_variable(label)}.stop_gradient = False")
         cloned = request.varying() if request.in_place else ()  # a leaf cannot change
@@ -145,10 +163,16 @@ class Script:
             targets = request.targets(order)
             lists = ends, map(_variable, targets), map(_variable, weights)
             given = _joined(f"[{_joined(items)}]" for items in lists)
-            grad = "paddle.static.gradients" if _is_static(request) else "grad"
+            is_static = request.in_program or _is_static(request)
+            grad = "paddle.static.gradients" if is_static else "grad"
             again = ", again=True" * (order < len(request.weights))
             ends = [_result(order, label) for label in targets]
             lines.append(f"[{_joined(ends)}] = {grad}({given}{again})")
+        if request.in_program:
+            fetched = result or _joined(ends or [outputs])
+            run = f"actual = paddle.static.Executor().run(None, feed, [{fetched}])"
+            lines += [run, "paddle.disable_static()"]
+            result = result and "paddle.to_tensor(actual[0])"
         lines += [f"return {result}"] if result else []
         return "\n    ".join([f"def {function}({_arguments(request)}):", *lines])
 

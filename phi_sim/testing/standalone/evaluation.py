@@ -35,6 +35,7 @@ class Request(NamedTuple):
     layout: str | None = None  # one of LAYOUTS; None is contiguous
     in_place: bool = False
     reads_inputs: bool = False
+    in_program: bool = False  # Paddle builds a program and runs it
 
     @property
     def data(self) -> dict[str, Any]:

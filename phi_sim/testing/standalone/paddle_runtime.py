@@ -4,7 +4,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -51,7 +52,10 @@ def evaluate(
     paddle.set_grad_enabled(True)  # an error in a grad op leaves it off
     if request.seed is not None:
         paddle.seed(request.seed)
-    return evaluation.evaluate(_Eager(source, outputs, request), request)
+    if not request.in_program:
+        return evaluation.evaluate(_Eager(source, outputs, request), request)
+    with _new_program():
+        return evaluation.evaluate(_Program(source, outputs, request), request)
 
 
 def infer(
@@ -60,10 +64,16 @@ def infer(
     """As `evaluate`, in a program that is not run. Data is a shape and a dtype name."""
     request = Request(*fields)
     use_device(request.device)
+    with _new_program():
+        return evaluation.evaluate(_UnrunProgram(source, outputs, request), request)
+
+
+@contextmanager
+def _new_program() -> Iterator[None]:
     paddle.enable_static()
     try:
         with paddle.static.program_guard(paddle.static.Program()):
-            return evaluation.evaluate(_Program(source, outputs, request), request)
+            yield
     finally:
         paddle.disable_static()
 
@@ -132,7 +142,7 @@ class _Eager:
         return np.zeros_like(data)
 
 
-class _Program(_Eager):
+class _UnrunProgram(_Eager):
     _count = 0
 
     def tensor(self, data: Any, varies: bool) -> Any:
@@ -152,3 +162,27 @@ class _Program(_Eager):
 
     def zeros_like(self, data: Any) -> Any:
         return data
+
+
+class _Program(_UnrunProgram):
+    def __init__(self, source: str, outputs: Sequence[str], request: Request) -> None:
+        super().__init__(source, outputs, request)
+        self._feed: dict[str, Any] = {}
+
+    def tensor(self, data: Any, varies: bool) -> Any:
+        value = super().tensor((data.shape, data.dtype.name), varies)
+        self._feed[value.name] = data.copy()
+        return value
+
+    def _grad(self, ends: Any, inputs: Any, seeds: Any, again: bool) -> Any:
+        for end, seed in zip(ends, seeds):
+            seed.set_type(end.type())  # Paddle 3.0 wants -1 where the output has it
+        return super()._grad(ends, inputs, seeds, again)
+
+    def read(self, tensors: list[Any]) -> Sequence[Any]:
+        try:
+            return list(paddle.static.Executor().run(None, self._feed, tensors))
+        except Exception as error:
+            raise RuntimeError(_message(error)) from None
+
+    zeros_like = _Eager.zeros_like

@@ -22,6 +22,10 @@ FAULTY = {
         "given x float64[-1], infer-meta gives float64[-2]",
     ),
     "twice_in_int": ("infer-meta", "A size may be held in a 32-bit integer"),
+    "head_ignores_tensor": (
+        "forms",
+        "with count as a tensor, infer-meta gives float64[0] for out",
+    ),
     "endless": ("runs", "timed out: a call did not return within 3 s"),
     "overrun": ("runs", "the process crashed"),
 }
@@ -48,6 +52,7 @@ def rows_of(project, ops, *words, **variables):
     words = *words, "--jobs=1", "--format=json", *(f"--op={op}" for op in ops)
     done = opgen("test", *words, cwd=project, check=False, **variables)
     assert done.returncode == 1 and done.stdout, done.stderr
+    assert "Executor is Running" not in done.stderr
     return {row["op"]: row for row in json.loads(done.stdout)}
 
 

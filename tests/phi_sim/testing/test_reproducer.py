@@ -9,6 +9,7 @@ import pytest
 from phi_sim.samples import Provided
 from phi_sim.testing.driver import check_subject
 from phi_sim.testing.in_paddle import PaddleProcess, PaddleSubject
+from phi_sim.testing.programs import check_front_ends
 from phi_sim.testing.subject import Declaration, Parameter
 
 paddle = pytest.importorskip("paddle")
@@ -50,8 +51,14 @@ def drifts(x):
 def wrong_in_program(x):
     return paddle.tanh(x if paddle.in_dynamic_mode() or not FAULT else x[:1])
 
+def other_value_in_program(x):
+    return paddle.tanh(x) + FAULT * (not paddle.in_dynamic_mode())
+
+def other_gradient_in_program(x):
+    return paddle.tanh(x) if paddle.in_dynamic_mode() or not FAULT else wrong_gradient(x)
+
 def raises(x):
-    assert not FAULT
+    assert not FAULT, "planted"
     return paddle.tanh(x)
 
 def fails_once(x):
@@ -70,6 +77,12 @@ class Function(PaddleSubject):
 
     def dtypes(self, device="cpu"):
         return self._dtypes
+
+    def own_checks(self):
+        is_about_programs = self._functions[0].startswith("other_")
+        return (
+            {"front-ends": partial(check_front_ends, self)} if is_about_programs else {}
+        )
 
     def restart(self):
         return False  # which would take most of the time
@@ -112,6 +125,8 @@ FAULTS = [
     ("inputs-unchanged", ["writes_input"], "changed x"),
     ("repeatable", ["drifts"], "second call"),
     ("infer-meta", ["wrong_in_program"], "gives float64[1, 3]"),
+    ("front-ends", ["other_value_in_program"], "in a program, out has"),
+    ("front-ends", ["other_gradient_in_program", 1], "in a program, the gradient"),
     ("runs", ["raises"], "AssertionError"),
 ]
 
@@ -121,7 +136,7 @@ def test_a_script_fails_until_the_fault_is_fixed(process, name, function, messag
     failure = check(Function(process, *function), derive=False).failures[0]
     assert failure.check == name and message in failure.difference, failure
     assert "phi_sim" not in failure.reproducer
-    with pytest.raises(AssertionError):
+    with pytest.raises(AssertionError, match=r"\w"):
         run(failure.reproducer)
     run(failure.reproducer.replace("FAULT = 1", "FAULT = 0"))
 

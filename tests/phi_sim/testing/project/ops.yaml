@@ -31,6 +31,12 @@
   infer_meta : {func : UnchangedInferMeta}
   kernel : {func : overrun}
 
+- op : head_ignores_tensor
+  args : (Tensor x, Scalar count)
+  output : Tensor(out)
+  infer_meta : {func : IgnoresTensorInferMeta}
+  kernel : {func : head}
+
 # Right ops.
 
 - op : segment_max

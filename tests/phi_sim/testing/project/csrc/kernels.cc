@@ -2,6 +2,7 @@
 #include <limits>
 #include <random>
 
+#include "paddle/phi/common/scalar.h"
 #include "paddle/phi/core/generator.h"
 #include "paddle/phi/core/kernel_registry.h"
 #include "paddle/phi/core/meta_tensor.h"
@@ -16,6 +17,13 @@ void IgnoresUnknownInferMeta(const MetaTensor& x, MetaTensor* out) {
 void SizeInIntInferMeta(const MetaTensor& x, MetaTensor* out) {
   int size = x.dims()[0];
   out->set_dims({size < 0 ? -1 : 2 * size});
+  out->set_dtype(x.dtype());
+}
+
+void IgnoresTensorInferMeta(const MetaTensor& x,
+                            const Scalar& count,
+                            MetaTensor* out) {
+  out->set_dims({std::max<int64_t>(count.to<int64_t>(), 0)});
   out->set_dtype(x.dtype());
 }
 
@@ -64,6 +72,15 @@ void OverrunKernel(const Context& context,
                    const DenseTensor& x,
                    DenseTensor* out) {
   std::fill_n(context.template Alloc<T>(out), 1 << 24, T(1));
+}
+
+template <typename T, typename Context>
+void HeadKernel(const Context& context,
+                const DenseTensor& x,
+                const Scalar& count,
+                DenseTensor* out) {
+  out->Resize({count.to<int64_t>()});
+  std::copy_n(x.data<T>(), out->numel(), context.template Alloc<T>(out));
 }
 
 // It trusts `ids`, as many kernels do.
@@ -115,6 +132,7 @@ REGISTER(careless_reverse, CarelessReverseKernel)
 REGISTER(twice, TwiceKernel)
 REGISTER(endless, EndlessKernel)
 REGISTER(overrun, OverrunKernel)
+REGISTER(head, HeadKernel)
 REGISTER(segment_max, SegmentMaxKernel)
 REGISTER(jitter, JitterKernel)
 REGISTER(jitter_grad, JitterGradKernel)
