@@ -52,6 +52,7 @@ CALLS = {
     "cast": [real(*MATRIX), paddle.float32],
     "check_finite_and_unscale_": [[single(3), single(2, 2)], single(1)],
     "concat": [[real(2, 4), real(3, 4)], 0],
+    "crop:infer-meta gives the gradient a wrong shape": [real(*MATRIX), [2, 2], [1, 1]],
     "cross_entropy_with_softmax": [
         *(real(*MATRIX), ints([1], [0], [3])),
         *(False, True, True, -100, -1),

@@ -224,7 +224,7 @@ class CustomOp:
             results = self._run(self.type, [None] * len(traced), encoded, traced)
             outputs = dict(zip(self.outputs, results, strict=True))
             return all(
-                _may_be_alike(given[name], outputs[output])
+                may_be_alike(given[name], outputs[output])
                 for name, output in self.writes.items()
                 if given[name] is not None
             )
@@ -252,7 +252,7 @@ def _is_tensor(value: Any) -> bool:
     return isinstance(value, paddle.Tensor)
 
 
-def _may_be_alike(value: Any, other: Any) -> bool:
+def may_be_alike(value: Any, other: Any) -> bool:
     sizes = zip(value.shape, other.shape, strict=False)
     is_alike = (value.dtype, value.ndim) == (other.dtype, other.ndim)
     return is_alike and all(a == b or -1 in (a, b) for a, b in sizes)

@@ -15,7 +15,7 @@ from typing import Any
 import paddle
 from paddle.base import core
 
-from .custom_op import CustomOp, Slot, flatten, run_custom_op
+from .custom_op import CustomOp, Slot, flatten, may_be_alike, run_custom_op
 from .rules import Rule, Use
 
 _Values = Sequence[Sequence[Any]]  # a list of values for each slot
@@ -110,6 +110,9 @@ def _unless_made_up(gradient: Any) -> Any:
 
 def _plus(gradient: Any, zeros: Sequence[Any], value: Any) -> Any:
     """The gradient, made to depend on `zeros`, so that they are not pruned."""
+    if not (gradient is None or value is None or may_be_alike(gradient, value)):
+        # Infer-meta gives crop_grad a wrong shape, which its kernel corrects.
+        gradient.set_type(value.type())
     if gradient is None and zeros and value is not None:
         gradient = paddle.zeros_like(value)
     for zero in zeros if gradient is not None else ():
